@@ -1,0 +1,29 @@
+"""The errors that Hermes raises on purpose. Their messages are written for the person who reads them."""
+
+from typing import NamedTuple
+
+
+class HermesError(Exception):
+    """Something the user can act on. The command prints the message, with no traceback, and exits with 1."""
+
+
+class UsageError(HermesError):
+    """A wrong call: a bad query, flag or setting. The command exits with 2."""
+
+
+class BadItemError(HermesError):
+    """One item is damaged, unsupported or past a limit. Trying again will not help, so it is dead-lettered."""
+
+
+class OutageError(HermesError):
+    """A server or the disk cannot be used right now. No message is to blame, so the runner waits and retries."""
+
+
+class Unreadable(NamedTuple):
+    """An item that failed, yielded in its place so that the items beside it go through."""
+
+    origin: str
+    """Where it is, such as ``rows.csv line 12`` or ``inbox.mbox#3/report.pdf``."""
+    cause: str
+    payload: bytes = b""
+    id: str | None = None

@@ -1,0 +1,46 @@
+"""Ids, collections and versions: what makes two messages the same document, and which of them is the later."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+from enum import IntEnum
+
+from hermes.messages import Head, Kind
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_REPLAYS = 512
+
+
+class Step(IntEnum):
+    """How far one revision of a document has come. A later step overwrites an earlier one."""
+
+    RAW = 0
+    CLEAN = 1
+    TAGGED = 2
+    DELETED = 3
+
+
+def default_collection(kind: Kind) -> str:
+    return "public" if kind in ("article", "post") else "private"
+
+
+def document_id(collection: str, *key: str) -> str:
+    """Hash an item's own key, whose first part says what sort of key it is: ``("url", address)``.
+
+    Each part is preceded by its length, so that no two different keys give the same bytes.
+    """
+    joined = "".join(f"{len(part)}:{part}" for part in (collection, *key))
+    return hashlib.sha256(joined.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def revision_at(moment: datetime) -> int:
+    return max(0, (moment - _EPOCH) // timedelta(microseconds=1))
+
+
+def version(head: Head, step: Step) -> int:
+    """Order by revision, then replay count, then step, in 63 bits. The 512th replay counts as a microsecond."""
+    return (head.revision * _REPLAYS + head.replay) * len(Step) + (Step.DELETED if head.deleted else step)
+
+
+def at_step(number: int, step: Step) -> int:
+    """The version that the same revision and replay has at another step."""
+    return number - number % len(Step) + step

@@ -1,0 +1,214 @@
+"""The messages that travel between stages. ``schemas/`` is generated from these classes.
+
+Offsets count code points and exclude their end. A document's times carry their offset from UTC.
+"""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+Kind = Literal["article", "post", "document", "mail"]
+Tone = Literal["negative", "neutral", "positive"]
+EntityType = Literal["person", "organisation", "place", "other"]
+TimeType = Literal["DATE", "TIME", "DURATION", "SET"]
+Grain = Literal["second", "minute", "hour", "day", "week", "month", "quarter", "year"]
+
+Id = Annotated[str, Meta(min_length=1, max_length=128)]
+Collection = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")]
+Revision = Annotated[int, Meta(ge=0, lt=2**52, description="Microseconds since 1970: the edit, else the fetch.")]
+Replay = Annotated[int, Meta(ge=0, lt=2**16, description="How many times the document was run again.")]
+Instant = Annotated[datetime, Meta(tz=True)]
+
+
+class Head(Struct, kw_only=True, gc=False):
+    """The fields that place a message in its document's history. Decoding only these is nearly free."""
+
+    schema: Literal[1] = 1
+    id: Id
+    revision: Revision = 0
+    replay: Replay = 0
+    deleted: bool = False
+
+
+class RawItem(Head, kw_only=True):
+    """An item as its source gave it: a message on ``news``.
+
+    It needs ``text``, ``html``, ``body`` or ``title``, unless it is a deletion. What is stated here wins over what
+    the cleaner finds. With no ``revision`` or ``fetched``, the time at which the bus took the message stands for them.
+    """
+
+    collection: Collection | None = None
+    """By default ``public`` for articles and posts, and ``private`` for documents and mail."""
+    kind: Kind = "article"
+    source: str | None = None
+    source_id: str | None = None
+    url: str | None = None
+    parent: str | None = None
+    origin: str | None = None
+    """Where the item was read, such as ``inbox.mbox#12``. Errors name it by this."""
+    title: str | None = None
+    language: str | None = None
+    authors: list[str] = []
+    published: Instant | None = None
+    fetched: Instant | None = None
+    text: str | None = None
+    html: str | None = None
+    body: bytes | None = None
+    """A file's bytes, in base64. ``media_type`` or ``filename`` says how to read them."""
+    media_type: str | None = None
+    filename: str | None = None
+
+
+class CleanDocument(Head, kw_only=True):
+    """Plain text with its metadata: a message on ``clean-news``. A deletion has no content."""
+
+    collection: Collection
+    kind: Kind
+    source: str | None = None
+    source_id: str | None = None
+    url: str | None = None
+    parent: str | None = None
+    title: str | None = None
+    text: str = ""
+    language: str | None = None
+    authors: list[str] = []
+    published: Instant | None = None
+    fetched: Instant
+    quotes: list["Quote"] = []
+
+    @property
+    def written(self) -> datetime:
+        """The time from which relative times count."""
+        return self.published or self.fetched
+
+
+class Quote(Struct, gc=False):
+    """A stretch of a mail that repeats an earlier one. Its times count from ``written``, if that is known."""
+
+    start: int
+    end: int
+    written: Instant | None = None
+
+
+class Sentiment(Struct, gc=False):
+    """A tone. The score runs from -1 to 1."""
+
+    label: Tone
+    score: float
+
+
+class Mention(Struct, gc=False):
+    """A name in the text, or in the title if ``in_title``. ``entity`` is null when the name is not linked."""
+
+    start: int
+    end: int
+    entity: str | None
+    qid: str | None
+    type: EntityType
+    score: float
+    sentiment: Tone | None = None
+    in_title: bool = False
+
+
+class Entity(Struct, gc=False):
+    """Someone or something that the document names. ``evidence`` is the sentence that best shows the tone."""
+
+    name: str
+    qid: str | None
+    type: EntityType
+    salience: float = 0.0
+    sentiment: Sentiment | None = None
+    evidence: int | None = None
+    linked: bool = True
+
+
+class Time(Struct, gc=False):
+    """A TIMEX3 time expression, with the interval that it covers when it has one."""
+
+    start: int
+    end: int
+    type: TimeType
+    value: str
+    begin: datetime | None = field(default=None, name="from")
+    until: datetime | None = None
+
+
+class Validity(Struct, gc=False):
+    """How long the text says that something holds. Null is an open side, and ``vague`` marks an estimated end."""
+
+    begin: datetime | None
+    end: datetime | None
+    grain: Grain
+    vague: bool = False
+
+
+class Topic(Struct, gc=False):
+    """A top-level IPTC Media Topic, or one of the user's own."""
+
+    label: str
+    score: float
+
+
+class Relation(Struct, gc=False):
+    """A relation named as in Wikidata. ``head`` and ``tail`` index ``mentions``."""
+
+    type: str
+    head: int
+    tail: int
+    sentence: int
+
+
+class Role(Struct, gc=False):
+    """A part that a stretch of the text plays in an event."""
+
+    role: str
+    start: int
+    end: int
+
+
+class Event(Struct, gc=False):
+    """Something that the text reports as having happened."""
+
+    type: str
+    sentence: int
+    roles: list[Role]
+
+
+class TaggedDocument(CleanDocument, kw_only=True):
+    """A document with its annotations: a message on ``tagged-news``.
+
+    An annotation that is not supported for the document's language is null or empty.
+    """
+
+    sentences: list[tuple[int, int]] = []
+    mentions: list[Mention] = []
+    entities: list[Entity] = []
+    times: list[Time] = []
+    validity: Validity | None = None
+    sentiment: Sentiment | None = None
+    topics: list[Topic] = []
+    relations: list[Relation] = []
+    events: list[Event] = []
+    summary: list[int] = []
+    story: str | None = None
+    duplicate_of: str | None = None
+    versions: dict[str, str] = {}
+    """The version of each annotator that ran. Empty until the document is tagged."""
+
+
+class DeadLetter(Struct, kw_only=True, gc=False):
+    """A message that a stage could not handle, with its cause: a message on ``dead-letters``."""
+
+    schema: Literal[1] = 1
+    id: str
+    """The document's id, or a hash of the payload when it has none."""
+    stage: str
+    origin: str
+    """The file, URL or bus position that the item came from."""
+    cause: str
+    failed: Instant
+    collection: str | None = None
+    topic: str | None = None
+    """Where a retry sends the payload. Null when only reading the source again can help."""
+    payload: bytes = b""

@@ -1,0 +1,15 @@
+"""The shape of the pipeline: its topics, and which service reads each."""
+
+NEWS = "news"
+CLEAN_NEWS = "clean-news"
+ANNOTATED_NEWS = "annotated-news"
+TAGGED_NEWS = "tagged-news"
+DEAD_LETTERS = "dead-letters"
+
+READERS: dict[str, tuple[str, ...]] = {
+    NEWS: ("cleaner",),
+    CLEAN_NEWS: ("nlp", "persister", "indexer"),
+    ANNOTATED_NEWS: ("stories",),
+    TAGGED_NEWS: ("persister", "indexer"),
+    DEAD_LETTERS: (),
+}
