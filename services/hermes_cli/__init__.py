@@ -1,0 +1,1 @@
+"""The ``hermes`` command: the only package that imports services."""

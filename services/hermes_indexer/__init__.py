@@ -1,0 +1,1 @@
+"""The indexer: it makes clean and tagged documents searchable."""

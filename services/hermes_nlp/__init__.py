@@ -1,0 +1,1 @@
+"""The annotators, which all read one set of token arrays."""

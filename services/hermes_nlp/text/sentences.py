@@ -1,0 +1,93 @@
+"""Find where sentences begin, from token arrays."""
+
+import numpy as np
+
+from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
+from hermes_nlp.text.words import DIGITS, GLUED, LINE, LOWER, PARAGRAPH, PUNCTUATION, UNCASED, contains, word_set
+
+LONGEST_SENTENCE = 300
+"""In tokens. Longer runs are cut, so that work which is quadratic in a sentence stays linear in the text."""
+
+_SHORT_LINE = 50  # Characters. Wrapped prose has longer lines; headings, lists and greetings do not.
+
+# A full stop after one of these ends a sentence only if one of the openers follows.
+_ABBREVIATIONS = word_set(
+    """mr mrs ms dr prof sen sens rep reps gov gen lt col maj sgt capt cmdr adm rev hon pres supt det atty amb
+    st mt ft ave blvd rd jr sr inc corp co ltd bros dept univ assn vs etc approx est fig vol pp ch sec art ph
+    jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri sat sun exp hrs min
+    ala ariz ark calif colo conn del fla ga ill ind kan ky la md mass mich minn miss mo mont neb nev okla ore pa
+    tenn va vt wash wis wyo rs sig dott avv ing sra srta dra ud uds mme mlle mm hr fr bzw ca nr str usw ggf vgl
+    janv févr avr juil déc okt dez ene abr ago dic"""
+)
+_OPENERS = word_set(
+    """the a an he she it they we i you this that these those there but and yet however in on at for as if when
+    while after his her their its our my what why how so then now some both meanwhile according
+    il lo le les un una el los der die das er sie es"""
+)
+_BEFORE_NUMBERS = word_set("no nos")
+_STOPS = word_set(". ! ? … ؟ ।")
+_UNSPACED_STOPS = word_set("。 ！ ？")
+_CLOSERS = word_set("\" ' ) ] » 」 』 ）")
+_FULL_STOP = ord(".")
+
+
+def sentence_bounds(codes: Codes, start: Ints, end: Ints, word: Hashes, shape: Bytes, gap: Bytes) -> Ints:
+    """Sentence ``s`` is the tokens from ``bounds[s]`` up to ``bounds[s + 1]``."""
+    bounds = np.empty(len(word) + 1, np.int32)
+    lists = (_ABBREVIATIONS, _OPENERS, _BEFORE_NUMBERS, _STOPS, _UNSPACED_STOPS, _CLOSERS)
+    return bounds[: _find(codes, start, end, word, shape, gap, *lists, bounds)]
+
+
+@kernel
+def _find(
+    codes: Codes,
+    start: Ints,
+    end: Ints,
+    word: Hashes,
+    shape: Bytes,
+    gap: Bytes,
+    abbreviations: Hashes,
+    openers: Hashes,
+    before_numbers: Hashes,
+    stops: Hashes,
+    unspaced_stops: Hashes,
+    closers: Hashes,
+    bounds: Ints,
+) -> int:
+    size = len(word)
+
+    def ends_before(token: int, first: int) -> bool:
+        stop = token - 1
+        while stop > first and gap[stop] == GLUED and contains(closers, word[stop]):
+            stop -= 1
+        if contains(unspaced_stops, word[stop]):
+            return not contains(closers, word[token])
+        if gap[token] == GLUED or not contains(stops, word[stop]) or contains(stops, word[token]):
+            return False
+        if codes[start[stop]] != _FULL_STOP or stop == first or stop < token - 1:
+            return bool(shape[token] != LOWER)
+        last = stop - 1
+        length = end[last] - start[last]
+        if shape[last] <= UNCASED and (length == 1 or contains(abbreviations, word[last])):
+            opener = token + 1 if shape[token] == PUNCTUATION and token + 1 < size else token
+            is_initial = opener + 1 < size and codes[start[opener + 1]] == _FULL_STOP
+            return shape[opener] != LOWER and not is_initial and contains(openers, word[opener])
+        if shape[last] == DIGITS and last == first:  # The number of a list item.
+            return False
+        if shape[token] == DIGITS:
+            return not contains(before_numbers, word[last])
+        return bool(shape[token] != LOWER or (shape[last] == LOWER and length > 3))
+
+    count, first, line = 0, 0, 0
+    for token in range(size):
+        begins = gap[token] == PARAGRAPH or token - first >= LONGEST_SENTENCE
+        if not begins and shape[token - 1] == PUNCTUATION:
+            begins = ends_before(token, first)
+        if gap[token] >= LINE:
+            begins = begins or (shape[token] != LOWER and end[token - 1] - start[line] < _SHORT_LINE)
+            line = token
+        if begins:
+            bounds[count], first = token, token
+            count += 1
+    bounds[count] = size
+    return count + 1

@@ -1,0 +1,1 @@
+"""The persister: it writes clean and tagged documents to the store."""

@@ -1,0 +1,1 @@
+"""Producers: they read sources, fix each item's id, and put it on the bus."""

@@ -1,0 +1,1 @@
+"""The stories stage: it groups related documents and marks copies."""

@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+
+import hypothesis
+import pytest
+from click.testing import CliRunner
+
+from hermes.settings import load_settings
+from hermes_cli.main import hermes as hermes_group
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Give each test a home and a current folder of its own, and none of the developer's settings."""
+    for name in [name for name in os.environ if name.startswith("HERMES_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HERMES_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def settings(home):
+    return load_settings()
+
+
+@pytest.fixture
+def hermes():
+    """Call the command in this process: ``hermes("when", "by Friday").stdout``. A traceback fails the test."""
+
+    def call(*arguments, status=0, stdin=None):
+        result = CliRunner().invoke(hermes_group, [*map(str, arguments)], input=stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return call
+
+
+@pytest.fixture
+def spawn():
+    """Start the command as a process of its own. Whatever still runs when the test ends is killed."""
+    started = []
+
+    def start(*arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        started.append(subprocess.Popen([sys.executable, "-m", "hermes_cli", *map(str, arguments)], **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
