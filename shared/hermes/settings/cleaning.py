@@ -1,8 +1,24 @@
 """Settings for reading files and cleaning them."""
 
 from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+Positive = Annotated[int, Meta(ge=1)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class CleaningSettings:
-    pass
+    extractor: Literal["hermes", "trafilatura"] = "hermes"
+    """What finds the main text of a web page."""
+    language_detector: Literal["py3langid", "langdetect"] = "py3langid"
+    """What finds the language of an item that does not state it."""
+    max_item_mb: Positive = 200
+    """The largest document, page or mail, in megabytes. A file of many items, such as an mbox, may be any size."""
+    max_text_mb: Positive = 20
+    """The most text in one document, in millions of characters: about six times *War and Peace*."""
+    max_unpacked_mb: Positive = 1000
+    """What an archive or office file may unpack to, in megabytes. A larger one may unpack to 100 times its size."""
+    max_nesting: Annotated[int, Meta(ge=1, le=50)] = 10
+    """How deep archives may lie within archives, or attachments within attachments."""

@@ -1,0 +1,138 @@
+"""Reading the date that a row, feed, page or mail states. Times in running text are the annotator's job."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from hermes.date_words import FILLERS, MONTH_FIRST_REGIONS, MONTHS, ZONE_HOURS
+from hermes.errors import BadItemError
+
+_LONGEST = 100
+_NUMBER = re.compile(r"\d+(\.\d+)?", re.ASCII)
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./+-])(\d\d?) ?([/.-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class AmbiguousDateError(BadItemError):
+    """The date could be day first or month first, as ``01/02/2024``."""
+
+
+def parse_date(written: str | float, day_first: bool | None = None) -> datetime:
+    """Read ISO 8601, RFC 822, a date in words or numbers, Unix time or a spreadsheet's day number.
+
+    A date with no zone is in UTC. Raises BadItemError, and AmbiguousDateError when only ``day_first`` could settle it.
+    """
+    text = str(written).strip()
+    try:
+        moment = _parse(text, day_first)
+        if not 1000 <= moment.year < 9999:
+            raise ValueError
+        offset = moment.utcoffset()
+    except (ValueError, ArithmeticError):
+        raise BadItemError(f"{text[:_LONGEST]!r} is not a date; write it as 2025-01-31 or 2025-01-31T09:00Z") from None
+    if offset is None:
+        return moment.replace(tzinfo=UTC)
+    return moment.astimezone(UTC) if offset.seconds % 60 or offset.microseconds else moment
+
+
+def date_or_none(written: object, day_first: bool | None = None) -> datetime | None:
+    """For metadata that an item can do without."""
+    with suppress(BadItemError):
+        return parse_date(written, day_first) if isinstance(written, str | int | float) else None
+    return None
+
+
+def day_first_in(locale: str | None) -> bool | None:
+    """Whether a locale such as ``en-GB`` writes the day before the month. Plain ``en`` does not say."""
+    language, *rest = re.split("[-_.]", (locale or "en").lower())
+    if language == "en" and not rest:
+        return None
+    return language not in ("ja", "zh", "ko", "hu") and not MONTH_FIRST_REGIONS.intersection(rest)
+
+
+def shows_day_first(written: str) -> bool | None:
+    """What one date proves about the others in its file: ``31/01/2024`` is True, ``1/31/2024`` False."""
+    found = _DAY_AND_MONTH.search(written[:_LONGEST])
+    if not found or (int(found[1]) > 12) == (int(found[3]) > 12):
+        return None
+    return int(found[1]) > 12
+
+
+def _parse(text: str, day_first: bool | None) -> datetime:
+    if len(text) > _LONGEST:
+        raise ValueError
+    if _NUMBER.fullmatch(text):
+        return _from_number(text)
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    text = unicodedata.normalize("NFKC", text)
+    return _from_words(_DAY_AND_MONTH.sub(lambda found: _in_iso_order(found, day_first), text, count=1))
+
+
+def _from_number(text: str) -> datetime:
+    whole = text.partition(".")[0]
+    if len(whole) == 4:
+        return datetime(int(whole), 1, 1, tzinfo=UTC)
+    if len(whole) == 5:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400))
+    if len(whole) in (8, 12, 14):
+        with suppress(ValueError):
+            return datetime.fromisoformat(f"{whole[:8]}T{whole[8:] or '00'}Z")
+    if len(whole) < 9:
+        raise ValueError
+    # Seconds, milliseconds, microseconds or nanoseconds: whichever falls between 1973 and 5138.
+    return _UNIX_EPOCH + timedelta(seconds=float(text) / 1000 ** ((len(whole) - 9) // 3))
+
+
+def _in_iso_order(found: re.Match[str], day_first: bool | None) -> str:
+    first, second, year = int(found[1]), int(found[3]), int(found[4])
+    shown = shows_day_first(found[0])
+    if shown is not None:
+        day_first = shown
+    elif day_first is None or found[2] == ".":
+        if found[2] != "." and first != second and max(first, second) <= 12:
+            raise AmbiguousDateError(
+                f"{found[0]!r} could be day first or month first; "
+                "set HERMES_LOCALE (en-GB, en-US), or write it as YYYY-MM-DD"
+            )
+        day_first = True
+    day, month = (first, second) if day_first else (second, first)
+    if month > 12:
+        raise ValueError
+    century = 0 if len(found[4]) == 4 else 2000 if year < 69 else 1900
+    return f"{century + year}-{month:02}-{day:02}"
+
+
+def _from_words(text: str) -> datetime:
+    from dateutil import parser
+
+    text = re.sub(r"(\d{4}) ?[年년.] ?(\d\d?) ?[月월.] ?(\d\d?) ?[日일.]?", r"\1-\2-\3 ", text)
+    text = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", text)
+    # dateutil reads "GMT+2" as POSIX does, two hours behind; people mean ahead.
+    text = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)", " ", text)
+    text = re.sub(r"(?<=[+-]\d{4}) [A-Z]{2,5}\b", "", text)
+    # A weekday adds nothing, and may be in any language.
+    text = re.sub(r"^[^\W\d]+(?:-feira)?\.?,\s*(?=\d\d?\W+[^\W\d]|[^\W\d]|\d{4}-)", "", text)
+    text = re.sub(r"[^\W\d]{2,}\.?|à", _in_english, text)
+    first, second = (
+        parser.parse(text, default=datetime(year, month, 1), tzinfos=_zone)  # noqa: DTZ001
+        for year, month in ((2000, 1), (2004, 3))
+    )
+    if first.date() != second.date():  # The year or the month came from the default.
+        raise ValueError
+    return first
+
+
+def _in_english(found: re.Match[str]) -> str:
+    word = found[0].rstrip(".").lower()
+    return " " if word in FILLERS else MONTHS.get(word, found[0])
+
+
+def _zone(name: str | None, offset: int | None) -> int:
+    if offset is not None or name is None:
+        return offset or 0
+    if name not in ZONE_HOURS:
+        raise BadItemError(f"the time zone {name} is unknown or ambiguous; write its offset, as +05:30")
+    return round(ZONE_HOURS[name] * 3600)
