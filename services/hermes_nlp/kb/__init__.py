@@ -1,0 +1,9 @@
+"""The knowledge base: what Wikipedia's links say about names and entities, as memory-mapped arrays.
+
+Importing this package does not import Numba. The kernels that look names up are in ``hermes_nlp.kb.search``.
+"""
+
+from hermes_nlp.kb.layout import Kind, Source
+from hermes_nlp.kb.reader import STARTER, KnowledgeBase, knowledge_bases, open_for
+
+__all__ = ["STARTER", "Kind", "KnowledgeBase", "Source", "knowledge_bases", "open_for"]

@@ -1,0 +1,122 @@
+"""Open a knowledge base, and look names and titles up in it."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hermes.errors import UsageError
+from hermes.settings import Settings
+from hermes_nlp.kb.keys import name_key, title_key
+from hermes_nlp.kb.layout import WHOLE, Candidates, Entities, Graph, Kind, Names, Source, Titles
+from hermes_nlp.kb.storage import FILE_NAME, StoredFile
+from hermes_nlp.models import MODELS
+
+STARTER = MODELS / "kb-en"
+
+_VERIFIED_ON_OPENING = 2**26  # Bytes. Reading a larger file would make every worker slow to start.
+
+
+class Sense(NamedTuple):
+    """One thing that a name can mean."""
+
+    entity: int
+    title: str
+    links: int
+    commonness: float
+    sources: Source
+
+
+class KnowledgeBase:
+    """Read-only arrays that all processes share. ``layout.py`` describes them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.file = StoredFile(folder)
+        if self.file.size <= _VERIFIED_ON_OPENING:
+            self.file.verify()
+        self.language = self.file.manifest.about.language
+        self.pages = self.file.manifest.about.pages
+        self.version = f"{self.language}-{self.file.checksum >> 32:08x}"
+        self.names = Names(*self._arrays("names", Names._fields))
+        self.candidates = Candidates(*self._arrays("candidates", Candidates._fields))
+        self.entities = Entities(*self._arrays("entities", Entities._fields))
+        self.graph = Graph(*self._arrays("graph", Graph._fields))
+        self.titles = Titles(*self._arrays("titles", Titles._fields))
+        self._title_text = self.titles.text.data
+
+    def __len__(self) -> int:
+        return len(self.entities.kind)
+
+    def title(self, entity: int) -> str:
+        starts = self.titles.text_starts
+        return str(self._title_text[starts.item(entity) : starts.item(entity + 1)], "utf-8")
+
+    def qid(self, entity: int) -> str | None:
+        number = self.entities.qid.item(entity)
+        return f"Q{number}" if number else None
+
+    def kind(self, entity: int) -> Kind:
+        return Kind(self.entities.kind.item(entity))
+
+    def in_links(self, entity: int) -> NDArray[np.int32]:
+        return self.graph.in_links[self.graph.starts.item(entity) : self.graph.starts.item(entity + 1)]
+
+    def find_title(self, title: str) -> int | None:
+        """The entity that has this title, or that it redirects to."""
+        place = _find(self.titles.keys, title_key(title))
+        return None if place is None else self.titles.entity.item(place)
+
+    def find_name(self, name: str) -> int | None:
+        return _find(self.names.keys, name_key(name, self.names.letters))
+
+    def link_probability(self, name: int) -> float:
+        return float(self.names.probability[name]) / WHOLE
+
+    def senses(self, name: str) -> list[Sense]:
+        """What a name can mean, commonest first."""
+        number = self.find_name(name)
+        if number is None:
+            return []
+        starts, entities, counts, _, sources = self.candidates
+        rows, total = slice(starts[number], starts[number + 1]), max(1, self.names.links.item(number))
+        return [
+            Sense(entity, self.title(entity), links, links / total, Source(source))
+            for entity, links, source in zip(
+                *(part[rows].tolist() for part in (entities, counts, sources)), strict=True
+            )
+        ]
+
+    def _arrays(self, group: str, fields: tuple[str, ...]) -> list[NDArray[Any]]:
+        return [self.file.array(f"{group}.{field}") for field in fields]
+
+
+def knowledge_bases(settings: Settings) -> dict[str, KnowledgeBase]:
+    """Open the knowledge base of each language that has one. The starter serves English if no other does."""
+    found: dict[str, KnowledgeBase] = {}
+    for folder in _folders(settings.kb) if settings.kb else ():
+        base = KnowledgeBase(folder)
+        if other := found.get(base.language):
+            raise UsageError(f"{other.file.path.parent} and {folder} are both for {base.language!r}. Move one away.")
+        found[base.language] = base
+    if "en" not in found:
+        found["en"] = KnowledgeBase(STARTER)
+    return found
+
+
+def open_for(settings: Settings, language: str) -> KnowledgeBase | None:
+    return knowledge_bases(settings).get(language)
+
+
+def _folders(root: Path) -> list[Path]:
+    if root.name == FILE_NAME and root.is_file():
+        return [root.parent]
+    files = [*root.glob(FILE_NAME), *sorted(root.glob(f"*/{FILE_NAME}"))]
+    if not files:
+        raise UsageError(f"There is no knowledge base in {root}. Make one with `hermes kb build DUMP --out {root}`.")
+    return [file.parent for file in files]
+
+
+def _find(keys: NDArray[np.uint64], key: int) -> int | None:
+    place = int(keys.searchsorted(np.uint64(key)))
+    return place if place < len(keys) and keys.item(place) == key else None

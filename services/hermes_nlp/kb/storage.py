@@ -1,0 +1,117 @@
+"""The file that holds a knowledge base. Being one file, it can be replaced atomically under running workers.
+
+It is a header (magic and format), the arrays, each aligned to a cache line, a JSON manifest, and a footer (the
+manifest's length and checksum).
+"""
+
+import mmap
+import os
+import struct
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from hermes.errors import HermesError
+
+FILE_NAME = "knowledge-base.bin"
+FORMAT = 1
+
+_MAGIC = b"HERMESKB"
+_HEADER = struct.Struct("<8sQ")
+_FOOTER = struct.Struct("<QQ")
+_ALIGNMENT = 64
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class About(msgspec.Struct, frozen=True):
+    language: str
+    origin: str
+    """What it was built from."""
+    pages: int
+    """How many pages the links came from: the size of Wikipedia, in Milne and Witten's formula."""
+
+
+class Section(msgspec.Struct):
+    dtype: str
+    shape: tuple[int, ...]
+    offset: int
+    checksum: int
+
+
+class Manifest(msgspec.Struct):
+    about: About
+    sections: dict[str, Section]
+
+
+class DamagedError(HermesError):
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"The knowledge base {path} is damaged: {cause}. Copy it again, or run `hermes kb build`.")
+
+
+def write_file(folder: Path, about: About, arrays: Arrays) -> None:
+    """Write a knowledge base. An older one stays in place until the new one is whole and on disk."""
+    folder.mkdir(parents=True, exist_ok=True)
+    unfinished = folder / f"{FILE_NAME}.part"
+    sections = {}
+    with unfinished.open("wb") as file:
+        file.write(_HEADER.pack(_MAGIC, FORMAT))
+        for name, array in arrays.items():
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+            sections[name] = Section(array.dtype.str, array.shape, file.tell(), _checksum(array))
+            file.write(array.ravel().data)
+        manifest = msgspec.json.encode(Manifest(about, sections))
+        file.write(manifest + _FOOTER.pack(len(manifest), xxhash.xxh3_64_intdigest(manifest)))
+        file.flush()
+        os.fsync(file.fileno())
+    unfinished.replace(folder / FILE_NAME)
+
+
+class StoredFile:
+    """An open file. Opening reads the manifest alone."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+        with self.path.open("rb") as file:
+            self.size = os.fstat(file.fileno()).st_size
+            if self.size < _HEADER.size + _FOOTER.size:
+                raise DamagedError(self.path, "it is cut short")
+            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._check_header()
+        length, self.checksum = _FOOTER.unpack(self._data[-_FOOTER.size :])
+        manifest = self._data[-_FOOTER.size - min(length, 2**20) : -_FOOTER.size]
+        if xxhash.xxh3_64_intdigest(manifest) != self.checksum:
+            raise DamagedError(self.path, "it is cut short, or its end is overwritten")
+        self.manifest = msgspec.json.decode(manifest, type=Manifest)
+
+    def array(self, name: str) -> NDArray[Any]:
+        section = self.manifest.sections[name]
+        try:
+            return np.ndarray(section.shape, section.dtype, self._data, section.offset)
+        except (TypeError, ValueError):
+            raise DamagedError(self.path, f"part of {name} is missing") from None
+
+    def verify(self) -> None:
+        """Read every array, and compare it with its checksum."""
+        for name, section in self.manifest.sections.items():
+            if _checksum(self.array(name)) != section.checksum:
+                raise DamagedError(self.path, f"{name} does not match its checksum")
+
+    def _check_header(self) -> None:
+        magic, version = _HEADER.unpack_from(self._data)
+        if magic != _MAGIC:
+            raise DamagedError(self.path, "it does not begin as one")
+        if version != FORMAT:
+            raise HermesError(
+                f"The knowledge base {self.path} has format {version}, and this Hermes reads format {FORMAT}. "
+                + ("Upgrade Hermes, or build it again." if version > FORMAT else "Build it again.")
+            )
+
+
+def _checksum(array: NDArray[Any]) -> int:
+    return xxhash.xxh3_64_intdigest(array.ravel().data)
