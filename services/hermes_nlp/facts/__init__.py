@@ -1,0 +1,1 @@
+"""Relations, events and the summary."""

@@ -1,0 +1,56 @@
+"""Choose the two or three sentences that best stand for a document."""
+
+import numpy as np
+
+from hermes_nlp.features.terms import weigh_terms
+from hermes_nlp.kernels import Bytes, Floats, Ints, kernel
+from hermes_nlp.text.tokens import Tokens
+from hermes_nlp.text.words import PUNCTUATION
+
+_LONG_TEXT = 12  # Sentences. From here on, the summary has three.
+_USUAL_TOKENS = 30
+_FRAGMENT_TOKENS = 8
+_SAID_ALREADY = 0.3
+
+
+def summarise(tokens: Tokens, language: str | None) -> list[int]:
+    """The numbers of the chosen sentences of the body, in order."""
+    bounds = tokens.bounds[tokens.body_sentence :]
+    count = len(bounds) - 1
+    if count <= 2:
+        return list(range(count))
+    _, weights, of_token = weigh_terms(tokens, language)
+    chosen = np.empty(3 if count >= _LONG_TEXT else 2, np.int32)
+    _choose(bounds, tokens.shape, of_token, weights, np.zeros(len(weights), np.int32), chosen)
+    return sorted(set(chosen.tolist()))
+
+
+@kernel
+def _choose(bounds: Ints, shape: Bytes, of_token: Ints, weights: Floats, seen: Ints, chosen: Ints) -> None:
+    """Take the sentence that is richest in the document's terms, lessen the worth of those terms, and go again."""
+    visit = 0
+    for turn in range(len(chosen)):
+        best, best_score = 0, -1.0
+        for sentence in range(len(bounds) - 1):
+            first, stop = bounds[sentence], bounds[sentence + 1]
+            visit += 1
+            score = 0.0
+            for token in range(first, stop):
+                term = of_token[token]
+                if term >= 0 and seen[term] != visit:
+                    seen[term] = visit
+                    score += weights[term] ** 2
+            score *= (1 + 2 / (2 + sentence)) / (_USUAL_TOKENS + stop - first)
+            if stop - first < _FRAGMENT_TOKENS or shape[stop - 1] != PUNCTUATION:  # A heading, caption or byline.
+                score *= 0.3
+            elif shape[first] == PUNCTUATION:  # A quotation seldom stands alone.
+                score *= 0.6
+            for earlier in range(turn):
+                if chosen[earlier] == sentence:
+                    score = -1.0
+            if score > best_score:
+                best, best_score = sentence, score
+        chosen[turn] = best
+        for token in range(bounds[best], bounds[best + 1]):
+            if of_token[token] >= 0:
+                weights[of_token[token]] *= _SAID_ALREADY

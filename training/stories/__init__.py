@@ -1,0 +1,1 @@
+"""Rebuilds the table of term rarity that stories and summaries use."""
