@@ -1,0 +1,1 @@
+"""Feeds, sitemaps and subscription lists. Nothing here uses the network."""

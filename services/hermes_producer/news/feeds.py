@@ -1,0 +1,107 @@
+"""Turning a feed's entries into items, each under the key that names it for good."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hermes.decoding import decode
+from hermes.errors import BadItemError, Unreadable
+from hermes.messages import RawItem
+from hermes_producer.intake import Intake
+from hermes_producer.news.json_feeds import parse_json_feed
+from hermes_producer.news.listing import Entry, Listing
+from hermes_producer.news.urls import is_front_page, site_of, url_key
+from hermes_producer.news.xml_listings import parse_xml_listing
+
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding\s*=\s*["']([\w.-]+)""")
+_JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
+_FIRST_TAG = re.compile(r"<(?:\w+:)?(rss|rdf|feed|urlset|sitemapindex|opml|html|head|body|!doctype html)[\s>]", re.I)
+
+
+class Article(NamedTuple):
+    """An entry, and the item that it gives as it is."""
+
+    entry: Entry
+    item: RawItem
+    has_own_page: bool
+
+
+def read_feed(data: bytes, origin: str, intake: Intake) -> Iterator[RawItem | Unreadable]:
+    """Yield the entries of an RSS, Atom or JSON feed, a sitemap or an OPML list, as they are."""
+    try:
+        listing = parse_listing(data)
+    except BadItemError as error:
+        yield Unreadable(origin, str(error), data)
+        return
+    yield from (article.item for article in articles_in(listing, origin, intake))
+    yield from (Unreadable(origin, cause) for cause in listing.damage)
+
+
+def is_listing(data: bytes) -> bool:
+    """Judge by the content, since servers give feeds every media type."""
+    head = decode(data[:4096]).lstrip()
+    if head.startswith("{"):
+        return bool(_JSON_FEED.search(decode(data)))
+    tag = _FIRST_TAG.search(head)
+    return tag is not None and tag[1].lower() not in ("html", "head", "body", "!doctype html")
+
+
+def parse_listing(data: bytes, url: str | None = None, charset: str | None = None) -> Listing:
+    """``url`` and ``charset`` are what the server gave. The feed's own word on its encoding is the likelier to hold."""
+    declared = _DECLARED.match(data)
+    text = decode(data, declared[1].decode() if declared else charset).lstrip()
+    return parse_json_feed(text, url) if text.startswith("{") else parse_xml_listing(text, url)
+
+
+def articles_in(listing: Listing, origin: str, intake: Intake) -> Iterator[Article]:
+    keys = _Keys(listing, origin)
+    for number, entry in enumerate(listing.entries, 1):
+        if not (entry.title or entry.text or entry.link):
+            continue
+        key = keys.of(entry)
+        item = intake.item(
+            "article",
+            key,
+            source=site_of(entry.link) or site_of(listing.home) or listing.title,
+            source_id=entry.guid,
+            url=entry.link,
+            origin=f"{origin}#{number}",
+            title=entry.title or (None if entry.text else entry.link),
+            text=entry.text,
+            authors=entry.authors,
+            # A sitemap's date of last change is not the date of publication.
+            published=entry.date if listing.format == "feed" or entry.published else None,
+        )
+        yield Article(entry, item, has_own_page=key[0] == "url")
+
+
+class _Keys:
+    """A link names an entry unless different entries share it; then its id does, and failing that its content."""
+
+    def __init__(self, listing: Listing, origin: str) -> None:
+        self._format = listing.format
+        self._home = url_key(listing.home or "")
+        self._feed = (
+            url_key(listing.address or listing.home or origin),
+            "" if listing.address else listing.title or "",
+        )
+        self._contents: dict[tuple[str, ...], set[tuple[str | None, str]]] = defaultdict(set)
+        for entry in listing.entries:
+            for key in self._candidates(entry):
+                self._contents[key].add((entry.title, entry.text))
+
+    def of(self, entry: Entry) -> tuple[str, ...]:
+        unshared = (key for key in self._candidates(entry) if len(self._contents[key]) == 1)
+        return next(unshared, ("entry content", *self._feed, entry.published or "", entry.title or "", entry.text))
+
+    def _candidates(self, entry: Entry) -> Iterator[tuple[str, ...]]:
+        if self._format in ("subscriptions", "sitemaps"):
+            yield ("subscription", url_key(entry.link or entry.summary))
+        elif entry.link and not is_front_page(entry.link) and url_key(entry.link) != self._home:
+            yield ("url", url_key(entry.link))
+        # An id that comes back with a new date of publication was reused; an edit keeps the date.
+        if entry.guid:
+            yield ("entry", *self._feed, entry.guid, entry.published or "")
+        elif entry.title and entry.published:
+            yield ("entry title", *self._feed, entry.title, entry.published)

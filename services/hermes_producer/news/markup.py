@@ -1,0 +1,60 @@
+"""The XML of feeds, which is often not quite XML, and the HTML inside it."""
+
+import re
+from html.entities import html5
+
+import turbohtml
+from lxml import etree
+
+from hermes.errors import BadItemError
+
+_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<([A-Za-z_][\w.:-]*)", re.DOTALL)
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_SLIP = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(#\d+|#x[0-9a-fA-F]+|\w+);)?|<(?![A-Za-z_/!?])", re.DOTALL)
+_BLANK_LINES = re.compile(r"\n{3,}")
+_LAYOUT = turbohtml.PlainText(bullet="")
+
+
+def parse_xml(text: str) -> tuple[etree._Element, bool]:
+    """Return the root, and whether the document reaches its end.
+
+    What precedes the root is dropped, and with it the DTD: no entity is ever expanded or fetched.
+    """
+    start = next((match for match in _ROOT.finditer(text) if match[1]), None)
+    if start is None:
+        raise BadItemError("it is not XML")
+    text = text[start.start() :]
+    try:
+        return _parse(text, recover=False), True
+    except etree.XMLSyntaxError as error:
+        if "depth" in str(error):
+            raise BadItemError("its XML is nested more than 256 levels deep") from None
+    try:
+        root = _parse(_SLIP.sub(_mend, _FORBIDDEN.sub("", text)), recover=True)
+    except etree.XMLSyntaxError:
+        root = None
+    if root is None:
+        raise BadItemError("its XML is damaged")
+    return root, f"</{start[1]}" in text
+
+
+def html_to_text(html: str) -> str:
+    lines = turbohtml.parse(html).to_text(_LAYOUT).split("\n")
+    return _BLANK_LINES.sub("\n\n", "\n".join(" ".join(line.split()) for line in lines)).strip()
+
+
+def _parse(text: str, recover: bool) -> etree._Element:
+    parser = etree.XMLParser(recover=recover, resolve_entities=False, remove_comments=True, remove_pis=True)
+    return etree.fromstring(text.encode(errors="replace"), parser)
+
+
+def _mend(slip: re.Match[str]) -> str:
+    """Escape a bare ``&`` or ``<``, and spell out the entities that only HTML knows."""
+    found, name = slip[0], slip[1]
+    if found == "<":
+        return "&lt;"
+    if found.startswith("<") or (name and name.startswith("#")):
+        return found
+    if name and f"{name};" in html5:
+        return "".join(f"&#{ord(character)};" for character in html5[f"{name};"])
+    return f"&amp;{found[1:]}"

@@ -1,0 +1,71 @@
+"""One spelling for each article's address."""
+
+import re
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+_TRACKING = re.compile(
+    r"""utm_.*|(at|pk|mtm|itm|ns)_(campaign|medium|source|content|term|custom\d|kwd|cid|mchannel|linkname|fee)
+    |fbclid|gclid|gclsrc|dclid|gbraid|wbraid|gad_source|msclkid|yclid|twclid|ttclid|igshid|srsltid|li_fat_id
+    |mc_[ce]id|mkt_tok|_hsenc|_hsmi|hsctatracking|_ga|_gl|vero_id|oly_(anon|enc)_id|wt[._](mc|z?mc_id|zmc)|xtor
+    |cmp|cmpid|ocid|ncid|icid|ito|smid|smtyp|sr_share|s_cid|ref_src|ref_url|guccounter|guce_referrer(_sig)?
+    |__twitter_impression|traffic_source""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Some sites name a page by these parameters, so only the values that speak of a channel are dropped.
+_CHANNEL = re.compile(r"(ref|src|source|from|via|mod|partner|emc|feed)=(rss|atom|feed|twitter|newsletter).*", re.I)
+_ESCAPE = re.compile("%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def url_key(url: str) -> str:
+    """Reduce an address to what names the page: no scheme, ``www.``, password, tracking parameters or anchor."""
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError:
+        return url
+    if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
+        return url
+    host = parts.hostname.removeprefix("www.") + ("" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}")
+    pairs = [_respell(pair) for pair in parts.query.split("&") if pair and not _is_tracking(pair)]
+    query = "&".join(sorted(pairs, key=lambda pair: pair.partition("=")[0]))
+    route = f"#{parts.fragment}" if parts.fragment.startswith(("!", "/")) else ""
+    return f"{host}{_respell(parts.path).rstrip('/')}/{'?' if query else ''}{query}{route}"
+
+
+def web_link(link: str | None, base: str | None = None) -> str | None:
+    """The absolute form of a link, or None unless it leads to a web page."""
+    if not link or not link.strip():
+        return None
+    try:
+        absolute = urljoin(base or "", link.strip())
+        parts = urlsplit(absolute)
+    except ValueError:
+        return None
+    return absolute if parts.scheme in _DEFAULT_PORTS and parts.hostname else None
+
+
+def site_of(url: str | None) -> str | None:
+    """The name by which users know an address's site, such as ``example.com``."""
+    link = web_link(url)
+    return (urlsplit(link).hostname or "").removeprefix("www.") if link else None
+
+
+def is_front_page(url: str) -> bool:
+    return url_key(url).partition("/")[2] == ""
+
+
+def _is_tracking(pair: str) -> bool:
+    return bool(_TRACKING.fullmatch(pair.partition("=")[0]) or _CHANNEL.fullmatch(pair))
+
+
+def _respell(part: str) -> str:
+    """Escape exactly the characters that need it, as RFC 3986 section 6.2.2 has it."""
+    return _ESCAPE.sub(_respell_escape, quote(part, safe="%/:@!$&'()*+,;=?", errors="surrogatepass"))
+
+
+def _respell_escape(escape: re.Match[str]) -> str:
+    character = unquote(escape[0])
+    return character if _UNRESERVED.fullmatch(character) else escape[0].upper()

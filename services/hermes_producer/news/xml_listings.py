@@ -1,0 +1,152 @@
+"""RSS 0.9 to 2.0, Atom 0.3 and 1.0, sitemaps and OPML."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from html import escape, unescape
+
+from lxml import etree
+
+from hermes.errors import BadItemError
+from hermes_producer.news.listing import Entry, Listing
+from hermes_producer.news.markup import html_to_text, parse_xml
+from hermes_producer.news.urls import web_link
+
+# Extensions whose elements reuse the names of a feed's own, such as ``media:title``.
+_EXTENSIONS = {"search.yahoo.com/mrss": "media:", "itunes.com": "itunes:", "sitemap-image": "image:"}
+_TAG = re.compile(r"</[a-z]+>|<br ?/?>", re.IGNORECASE)
+_ADDRESS_AND_NAME = re.compile(r"\S+@\S+ \((.+)\)")
+
+
+class _Children:
+    """An element's children by name, whatever their namespace and letter case."""
+
+    def __init__(self, element: etree._Element) -> None:
+        self._by_name: dict[str, list[etree._Element]] = defaultdict(list)
+        for child in element:
+            self._by_name[_name(child)].append(child)
+
+    def all(self, *names: str) -> Iterator[etree._Element]:
+        return (child for name in names for child in self._by_name.get(name, ()))
+
+    def text(self, *names: str) -> str | None:
+        return next(filter(None, map(_line, self.all(*names))), None)
+
+    def prose(self, *names: str) -> str:
+        return next(filter(None, map(_prose, self.all(*names))), "")
+
+    def inside(self, name: str) -> "_Children":
+        return _Children(next(self.all(name), etree.Element("absent")))
+
+
+def parse_xml_listing(text: str, url: str | None) -> Listing:
+    root, whole = parse_xml(text)
+    match _name(root):
+        case "rss" | "rdf" | "feed" | "channel":
+            listing = _feed(root, url)
+        case "urlset":
+            listing = Listing(format="sitemap", entries=_locations(root, url))
+        case "sitemapindex":
+            listing = Listing(format="sitemaps", entries=_locations(root, url))
+        case "opml":
+            listing = Listing(format="subscriptions", entries=list(_subscriptions(root, url)))
+        case other:
+            raise BadItemError(f"it is not a feed, a sitemap or an OPML list: it starts with <{other}>")
+    if not whole:
+        del listing.entries[-1:]
+        listing.damage.append(f"it is cut short after {len(listing.entries):,} entries")
+    return listing
+
+
+def _feed(root: etree._Element, url: str | None) -> Listing:
+    channel = next(_Children(root).all("channel"), root)
+    head = _Children(channel)
+    home = _link(head, url)
+    # An unclosed tag nests what follows it, so entries are looked for at any depth.
+    elements = root.iter("{*}entry" if _name(root) == "feed" else "{*}item")
+    minutes = head.text("ttl") or ""
+    authors = _authors(head) if _name(root) == "feed" else []
+    return Listing(
+        format="feed",
+        entries=[_entry(element, url or home, authors) for element in elements],
+        address=next((link.get("href") for link in head.all("link") if link.get("rel") == "self"), None),
+        home=home,
+        title=head.text("title"),
+        fresh_seconds=60 * float(minutes) if minutes.isdecimal() else 0,
+    )
+
+
+def _entry(element: etree._Element, base: str | None, feed_authors: list[str]) -> Entry:
+    fields = _Children(element)
+    permalinks = (_line(guid) for guid in fields.all("guid") if guid.get("isPermaLink", "").lower() != "false")
+    return Entry(
+        guid=fields.text("guid", "id"),
+        link=web_link(fields.text("origlink")) or _link(fields, base) or web_link(next(permalinks, None)),
+        title=_title(fields),
+        content=fields.prose("encoded", "content", "full-text", "fulltext", "body"),
+        summary=fields.prose("description", "summary", "itunes:summary", "media:description")
+        or fields.inside("media:group").prose("media:description"),
+        authors=_authors(fields) or feed_authors,
+        published=fields.text("pubdate", "published", "issued", "date", "created"),
+        updated=fields.text("updated", "modified"),
+    )
+
+
+def _link(fields: _Children, base: str | None) -> str | None:
+    links = [link for link in fields.all("link") if link.get("rel", "alternate") == "alternate"]
+    links.sort(key=lambda link: "html" not in link.get("type", "html"))
+    found = (web_link(link.get("href") or _line(link), web_link(link.base, base) or base) for link in links)
+    return next(filter(None, found), None)
+
+
+def _title(fields: _Children) -> str | None:
+    """Titles hold HTML or plain text, and seldom say which. ``Vec<T>`` must survive, and ``<b>…</b>`` must not."""
+    title = fields.text("title", "media:title") or ""
+    return " ".join((html_to_text(title) if _TAG.search(title) else _unescape(title)).split()) or None
+
+
+def _unescape(text: str) -> str:
+    """Only whole entities, so that ``R&D&notes`` stays as it is."""
+    return re.sub(r"&#?\w+;", lambda entity: unescape(entity[0]), text)
+
+
+def _authors(fields: _Children) -> list[str]:
+    names = (_Children(author).text("name") or _line(author) for author in fields.all("creator", "author"))
+    return list(dict.fromkeys(_ADDRESS_AND_NAME.sub(r"\1", _unescape(name[:300])) for name in names if name))
+
+
+def _locations(root: etree._Element, base: str | None) -> list[Entry]:
+    entries = []
+    for fields in map(_Children, root):
+        news = fields.inside("news")
+        if link := web_link(fields.text("loc"), base):
+            published = news.text("publication_date")
+            entries.append(Entry(link=link, title=_title(news), published=published, updated=fields.text("lastmod")))
+    return entries
+
+
+def _subscriptions(root: etree._Element, base: str | None) -> Iterator[Entry]:
+    for outline in root.iter("{*}outline"):
+        given = {name.lower(): value for name, value in outline.items()}
+        if address := given.get("xmlurl", "").strip():
+            link = web_link(re.sub("^feed:(//)?(?=http)", "", address).replace("feed://", "http://", 1), base)
+            yield Entry(link=link, title=given.get("title") or given.get("text"), summary=address)
+
+
+def _name(element: etree._Element) -> str:
+    namespace, _, name = str(element.tag).rpartition("}")
+    return next((prefix for mark, prefix in _EXTENSIONS.items() if mark in namespace), "") + name.lower()
+
+
+def _line(element: etree._Element) -> str:
+    return " ".join("".join(element.itertext()).split())
+
+
+def _prose(element: etree._Element) -> str:
+    text = element.text or ""
+    if len(element):
+        return html_to_text(escape(text) + "".join(etree.tostring(child, encoding="unicode") for child in element))
+    if element.get("type") in ("text", "text/plain"):
+        return text.strip()
+    # With no tags to lay it out, blank lines are the paragraphs.
+    return html_to_text(text if "<" in text else re.sub(r"\n[ \t]*\n", "<p>", text))

@@ -1,0 +1,112 @@
+"""Recognising posts in a JSON value, in whatever envelope an API or a tool put them."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from hermes.errors import BadItemError, Unreadable
+from hermes.messages import RawItem
+from hermes_producer.intake import Intake
+from hermes_producer.posts import bluesky, mastodon, twitter
+from hermes_producer.posts.post import Post
+
+Reading = Callable[[], Post | None]
+"""Reads one post, and may raise. It gives None for what holds no post, such as a like."""
+
+DAMAGE = (BadItemError, ValueError, TypeError, OverflowError, RecursionError, msgspec.ValidationError)
+"""What reading a post of the wrong shape raises."""
+
+_ENVELOPES = ("tweet", "post", "statuses", "results", "tweets", "feed", "posts", "records", "postRecords")
+_STREAM_NOTICES = {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
+_DEEPEST_ENVELOPE = 6
+_PROBED = 20
+
+
+def read_posts(value: object, origin: str, intake: Intake) -> Iterator[RawItem | Unreadable] | None:
+    """Yield the posts in a parsed JSON value, or return None if it is something else.
+
+    Quoted and included posts are not items of their own. A notice of deletion gives a deleted item.
+    """
+    readings = _find(value, 0)
+    return None if readings is None else _items(readings, origin, intake)
+
+
+def _items(readings: list[Reading], origin: str, intake: Intake) -> Iterator[RawItem | Unreadable]:
+    for number, read in enumerate(readings, 1):
+        place = f"{origin}#{number}" if len(readings) > 1 else origin
+        try:
+            if post := read():
+                yield post.item(place, intake)
+        except DAMAGE as error:
+            yield Unreadable(place, f"the post cannot be read: {error}")
+
+
+def _find(value: object, depth: int) -> list[Reading] | None:
+    if depth > _DEEPEST_ENVELOPE:
+        return None
+    if isinstance(value, list):
+        if all(_find(element, depth + 1) is None for element in value[:_PROBED]):
+            return None
+        found = (_find(element, depth + 1) for element in value)
+        return [read for readings in found for read in ([_refusal("it is no post")] if readings is None else readings)]
+    if not isinstance(value, dict):
+        return None
+    if read := _single(value):
+        return [read]
+    if "text" in value or "html" in value:
+        return None
+    if "data" in value or "meta" in value or "errors" in value:
+        return _response(value)
+    if "orderedItems" in value:
+        return _find(value["orderedItems"], depth + 1)
+    return next(filter(None, (_find(value[name], depth + 1) for name in _ENVELOPES if name in value)), None)
+
+
+def _single(value: dict[str, Any]) -> Reading | None:
+    if twitter.is_tweet(value):
+        return partial(twitter.tweet_post, value)
+    if mastodon.is_status(value):
+        return partial(mastodon.status_post, value)
+    if bluesky.is_view(value):
+        return partial(bluesky.view_post, value)
+    if bluesky.is_event(value):
+        return lambda: bluesky.event_post(msgspec.convert(value, bluesky.Event))
+    match value:
+        case {"delete": {"status": {"id_str": tweet_id}}} | {"data": {"delete": {"tweet": {"id": tweet_id}}}}:
+            return partial(twitter.deleted_tweet, str(tweet_id))
+        case {"type": "Create" | "Update", "actor": _, "object": dict(note)}:
+            return partial(mastodon.note_post, note)
+        case {"type": "Announce", "actor": _}:
+            return lambda: None
+    return (lambda: None) if len(value) == 1 and value.keys() <= _STREAM_NOTICES else None
+
+
+def _response(response: dict[str, Any]) -> list[Reading] | None:
+    """A page, or a streamed message, of X's API v2."""
+    match response:
+        case {"data": [{"id": str(tweet_id), "text": _}, *_] as tweets}:
+            pass
+        case {"data": {"id": str(tweet_id), "text": _} as tweet}:
+            tweets = [tweet]
+        case {"meta": {"result_count": 0}}:
+            return []
+        case {"errors": [{"title": title, "type": str(problem)} as error, *_]} if "/2/problems/" in problem:
+            return None if "data" in response else [_refusal(f"X answered: {error.get('detail') or title}")]
+        case _:
+            return None
+    if not tweet_id.isdecimal():
+        return None
+    try:
+        included = twitter.Included(response)
+    except DAMAGE:
+        included = None
+    return [partial(twitter.tweet_post, tweet, included) for tweet in tweets]
+
+
+def _refusal(cause: str) -> Reading:
+    def refuse() -> None:
+        raise BadItemError(cause)
+
+    return refuse

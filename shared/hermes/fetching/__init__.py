@@ -1,0 +1,1 @@
+"""HTTP for everything that Hermes fetches or sends, with a guard against private addresses."""

@@ -1,0 +1,137 @@
+"""The guarded HTTP client. Every failure is a FetchError."""
+
+import ssl
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from urllib.parse import urljoin
+
+from urllib3 import BaseHTTPResponse, exceptions
+
+from hermes.fetching.errors import FetchError, RefusedError, SilenceError
+from hermes.fetching.exchange import Request, Response
+from hermes.fetching.guard import Guard, Origin, Resolver, resolve
+from hermes.fetching.transport import PooledTransport, Transport, proxy_for
+from hermes.settings import Settings
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_MOST_REDIRECTS = 10
+_MOST_ADDRESSES = 3
+_BLOCK = 1 << 16
+_WHOLE_DOWNLOAD = 6
+
+
+class Client:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: Settings, resolver: Resolver = resolve, transport: Transport | None = None) -> None:
+        self._settings = settings
+        self._guard = Guard(settings.allow_hosts, resolver)
+        self._transport = transport or PooledTransport(settings)
+
+    def fetch(self, request: Request) -> Response:
+        """Follow redirects, guarding each. Raises FetchError unless the last answer is a success."""
+        return follow_redirects(self.send, request).checked()
+
+    def send(self, request: Request) -> Response:
+        """Make one request and return its answer, whatever its status."""
+        deadline = time.monotonic() + _WHOLE_DOWNLOAD * self._settings.fetch_seconds
+        limit = self._settings.max_download_mb
+        body = bytearray()
+        with self.stream(request, self._settings.fetch_seconds) as (response, blocks):
+            length = response.headers.get("Content-Length", "")
+            too_large = RefusedError(f"it is larger than the limit of {limit} MB (HERMES_MAX_DOWNLOAD_MB)")
+            if length.isdecimal() and float(length) > limit * 1e6:
+                raise too_large
+            for block in blocks:
+                body += block
+                if len(body) > limit * 1e6:
+                    raise too_large
+                if time.monotonic() > deadline:
+                    raise SilenceError("the download took too long (HERMES_FETCH_SECONDS)")
+        return replace(response, body=bytes(body))
+
+    @contextmanager
+    def stream(self, request: Request, silence: float) -> Iterator[tuple[Response, Iterator[bytes]]]:
+        """Give the answer's head, and its body in blocks as they arrive. ``silence`` is the longest wait for one."""
+        origin, permit = Origin.of(request.url), request.permit
+        headers = {"User-Agent": self._settings.user_agent, "Accept-Encoding": "gzip, deflate", **request.headers}
+        if permit and permit.authorization and permit.covers(origin):
+            headers["Authorization"] = permit.authorization
+        with _explained(origin):
+            raw, address = self._connect(replace(request, headers=headers), origin, silence)
+        if permit and permit.covers(origin):
+            permit = replace(permit, address=permit.address or address)
+        try:
+            yield Response(request.url, raw.status, raw.headers, permit=permit), _blocks(raw, origin)
+        finally:
+            # A body read to its end has given its connection back already; any other connection is of no more use.
+            raw.close()
+            raw.release_conn()
+
+    def _connect(self, request: Request, origin: Origin, timeout: float) -> tuple[BaseHTTPResponse, str | None]:
+        if proxy_for(origin, self._settings):
+            self._guard.check_proxied(origin, request.permit)
+            return self._transport.send(request, None, timeout), None
+        *first, last = self._guard.addresses(origin, request.permit)[:_MOST_ADDRESSES]
+        for address in first:
+            try:
+                return self._transport.send(request, address, timeout), address
+            except exceptions.ConnectTimeoutError:
+                continue
+        return self._transport.send(request, last, timeout), last
+
+
+def follow_redirects(send: Callable[[Request], Response], request: Request) -> Response:
+    for _ in range(_MOST_REDIRECTS + 1):
+        response = send(request)
+        location = response.headers.get("Location")
+        if response.status not in _REDIRECTS or not location or request.method != "GET":
+            return response
+        try:
+            # Headers are read as Latin-1, and servers write addresses in UTF-8.
+            url = urljoin(request.url, location.encode("latin-1").decode(errors="replace"))
+        except ValueError:
+            raise RefusedError("it redirects to an invalid address") from None
+        request = replace(request, url=url, permit=response.permit)
+    raise RefusedError(f"it redirects more than {_MOST_REDIRECTS} times")
+
+
+def _blocks(raw: BaseHTTPResponse, origin: Origin) -> Iterator[bytes]:
+    with _explained(origin):
+        while block := raw.read1(_BLOCK, decode_content=True):
+            yield block
+
+
+@contextmanager
+def _explained(origin: Origin) -> Iterator[None]:
+    """Say what went wrong in words of our own: the library's quote addresses and headers, secrets included."""
+    try:
+        yield
+    except exceptions.ProxyError as error:
+        raise FetchError(f"the proxy failed: {_system_cause(error) or error.original_error}") from None
+    except exceptions.NewConnectionError as error:
+        raise FetchError(f"cannot connect to {origin.host}:{origin.port}: {_system_cause(error)}") from None
+    except exceptions.TimeoutError:
+        raise SilenceError(f"{origin.host} did not answer in time") from None
+    except exceptions.SSLError as error:
+        raise FetchError(explain_tls(origin.host, error.args[0])) from None
+    except exceptions.DecodeError:
+        raise FetchError("the answer's compression is damaged") from None
+    except (exceptions.HTTPError, OSError):
+        raise FetchError(f"{origin.host} dropped the connection") from None
+    except ValueError:
+        raise RefusedError("its address or credentials hold characters that cannot be sent") from None
+
+
+def explain_tls(host: str, error: object) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"the certificate of {host} is not trusted ({error.verify_message}); HERMES_CA_FILE adds an authority"
+    return f"no secure connection to {host}: {error}"
+
+
+def _system_cause(error: BaseException | None) -> str:
+    while error is not None and not isinstance(error, OSError):
+        error = error.__cause__
+    return error.strerror or str(error) if error else ""

@@ -1,0 +1,13 @@
+"""Keeping the secrets in addresses out of what people read."""
+
+import re
+
+_PASSWORD = re.compile(r"(?<=://)([^/?#\s:]*):[^/?#\s]*@|(?<=http://)[^/?#\s]*@|(?<=https://)[^/?#\s]*@")
+_PARAMETER = re.compile(r"(?<=[?&;])([\w.%-]{1,64})=[^&#\s]+")
+_SECRET_NAME = re.compile(r"key|token|secret|pass|pwd|auth(?!or)|sig|credential|session|jwt|^code$", re.IGNORECASE)
+
+
+def redact(text: str) -> str:
+    """Mask the passwords, and the parameters named like secrets, in every address in the text."""
+    text = _PASSWORD.sub(lambda found: f"{found[1]}:***@" if found[1] else "***@", text)
+    return _PARAMETER.sub(lambda found: f"{found[1]}=***" if _SECRET_NAME.search(found[1]) else found[0], text)
