@@ -1,0 +1,1 @@
+"""Find names, and link them to the knowledge base."""

@@ -1,0 +1,77 @@
+"""Find the stretches of a text that the knowledge base has as names, longest first."""
+
+import numpy as np
+
+from hermes_nlp.kb import KnowledgeBase
+from hermes_nlp.kb.keys import EMPTY_KEY
+from hermes_nlp.kb.layout import WHOLE, Candidates, Names
+from hermes_nlp.kb.search import extend_key, find_key, is_prefix
+from hermes_nlp.kernels import Bytes, Codes, Ints, kernel
+from hermes_nlp.linking.units import (
+    ADDRESS,
+    CAPITALS,
+    FORM,
+    HANDLE,
+    KNOWN,
+    MARGIN,
+    MOSTLY_CAPITAL,
+    Units,
+)
+from hermes_nlp.text.tokens import Tokens
+from hermes_nlp.text.words import DIGITS, LOWER, OTHER, PUNCTUATION
+
+_LONGEST = 12  # Units.
+_HYPHEN = ord("-")
+
+
+def find_anchors(tokens: Tokens, units: Units, base: KnowledgeBase) -> Ints:
+    """Return a row for each anchor: its first unit, its stop unit and its name's number. Mark them as ``KNOWN``."""
+    anchors = np.empty((len(units.first), 3), np.int32)
+    text = (tokens.codes, tokens.start, tokens.end, *units)
+    count = _match(*text, base.names, base.candidates, base.entities.kind, base.language != "en", anchors)
+    return anchors[:count]
+
+
+@kernel
+def _match(
+    codes: Codes,
+    start: Ints,
+    end: Ints,
+    first: Ints,
+    traits: Codes,
+    names: Names,
+    candidates: Candidates,
+    kinds: Bytes,
+    may_end_small: bool,
+    anchors: Ints,
+) -> int:
+    count, done = 0, 0
+    for unit in range(MARGIN, len(first) - MARGIN):
+        lead = traits[unit, FORM]
+        if unit < done or DIGITS <= lead <= OTHER or lead >= ADDRESS:
+            continue
+        if lead == LOWER and traits[unit, CAPITALS] < MOSTLY_CAPITAL:
+            continue
+        key, name = np.uint64(EMPTY_KEY), -1
+        for last in range(unit, unit + _LONGEST):
+            form, before = traits[last, FORM], key
+            if form >= ADDRESS or (form >= HANDLE and last > unit):
+                break
+            head = np.int64(start[first[last]] + (form >= HANDLE))
+            key = extend_key(key, codes, head, np.int64(end[first[last + 1] - 1]), names.letters)
+            if key == before and codes[head] != _HYPHEN:
+                break
+            if form != PUNCTUATION and (form != LOWER or lead == LOWER or may_end_small):
+                found = find_key(names.keys, names.starts, key)
+                if found >= 0 and candidates.starts[found] < candidates.starts[found + 1]:
+                    name, done = found, last + 1
+            if not is_prefix(names.prefixes, key):
+                break
+        if name >= 0:
+            anchors[count, 0], anchors[count, 1], anchors[count, 2] = unit, done, name
+            count += 1
+            kind = kinds[candidates.entity[candidates.starts[name]]]
+            trust = 0 if names.lower_case[name] > WHOLE // 2 else 1 if names.links[name] < 3 else 2
+            for inside in range(unit, done):
+                traits[inside, KNOWN] = 1 + (inside == unit) + 2 * (inside == done - 1) + 4 * (trust + 3 * kind)
+    return count

@@ -1,0 +1,191 @@
+"""Find English names and their types: a linear model over hashed features, scored only where a name could be."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hermes_nlp.kernels import Bytes, Codes, Floats, Ints, kernel
+from hermes_nlp.linking.units import (
+    ADDRESS,
+    CAPITALS,
+    CASUAL,
+    CLUSTER,
+    FAMILY,
+    FORM,
+    INITIAL,
+    KNOWN,
+    MARGIN,
+    MOSTLY_CAPITAL,
+    NOTHING,
+    PREFIX,
+    ROLE,
+    SEEN,
+    SETTING,
+    SUFFIX,
+    WORD,
+    Units,
+    is_capitalised,
+)
+from hermes_nlp.text.words import DIGITS, LOWER, PUNCTUATION, UNCASED
+
+TYPES = 4
+"""Person, organisation, place and other, in that order."""
+# A label is ``position * TYPES + type``, or OUTSIDE, whose score is always zero.
+ALONE, FIRST, INNER, LAST = range(4)
+OUTSIDE = 4 * TYPES
+ROWS = 1 << 18
+
+# Whose trait a feature reads. A run is a stretch of neighbouring units that may all be part of a name.
+BEFORE_2, BEFORE, HERE, AFTER, AFTER_2, BEFORE_RUN, RUN_FIRST, RUN_LAST, AFTER_RUN = range(9)
+
+_FEATURES = [
+    [(HERE, WORD)],
+    [(HERE, WORD), (HERE, FORM), (HERE, SETTING)],
+    [(HERE, FORM), (HERE, SETTING), (HERE, CAPITALS)],
+    [(HERE, SEEN), (HERE, SETTING), (HERE, CAPITALS)],
+    [(HERE, PREFIX), (HERE, FORM)],
+    [(HERE, SUFFIX), (HERE, FORM)],
+    [(HERE, CLUSTER), (HERE, FORM)],
+    [(HERE, FAMILY), (HERE, SETTING), (HERE, FORM)],
+    [(HERE, ROLE), (HERE, CAPITALS)],
+    [(HERE, KNOWN), (HERE, CAPITALS)],
+    [(HERE, KNOWN), (HERE, FORM), (HERE, SETTING)],
+    [(HERE, KNOWN), (BEFORE, FORM), (AFTER, FORM)],
+    [(BEFORE, KNOWN), (HERE, KNOWN)],
+    [(HERE, KNOWN), (AFTER, KNOWN)],
+    [(BEFORE, FORM), (HERE, FORM), (AFTER, FORM)],
+    [(BEFORE_2, FORM), (BEFORE, FORM), (HERE, FORM)],
+    [(HERE, FORM), (AFTER, FORM), (AFTER_2, FORM)],
+    [(BEFORE, CAPITALS), (HERE, CAPITALS), (HERE, SETTING)],
+    [(HERE, CAPITALS), (AFTER, CAPITALS), (AFTER, SETTING)],
+    [(BEFORE, WORD), (BEFORE, FORM)],
+    [(AFTER, WORD), (AFTER, FORM)],
+    [(BEFORE_2, WORD)],
+    [(AFTER_2, WORD)],
+    [(BEFORE, WORD), (HERE, WORD)],
+    [(HERE, WORD), (AFTER, WORD)],
+    [(BEFORE, CLUSTER), (BEFORE, FORM)],
+    [(AFTER, CLUSTER), (AFTER, FORM)],
+    [(BEFORE_2, CLUSTER)],
+    [(AFTER_2, CLUSTER)],
+    [(BEFORE, FAMILY), (HERE, FAMILY)],
+    [(HERE, FAMILY), (AFTER, FAMILY)],
+    [(BEFORE, ROLE), (BEFORE, FORM), (HERE, FORM)],
+    [(AFTER, ROLE), (AFTER, FORM), (HERE, FORM)],
+    [(HERE, WORD), (BEFORE, FORM), (AFTER, FORM)],
+    [(BEFORE_RUN, WORD), (RUN_FIRST, FORM)],
+    [(AFTER_RUN, WORD), (RUN_LAST, FORM)],
+    [(RUN_LAST, WORD), (AFTER, FORM)],
+    [(RUN_LAST, CLUSTER), (AFTER, FORM)],
+    [(RUN_FIRST, CLUSTER), (BEFORE, FORM)],
+]
+FEATURES = np.array([[*parts, *[(HERE, NOTHING)] * (3 - len(parts))] for parts in _FEATURES], np.int32)
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_NEVER = np.float32(-1e9)
+
+
+class Candidates(NamedTuple):
+    """The units that may be part of a name, and for each the rows of weights that its features select."""
+
+    units: Ints
+    rows: Ints
+
+
+def find_candidates(units: Units) -> Candidates:
+    size = len(units.first)
+    chosen = np.empty(size, np.int32)
+    chosen = chosen[: _choose(units.traits, np.zeros(size, np.uint8), chosen)]
+    rows = np.empty((len(chosen), len(FEATURES)), np.int32)
+    _hash_features(units.traits, chosen, FEATURES, np.empty(AFTER_RUN + 1, np.int32), rows)
+    return Candidates(chosen, rows)
+
+
+def find_names(units: Units, weights: NDArray[np.int8]) -> Ints:
+    """Return a row for each name, in order: its first unit, its stop unit and its type."""
+    chosen, rows = find_candidates(units)
+    size = len(chosen)
+    names, trail = np.empty((size, 3), np.int32), np.empty((size, TYPES + 1), np.uint8)
+    return names[_decode(chosen, rows, weights, np.empty(OUTSIDE + TYPES, np.float32), trail, names) :]
+
+
+@kernel
+def _choose(traits: Codes, likely: Bytes, chosen: Ints) -> int:
+    for unit in range(MARGIN, len(traits) - MARGIN):
+        form, capitals = traits[unit, FORM], traits[unit, CAPITALS]
+        if form == LOWER:
+            is_casual = traits[unit, SETTING] & 3 == CASUAL
+            likely[unit] = capitals >= MOSTLY_CAPITAL or (is_casual and (capitals == 0 or capitals > 2))
+        else:
+            likely[unit] = form < UNCASED or INITIAL <= form < ADDRESS
+    count = 0
+    for unit in range(MARGIN, len(traits) - MARGIN):
+        form = traits[unit, FORM]
+        # Small words such as "of the" may stand between two that are likely; a number may end a name.
+        bridges = likely[unit - 1] and (
+            likely[unit + 1] or form == DIGITS or (likely[unit + 2] and form != PUNCTUATION)
+        )
+        lands = likely[unit + 1] and count > 0 and chosen[count - 1] == unit - 1
+        if form < ADDRESS and (likely[unit] or bridges or lands or traits[unit, KNOWN]):
+            chosen[count] = unit
+            count += 1
+    return count
+
+
+@kernel
+def _hash_features(traits: Codes, chosen: Ints, features: Ints, places: Ints, rows: Ints) -> None:
+    run_first, run_last = 0, 0
+    for at in range(len(chosen)):
+        unit = chosen[at] + 0
+        if unit > run_last:
+            run_first, run_last = unit, unit
+            while is_capitalised(np.int64(traits[run_last, FORM])) and is_capitalised(
+                np.int64(traits[run_last + 1, FORM])
+            ):
+                run_last += 1
+        for place in range(BEFORE_RUN):
+            places[place] = unit + place - HERE
+        places[BEFORE_RUN], places[RUN_FIRST] = run_first - 1, run_first
+        places[RUN_LAST], places[AFTER_RUN] = run_last, run_last + 1
+        for feature in range(len(features)):
+            value = np.uint64(feature + 1) * _MIX
+            for part in range(3):
+                place = np.uint32(places[np.uint32(features[feature, part, 0])])
+                value = (value + traits[place, np.uint32(features[feature, part, 1])]) * _MIX
+            rows[at, feature] = (value >> np.uint64(40)) & np.uint64(ROWS - 1)
+
+
+@kernel
+def _decode(chosen: Ints, rows: Ints, weights: NDArray[np.int8], scores: Floats, trail: Bytes, names: Ints) -> int:
+    """Viterbi. A state is inside a name of some type (``scores[OUTSIDE + type]``), or between names."""
+    between = np.float32(0)
+    for at in range(len(chosen)):
+        for label in range(OUTSIDE):
+            scores[label] = 0
+        for feature in range(rows.shape[1]):
+            row = np.uint32(rows[at, feature])
+            for label in range(weights.shape[1]):
+                scores[label] += weights[row, label]
+        best, trail[at, TYPES] = between, OUTSIDE
+        for kind in range(TYPES):
+            inside = scores[OUTSIDE + kind] if at and chosen[at - 1] == chosen[at] - 1 else _NEVER
+            alone, first = between + scores[ALONE * TYPES + kind], between + scores[FIRST * TYPES + kind]
+            inner, last = inside + scores[INNER * TYPES + kind], inside + scores[LAST * TYPES + kind]
+            if max(alone, last) > best:
+                best, trail[at, TYPES] = max(alone, last), (ALONE if alone >= last else LAST) * TYPES + kind
+            scores[OUTSIDE + kind] = max(first, inner)
+            trail[at, kind] = (FIRST if first >= inner else INNER) * TYPES + kind
+        for kind in range(TYPES):
+            scores[OUTSIDE + kind] -= best  # Scores stay small, and so exact, however long the text.
+
+    count, state = len(chosen), TYPES
+    for at in range(len(chosen) - 1, -1, -1):
+        position, kind = trail[at, state] // TYPES, trail[at, state] % TYPES
+        if position in (ALONE, LAST):
+            count -= 1
+            names[count, 1], names[count, 2] = chosen[at] + 1, kind
+        if position in (ALONE, FIRST):
+            names[count, 0] = chosen[at]
+        state = kind if position in (INNER, LAST) else TYPES
+    return count

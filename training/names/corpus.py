@@ -1,0 +1,155 @@
+"""The name finder's training texts. Many are labelled only in part, so a label is a set of possible types."""
+
+import gzip
+import json
+import random
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from training.names.wikipedia import Page, Paragraph, read_table
+
+PERSON, ORGANISATION, PLACE, OTHER = 1, 2, 4, 8
+NO_NAME, ANY = 0, 15
+_BITS = {"PER": PERSON, "ORG": ORGANISATION, "LOC": PLACE, "MISC": OTHER}
+_BITS |= {"person": PERSON, "organisation": ORGANISATION, "place": PLACE}
+
+_WORK = re.compile(
+    r"\b(is|was) (an?|the) [^.,]{0,60}\b(film|album|song|single|novel|book|game|series|sitcom|opera|musical|episode"
+    r"|tournament|championship|competition|award|edition|season|election|battle|war|treaty|language|aircraft|ship"
+    r"|software|system|holiday|festival|act|law|programme|program)\b"
+)
+_ADJECTIVE = re.compile(r"(ans?|ese|ish|is?|ic|ch|wiss|eeks?|viets?|ists?|rats?|rabs?|ims?|ews?|ern)$")
+_SMALL_WORDS = r"(?:of|the|and|for|on|in|to|de|la|du|da|van|von|der|al|el|bin|&)"
+_PROPER = re.compile(rf"[A-ZÀ-Þ]\S*(?: (?:{_SMALL_WORDS} )*(?:al-)?[A-ZÀ-Þ]\S*)*(?<![,:])")
+_TITLES = """President|Vice President|Prime Minister|Deputy Prime Minister|Chancellor|Senator|Governor|Mayor|Chairman|Chair
+|(?:Foreign|Finance|Defen[cs]e|Interior|Health|Justice|Treasury|Press|Home|Energy) (?:Minister|Secretary)|Minister|Premier
+|Secretary of (?:State|Defense)|Secretary[- ]General|Attorney General|Secretary|Speaker|Judge|Chief Justice|Ambassador
+|Representative|Congressman|Congresswoman|CEO|Chief Executive|Professor|Admiral|Lieutenant|Colonel|Captain|Sir|Director
+|(?:Mr|Mrs|Ms|Dr)\\.?|(?:Majority|Minority|Supreme) Leader""".replace("\n", "")
+_NOT_NAMES = re.compile(
+    rf"\b(?:(?:{_TITLES})(?!\w)|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b|I\b(?= [a-z])"
+    r"|(?:January|February|March|April|May|June|July|August|September|October|November|December)\b(?! [A-Z]))"
+)
+
+
+class Example(NamedTuple):
+    text: str
+    labels: list[tuple[int, int, int]]
+    """Offsets, and the types that the name there may have. Where two overlap, the later wins."""
+    unlabelled: int = NO_NAME
+    """The types of name that may have been left without a label."""
+
+
+def read_rows(path: Path) -> list[dict[str, Any]]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def title_types(data: Path) -> dict[str, int]:
+    works = {title: OTHER for title, sentence in read_table(data, "descriptions-2020") if _WORK.search(sentence)}
+    return works | {title: _BITS[kind] for title, kind, _ in read_table(data, "types")}
+
+
+def bare(title: str) -> str:
+    return re.split(r" \(|, ", title)[0]
+
+
+def labelled(data: Path, name: str) -> Iterator[Example]:
+    for row in read_rows(data / "ner" / f"{name}.train.jsonl.gz"):
+        labels = [(label["start"], label["end"], _BITS[label["type"]]) for label in row["entities"]]
+        if name == "sec-filings":  # It labels "Lender" and "Borrower" as people.
+            labels = [label for label in labels if label[2] != PERSON or " " in row["text"][label[0] : label[1]]]
+        yield Example(row["text"], labels, NO_NAME if name == "wikigold" else OTHER)
+
+
+def redocred(data: Path, places: set[str]) -> Iterator[Example]:
+    for row in read_rows(data / "facts" / "redocred.train.jsonl.gz"):
+        text, labels = row["text"], []
+        for entity in row["entities"]:
+            for start, end in ((mention["start"], mention["end"]) for mention in entity["mentions"]):
+                if entity["type"] in _BITS and not text[start:end].islower():
+                    labels.append((start, end, _unless_adjective(text[start:end], _BITS[entity["type"]], places)))
+        yield Example(text, labels, OTHER)
+
+
+def wikipedia(pages: Iterable[Page], types: Mapping[str, int], places: set[str]) -> Iterator[Example]:
+    """Label links by their target's type, and repeats of a linked name or surname likewise."""
+    for page in pages:
+        met: dict[str, int] = {}
+        _remember(bare(page.title), types.get(page.title, ANY), met)
+        for paragraph in page.paragraphs:
+            links = list(_typed_links(paragraph, types, places))
+            for start, end, kind in links:
+                _remember(paragraph.text[start:end], kind, met)
+            repeats = [(*run.span(), met[run[0]]) for run in _runs(paragraph.text) if run[0] in met]
+            others = [(*word.span(), NO_NAME) for word in _NOT_NAMES.finditer(paragraph.text)]
+            yield Example(paragraph.text, [*others, *repeats, *links], ANY)
+
+
+def written(types: Mapping[str, int], count: int, chance: random.Random) -> Iterator[Example]:
+    """Fill the news sentences of ``sentences.txt`` with names, since Wikipedia has few such sentences."""
+    lines = Path(__file__).with_name("sentences.txt").read_text(encoding="utf-8").splitlines()
+    fillers = {
+        name: words.split("|") for name, _, words in (line[1:].partition(" ") for line in lines if line[:1] == "=")
+    }
+    templates = [line for line in lines if line and line[0] not in "=#"]
+    pools = {kind: [bare(t) for t, bit in types.items() if bit == _BITS[kind]] for kind in ("PER", "ORG", "LOC")}
+    pools = {
+        kind: [name for name in names if _PROPER.fullmatch(name) and " of " not in name]
+        for kind, names in pools.items()
+    }
+
+    def fill(slot: str) -> tuple[str, int]:
+        first, last = chance.choice(pools["PER"]).split()[0], chance.choice(pools["PER"]).split()[-1]
+        brand = chance.choice(pools["ORG"]).split()[0] if chance.random() < 0.7 else last
+        made = {"PER": f"{first} {last}", "SURNAME": last, "BRAND": brand}
+        made["FIRM"] = f"{brand} {chance.choice(fillers['firm'])}"
+        if slot == "ORG":
+            slot = chance.choice(["ORG", "BRAND", "FIRM"])
+        if slot in made:
+            return made[slot], PERSON if slot in ("PER", "SURNAME") else ORGANISATION
+        return chance.choice(pools.get(slot) or fillers[slot]), _BITS.get(slot.split(":")[0], NO_NAME)
+
+    for _ in range(count):
+        text, labels = "", []
+        for place, part in enumerate(re.split(r"[{}]", chance.choice(templates))):
+            words, kind = fill(part) if place % 2 else (part, NO_NAME)
+            if kind:
+                labels.append((len(text), len(text) + len(words), kind))
+            text += words
+        yield Example(text, labels)
+
+
+def _runs(text: str) -> Iterator[re.Match[str]]:
+    return re.finditer(r"[A-Z][\w-]+(?: [A-Z][\w-]+)*", text)
+
+
+def _typed_links(paragraph: Paragraph, types: Mapping[str, int], places: set[str]) -> Iterator[tuple[int, int, int]]:
+    for start, end, target in paragraph.links:
+        anchor = paragraph.text[start:end]
+        if title := re.match(rf"(?:{_TITLES}) (?=[A-Z])", anchor):
+            start, anchor = start + title.end(), anchor[title.end() :]
+        if not _PROPER.fullmatch(anchor) or re.search(r", |['’]s$", anchor) or _NOT_NAMES.match(anchor):
+            continue
+        is_whole = not re.match(r" [A-Z]", paragraph.text[end : end + 2]) or paragraph.text[end:].startswith(" P")
+        kind = types.get(target, ANY)
+        opens_sentence = start < 2 or paragraph.text[start - 2] == "."
+        if anchor in places and kind != PERSON and anchor != bare(target):
+            continue  # "France" for its football team, or for its history.
+        if (kind != ANY or (is_whole and (" " in anchor or not opens_sentence))) and anchor not in ("The", "A"):
+            yield start, end, kind if anchor in target.split() else _unless_adjective(anchor, kind, places)
+
+
+def _unless_adjective(name: str, kind: int, places: set[str]) -> int:
+    """Words such as "Italian" and "Democrats" link to a place or a party, but do not name one."""
+    may_be = (kind == PLACE and name.count(" ") < 2) or (kind != PERSON and " " not in name)
+    return OTHER if may_be and name not in places and _ADJECTIVE.search(name) else kind
+
+
+def _remember(name: str, kind: int, met: dict[str, int]) -> None:
+    if kind != ANY:
+        met[name] = kind
+    if kind == PERSON and len(name.rpartition(" ")[2]) > 3:
+        met[name.rpartition(" ")[2]] = PERSON

@@ -1,0 +1,85 @@
+"""Build the lexicon: for each word, how often it has a capital, its part in names, and which words it behaves like."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from scipy import sparse
+from scipy.cluster import hierarchy
+from sklearn.cluster import MiniBatchKMeans
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from hermes_nlp.kernels import Codes
+from hermes_nlp.linking import units
+from hermes_nlp.text.tokens import tokenise
+from hermes_nlp.text.words import LOWER, MIXED, TITLE, UPPER
+
+SLOTS = 1 << 18
+WORDS = 180_000
+CLUSTERS = 2 ** (units.CHECK_SHIFT - units.CLUSTER_SHIFT) - 16
+CLUSTERED_COUNT = 6
+CONTEXT_WORDS = 2000
+
+
+def build_lexicon(texts: Iterable[str], names: Mapping[str, int]) -> Codes:
+    """``names`` gives the type of each known name."""
+    columns = [units.WORD, units.FORM, units.SETTING]
+    traits = np.concatenate([units.split_units(tokenise(text)).traits[:, columns] for text in texts])
+    words, stream, counts = np.unique(traits[:, 0], return_inverse=True, return_counts=True)
+    entries = _capitals(stream, traits[:, 1], traits[:, 2]) | _clusters(stream, counts) << units.CLUSTER_SHIFT
+    known = dict(zip(words.tolist(), entries.tolist(), strict=True))
+    weight = Counter(dict(zip(words.tolist(), counts.tolist(), strict=True)))
+    for word, role in _roles(names).items():
+        known[word] = known.get(word, 0) | role << units.ROLE_SHIFT
+        weight[word] += 2
+
+    lexicon = np.zeros(SLOTS, np.uint32)
+    for word, _ in weight.most_common(WORDS):
+        slot = word % SLOTS
+        while lexicon[slot]:
+            slot = (slot + 1) % SLOTS
+        lexicon[slot] = word >> units.CHECK_SHIFT << units.CHECK_SHIFT | known[word]
+    return lexicon
+
+
+def _capitals(stream: np.ndarray, form: np.ndarray, setting: np.ndarray) -> np.ndarray:
+    def count(*forms: int) -> np.ndarray:
+        return np.bincount(stream, np.isin(form, forms) & (setting & 4 == 0))
+
+    small, title, upper = count(LOWER), count(TITLE, MIXED, units.INITIAL), count(UPPER, units.DOTTED)
+    total = small + title + upper
+    level = 1 + np.digitize((title + upper) / np.maximum(total, 1), [0.02, 0.15, 0.5, 0.85, 0.98])
+    return np.where(total == 0, 0, np.where(upper > 0.7 * total, units.ACRONYM, level))
+
+
+def _clusters(stream: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Group words by their neighbours. Like groups get near numbers, so that the high bits name a family."""
+    rank = np.argsort(np.argsort(-counts, kind="stable"))
+    size = int((counts >= CLUSTERED_COUNT).sum())
+    ranks = rank[stream].astype(np.int32)
+    blocks = []
+    for offset in (-1, 1, -2, 2):
+        neighbours = np.minimum(np.roll(ranks, offset), CONTEXT_WORDS)[ranks < size]
+        pairs = (np.ones(len(neighbours), np.float32), (ranks[ranks < size], neighbours))
+        blocks.append(normalize(sparse.csr_matrix(pairs).sqrt()) / abs(offset))
+    vectors, strengths, _ = randomized_svd(sparse.hstack(blocks).tocsr(), 80, n_iter=2, random_state=0)
+    vectors = normalize(vectors * np.sqrt(strengths))
+    means = MiniBatchKMeans(CLUSTERS, batch_size=4096, n_init=1, random_state=0)
+    means.fit(vectors, sample_weight=np.log(np.sort(counts)[::-1][:size]))
+    number = np.argsort(hierarchy.leaves_list(hierarchy.ward(means.cluster_centers_))) + 16
+    return np.where(rank < size, number[means.labels_][np.minimum(rank, size - 1)], 0)
+
+
+def _roles(names: Mapping[str, int]) -> dict[int, int]:
+    """Number each word by the type of name that it is most often in, at which end, how often and how reliably."""
+    uses: defaultdict[int, Counter[int]] = defaultdict(Counter)
+    for name, kind in names.items():
+        words = units.split_units(tokenise(name)).traits[units.MARGIN : -units.MARGIN - 1, units.WORD].tolist()
+        for place, word in enumerate(words, 1):
+            uses[word][kind * 2 + (place == len(words))] += 1
+    roles = {}
+    for word, parts in uses.items():
+        [(part, count)] = parts.most_common(1)
+        roles[word] = 1 + part * 6 + ((count > 1) + (count > 7)) * 2 + (count > 0.7 * parts.total())
+    return roles
