@@ -1,7 +1,5 @@
-"""Count how rare each English term is in news: ``python -m training.stories.rarity DATA``."""
+"""Count how rare each English term is: ``python -m training.stories.rarity DATA``."""
 
-import gzip
-import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,29 +8,40 @@ import numpy as np
 
 from hermes_nlp.features.terms import RARITY_FILE, RARITY_SCALE, RARITY_SLOTS, weigh_terms
 from hermes_nlp.text.tokens import tokenise
+from training.words.corpus import read_rows
 
-ITEMS_A_DOCUMENT = 10
-"""The news summaries are a sentence or two long, so several are counted as one article."""
+SETS = (
+    "topics/current-events.train",
+    "sentiment/newsmtsc.train",
+    "sentiment/sentfin.train",
+    "sentiment/finentity.train",
+    "sentiment/vader-nyt.train",
+    "ner/gum.train",
+    "ner/uner-ewt.train",
+    "ner/btc.train",
+)
+DOCUMENT_CHARACTERS = 1500
+"""Most of the texts are single sentences, so neighbours are joined and counted as one document."""
+FLATTENING = 0.8
+"""Plain inverse document frequency trusts one rare word too much."""
 
 
-def texts(path: Path) -> list[str]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line)["text"] for line in lines]
-
-
-def documents(data: Path) -> Iterator[str]:
-    items = texts(data / "topics/current-events.train.jsonl.gz")
-    for first in range(0, len(items), ITEMS_A_DOCUMENT):
-        yield " ".join(items[first : first + ITEMS_A_DOCUMENT])
+def documents(path: Path) -> Iterator[str]:
+    document = ""
+    for text in dict.fromkeys(row["text"] for row in read_rows(path)):
+        document += f"{text}\n\n"
+        if len(document) > DOCUMENT_CHARACTERS:
+            yield document
+            document = ""
 
 
 def main(data: Path) -> None:
     counts, total = np.zeros(RARITY_SLOTS), 0
-    for text in documents(data):
-        counts[weigh_terms(tokenise(text), None).hashes % RARITY_SLOTS] += 1
-        total += 1
-    rarity = np.log((total + 2) / (counts + 2))
-    RARITY_FILE.parent.mkdir(exist_ok=True)
+    for name in SETS:
+        for text in documents(data / f"{name}.jsonl.gz"):
+            counts[weigh_terms(tokenise(text), None).hashes % RARITY_SLOTS] += 1
+            total += 1
+    rarity = np.log((total + 2) / (counts + 2)) ** FLATTENING
     np.save(RARITY_FILE, np.rint(rarity * RARITY_SCALE).astype(np.uint8))
     print(f"Counted {np.count_nonzero(counts):,} terms in {total:,} documents.")
 

@@ -13,12 +13,12 @@ from hermes_nlp.text.words import DIGITS, GLUED, LOWER, UNCASED
 
 RARITY_FILE = MODELS / "stories" / "rarity-en.v1.npy"
 RARITY_SLOTS = 2**18
-RARITY_SCALE = 16
-"""The table holds each term's inverse document frequency, times this."""
+RARITY_SCALE = 32
+"""The table holds each term's rarity, times this."""
 
 _STEM = 6  # Letters. Cutting words short joins their inflections in most languages.
-_TITLE, _LEAD, _LEAD_TOKENS, _BODY = 2.0, 1.0, 100.0, 0.25
-_NAME = 1.2
+_TITLE, _LEAD, _LEAD_TOKENS, _BODY = 3.0, 1.0, 60.0, 0.1
+_NAME = 1.4
 _NO_TABLE = np.empty(0, np.uint8)
 _NO_TABLE.flags.writeable = False  # As the mapped table is, so that one compiled kernel serves both.
 
@@ -85,7 +85,9 @@ def _weigh(
             slot = (slot + 1) & mask
         if not slots[slot]:
             hashes[count], weights[count] = value, 0.0
-            rarities[count] = table[value % RARITY_SLOTS] / RARITY_SCALE if len(table) else min(length - 0.9, 6.0)
+            rarities[count] = (
+                table[value % RARITY_SLOTS] / RARITY_SCALE if len(table) else min(length - 0.9, 6.0) ** 0.8
+            )
             count += 1
             slots[slot] = count
         term = slots[slot] - 1
