@@ -16,6 +16,7 @@ from hermes_producer.news.xml_listings import parse_xml_listing
 
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding\s*=\s*["']([\w.-]+)""")
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
+_UNIQUE_ID = re.compile(r"^(tag|urn):|[0-9a-f]{8}(-?[0-9a-f]{4}){4}", re.IGNORECASE)
 _FIRST_TAG = re.compile(r"<(?:\w+:)?(rss|rdf|feed|urlset|sitemapindex|opml|html|head|body|!doctype html)[\s>]", re.I)
 
 
@@ -100,8 +101,8 @@ class _Keys:
             yield ("subscription", url_key(entry.link or entry.summary))
         elif entry.link and not is_front_page(entry.link) and url_key(entry.link) != self._home:
             yield ("url", url_key(entry.link))
-        # An id that comes back with a new date of publication was reused; an edit keeps the date.
+        # Feeds reuse ids, so only one that was made to be unique is trusted without the title.
         if entry.guid:
-            yield ("entry", *self._feed, entry.guid, entry.published or "")
+            yield ("entry", *self._feed, entry.guid, "" if _UNIQUE_ID.search(entry.guid) else entry.title or "")
         elif entry.title and entry.published:
             yield ("entry title", *self._feed, entry.title, entry.published)

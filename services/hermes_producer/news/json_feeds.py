@@ -15,7 +15,7 @@ class _Author(msgspec.Struct):
 class _Titled(msgspec.Struct, kw_only=True):
     title: str | None = None
     author: _Author | str | None = None
-    authors: list[_Author | str] | None = None
+    authors: list[_Author | str | None] | None = None
 
     @property
     def names(self) -> list[str]:

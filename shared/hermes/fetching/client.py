@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 
 from urllib3 import BaseHTTPResponse, exceptions
 
-from hermes.fetching.errors import FetchError, RefusedError, SilenceError
+from hermes.fetching.errors import FetchError, RefusedError, SilenceError, UnreachableError
 from hermes.fetching.exchange import Request, Response
 from hermes.fetching.guard import Guard, Origin, Resolver, resolve
 from hermes.fetching.transport import PooledTransport, Transport, proxy_for
@@ -110,13 +110,13 @@ def _explained(origin: Origin) -> Iterator[None]:
     try:
         yield
     except exceptions.ProxyError as error:
-        raise FetchError(f"the proxy failed: {_system_cause(error) or error.original_error}") from None
+        raise UnreachableError(f"the proxy failed: {_system_cause(error) or error.original_error}") from None
     except exceptions.NewConnectionError as error:
-        raise FetchError(f"cannot connect to {origin.host}:{origin.port}: {_system_cause(error)}") from None
+        raise UnreachableError(f"cannot connect to {origin.host}:{origin.port}: {_system_cause(error)}") from None
     except exceptions.TimeoutError:
         raise SilenceError(f"{origin.host} did not answer in time") from None
     except exceptions.SSLError as error:
-        raise FetchError(explain_tls(origin.host, error.args[0])) from None
+        raise UnreachableError(explain_tls(origin.host, error.args[0])) from None
     except exceptions.DecodeError:
         raise FetchError("the answer's compression is damaged") from None
     except (exceptions.HTTPError, OSError):

@@ -21,6 +21,10 @@ class SilenceError(FetchError):
     """The server took too long."""
 
 
+class UnreachableError(FetchError):
+    """No connection was made, so the server never saw the request."""
+
+
 class RefusedError(FetchError):
     """Hermes itself will not do it: the address is private or forbidden, or the answer is past a limit."""
 

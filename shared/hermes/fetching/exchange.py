@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from urllib3.util import parse_url
 
 from hermes.dates import date_or_none
+from hermes.decoding import decode
 from hermes.fetching.errors import FetchError
 from hermes.fetching.guard import Origin, Permit
 
@@ -59,6 +60,10 @@ class Response:
     @property
     def charset(self) -> str | None:
         return self._parsed("Content-Type").get_content_charset()
+
+    @property
+    def text(self) -> str:
+        return decode(self.body, self.charset)
 
     @property
     def filename(self) -> str:

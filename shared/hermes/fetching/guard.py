@@ -15,7 +15,7 @@ from urllib3.exceptions import LocationParseError
 from urllib3.util import parse_url
 
 from hermes.errors import UsageError
-from hermes.fetching.errors import FetchError, RefusedError
+from hermes.fetching.errors import RefusedError, UnreachableError
 
 Resolver = Callable[[str], list[str]]
 
@@ -88,7 +88,7 @@ class Guard:
         try:
             found = self._resolver(origin.host)
         except (OSError, UnicodeError):
-            raise FetchError(f"the name {origin.host} cannot be resolved") from None
+            raise UnreachableError(f"the name {origin.host} cannot be resolved") from None
         if self._is_named(origin, permit):
             return found
         if permit and permit.covers(origin) and permit.address in found:
@@ -99,12 +99,10 @@ class Guard:
         return found
 
     def check_proxied(self, origin: Origin, permit: Permit | None = None) -> None:
-        """Behind a proxy, outside names often do not resolve here. Such a name passes unless it looks like a local one."""
+        """Behind a proxy, outside names often do not resolve here. Such a name passes unless it looks local."""
         try:
             self.addresses(origin, permit)
-        except RefusedError:
-            raise
-        except FetchError:
+        except UnreachableError:
             host = origin.host.rstrip(".")
             ending = host.rpartition(".")[2]
             local = ending == host or host.endswith(_LOCAL_ENDINGS) or not ending[:1].isalpha() or ":" in host

@@ -1,0 +1,161 @@
+"""``hermes source``: the feeds, mailboxes, folders and searches to keep following."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from hermes.backend import Backend
+from hermes.errors import UsageError
+from hermes.messages import Collection
+from hermes.settings import load_settings
+from hermes.sources import Report, SavedSources, Source
+from hermes_cli.terminal import counted, json_option, plain, print_json, tell
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_COLOURS = {"ok": "green", "failing": "red", "silent": "yellow", "idle": "yellow"}
+
+
+@click.group("source")
+def command() -> None:
+    """Save feeds, mailboxes, folders and searches for `hermes up` to follow.
+
+    \b
+    Examples:
+      hermes source add https://example.com/feed.xml
+      hermes source list
+    """
+
+
+@command.command()
+@click.argument("targets", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--name", help="What to call it in lists and in `source remove`.")
+@click.option("--collection", help="Where its documents go. By default public for news and posts, else private.")
+@click.option("--every", metavar="TIME", help="How often to look, such as 30s, 10m or 6h.")
+@click.option("--secret-env", metavar="NAME", help="The environment variable that holds its password or token.")
+@click.option("--secret-file", type=click.Path(path_type=Path), help="The file that holds its password or token.")
+@click.option("--oauth", is_flag=True, help="IMAP: the secret is an OAuth access token.")
+@click.option("--budget", metavar="DOLLARS", help="X: the most to spend in a calendar month.")
+@click.option("--no-full-text", is_flag=True, help="News: keep teasers as they are, and fetch no articles.")
+@click.option("--option", "options", metavar="NAME=VALUE", multiple=True, help="An option of this kind of source.")
+@json_option
+def add(targets: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    """Save a source. Adding it again changes its options and keeps its position.
+
+    \b
+    Examples:
+      hermes source add https://example.com/feed.xml --every 10m
+      hermes source add example.com subscriptions.opml ~/Documents/reports
+      hermes source add imaps://me@mail.example.com/INBOX --secret-env MAIL_PASSWORD
+      hermes source add 'x:"central bank" lang:en' --secret-env X_TOKEN --budget 50
+      hermes source add mastodon:https://mastodon.example/tags/economy
+      hermes source add 'bluesky:inflation, interest rates'
+    """
+    from hermes_producer.following.saving import add_sources
+
+    with Backend(load_settings()) as backend:
+        added = {source.id for source in add_sources(backend, targets, _template(flags))}
+        reports = [report for report in SavedSources(backend.store).reports(backend.settings) if report.id in added]
+    if as_json:
+        for report in reports:
+            print_json(report)
+    else:
+        what = f"{reports[0].name} as {reports[0].id}" if len(reports) == 1 else counted(len(reports), "source")
+        tell(f"Saved {what}. Sources are followed while `hermes up` runs.")
+
+
+@command.command("list")
+@json_option
+def list_sources(as_json: bool) -> None:
+    """Show the saved sources and how each fares.
+
+    \b
+    Examples:
+      hermes source list
+      hermes source list --json | jq 'select(.state == "failing")'
+    """
+    with Backend(load_settings()) as backend:
+        reports = SavedSources(backend.store).reports(backend.settings)
+    if as_json:
+        for report in reports:
+            print_json(report)
+    elif reports:
+        click.echo(f"{'ID':12}  {'KIND':8}  {'STATE':7}  {'ITEMS':>9}  {'LAST ITEM':10}  SOURCE")
+        click.echo("\n".join(map(_row, reports)))
+    else:
+        tell("No sources yet. Save one with `hermes source add`.")
+
+
+@command.command()
+@click.argument("names", metavar="SOURCE...", nargs=-1, required=True)
+def remove(names: tuple[str, ...]) -> None:
+    """Stop following a source, given its id, name or address. Its documents stay.
+
+    \b
+    Examples:
+      hermes source remove https://example.com/feed.xml
+    """
+    from hermes_producer.following.saving import remove_sources
+
+    with Backend(load_settings()) as backend:
+        removed = remove_sources(backend, names)
+    tell(f"Removed {removed[0].label if len(removed) == 1 else counted(len(removed), 'source')}.")
+
+
+def _template(flags: dict[str, Any]) -> Source:
+    if not all("=" in option for option in flags["options"]):
+        raise UsageError("--option takes NAME=VALUE.")
+    try:
+        collection = msgspec.convert(flags["collection"], Collection | None)
+    except msgspec.ValidationError:
+        raise UsageError("A collection's name has only a-z, 0-9, _ and -, and at most 64 of them.") from None
+    named = {"budget": flags["budget"], "oauth": flags["oauth"] and "yes", "full_text": flags["no_full_text"] and "no"}
+    return Source(
+        kind="",
+        target="",
+        name=flags["name"],
+        collection=collection,
+        every=_seconds(flags["every"]) if flags["every"] else None,
+        secret=_secret(flags["secret_env"], flags["secret_file"]),
+        options=dict(option.split("=", 1) for option in flags["options"])
+        | {name: value for name, value in named.items() if value},
+    )
+
+
+def _secret(variable: str | None, file: Path | None) -> str | None:
+    if variable and file:
+        raise UsageError("Give --secret-env or --secret-file, not both.")
+    # These say nothing of the value, which may be the secret itself, given by mistake.
+    if variable and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable):
+        raise UsageError("--secret-env takes the name of a variable, in capitals and with no $, and not its value.")
+    if file and not file.is_file():
+        raise UsageError("--secret-file takes the path of a file that exists.")
+    return f"env:{variable}" if variable else f"file:{file.absolute()}" if file else None
+
+
+def _seconds(written: str) -> float:
+    found = re.fullmatch(
+        r"(\d{1,6}(?:\.\d+)?) ?(?:(s)(?:ec|econd)?|(m)(?:in|inute)?|(h)(?:our)?|(d)(?:ay)?)?s?", written
+    )
+    if not found or not float(found[1]) or written.endswith("ms"):
+        raise UsageError(f"--every takes a time such as 30s, 10m, 6h or 1d, not {written!r}.")
+    return float(found[1]) * _UNITS[next(filter(None, found.groups()[1:]), "s")]
+
+
+def _row(report: Report) -> str:
+    state = click.style(f"{report.state:7}", fg=_COLOURS.get(report.state))
+    name = report.name if report.name == report.target else f"{report.name} ({report.target})"
+    row = f"{report.id}  {report.kind:8}  {state}  {report.items:9,}  {_ago(report.last_item):10}  {plain(name)}"
+    note = report.error or report.warning
+    return f"{row}\n{'':14}{plain(note)}" if note else row
+
+
+def _ago(moment: datetime | None) -> str:
+    if moment is None:
+        return "never"
+    seconds = max(1, (datetime.now(UTC) - moment).total_seconds())
+    unit = max((unit for unit, size in _UNITS.items() if size <= seconds), key=_UNITS.__getitem__)
+    return f"{seconds // _UNITS[unit]:.0f}{unit} ago"

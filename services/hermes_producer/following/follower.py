@@ -1,0 +1,147 @@
+"""Visiting one source: deliver its items, then save its position, then note its health."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from hermes.backend import Backend
+from hermes.errors import HermesError, OutageError, Unreadable
+from hermes.fetching.errors import FetchError
+from hermes.fetching.redaction import redact
+from hermes.messages import RawItem
+from hermes.sources import Checkpoint, Health, Position, SavedSources, Source
+from hermes.submitting import item_size, submit
+from hermes_producer.following.kinds import kind_named
+from hermes_producer.following.visit import Visit
+from hermes_producer.intake import Intake
+from hermes_producer.network.crawler import Crawler, RestingError
+
+_log = logging.getLogger(__name__)
+
+_FIRST_RETRY = 60.0
+_MOST_DOUBLINGS = 6
+_LONGEST_FRESHNESS = 3600.0
+_HEALTH_SECONDS = 2.0
+_BATCH_ITEMS = 256
+_BATCH_BYTES = 8 << 20
+
+
+class _EndedError(Exception):
+    """Hermes is stopping, or the source was removed or changed."""
+
+
+class Followed:
+    """One source, for as long as it is followed. Only one thread visits it at a time."""
+
+    def __init__(self, source: Source, health: Health, backend: Backend, crawler: Crawler) -> None:
+        self.source = source
+        self.health = health
+        self.due = health.barred_until or datetime.now(UTC)
+        self._backend = backend
+        self._crawler = crawler
+        self._saved = SavedSources(backend.store)
+        self._position = Position(backend.store, source)
+        self._stop = threading.Event()
+        self._writing = threading.Lock()
+        self._waiting: list[RawItem | Unreadable] = []
+        self._waiting_bytes = 0
+        self._health_saved = float("-inf")
+
+    def end(self) -> None:
+        """Nothing is written once this returns, although the visit may still be waiting on the network."""
+        self._stop.set()
+        with self._writing:
+            pass
+
+    def visit(self) -> None:
+        if self._stop.is_set():
+            return
+        intake = Intake(self._backend.settings, self.source.collection)
+        visit = Visit(self.source, self._position, intake, self._crawler, self._stop)
+        every = self.source.every or _FIRST_RETRY
+        try:
+            kind = kind_named(self.source.kind)
+            every = self.source.every or kind.every
+            for step in kind.load()(visit):
+                self._take(step, visit)
+            self._deliver({})
+        except _EndedError:
+            return
+        except Exception as error:  # Whatever one source does, the others go on.
+            self._failed(error, every)
+        else:
+            self._succeeded(visit)
+            self._wait(self.source.every or max(every, min(visit.fresh_seconds, _LONGEST_FRESHNESS)))
+        with suppress(_EndedError, OutageError):
+            self._save_health()
+
+    def _take(self, step: RawItem | Unreadable | Checkpoint, visit: Visit) -> None:
+        if self._stop.is_set():
+            raise _EndedError
+        if not isinstance(step, Checkpoint):
+            self._waiting.append(step)
+            self._waiting_bytes += item_size(step)
+            if len(self._waiting) >= _BATCH_ITEMS or self._waiting_bytes >= _BATCH_BYTES:
+                self._deliver({})
+            return
+        shows_life = bool(self._waiting) or not step.values
+        self._deliver(dict(step.values))
+        if shows_life and time.monotonic() > self._health_saved + _HEALTH_SECONDS:
+            self._succeeded(visit)
+            self._wait(0)
+            self._save_health()
+
+    def _deliver(self, position: dict[str, object]) -> None:
+        items, self._waiting, self._waiting_bytes = self._waiting, [], 0
+        if not items and not position:
+            return
+        with self._writing:
+            self._check_wanted()
+            if items:
+                submit(self._backend, items, self.source.collection)
+            if position:
+                self._position.save(position)
+        if count := sum(isinstance(item, RawItem) for item in items):
+            self.health.items += count
+            self.health.last_item = datetime.now(UTC)
+
+    def _succeeded(self, visit: Visit) -> None:
+        health, warning = self.health, visit.warning and self._without_secrets(visit.warning)
+        if warning and warning != health.warning:
+            _log.warning("%s: %s", self.source.label, warning)
+        health.failures, health.error, health.barred_until, health.warning = 0, None, None, warning
+        health.last_success = datetime.now(UTC)
+
+    def _failed(self, error: Exception, every: float) -> None:
+        self._waiting, self._waiting_bytes = [], 0
+        cause = self._without_secrets(str(error) if isinstance(error, HermesError | OSError) else repr(error))
+        if cause != self.health.error and not self._stop.is_set():
+            _log.warning("%s: %s", self.source.label, cause)
+        self.health.error = cause
+        # A visit that was put off for its host's sake does not lengthen the source's own pause.
+        self.health.failures = max(1, self.health.failures + (not isinstance(error, RestingError)))
+        asked = (error.retry_after if isinstance(error, FetchError) else None) or 0
+        self.health.barred_until = datetime.now(UTC) + timedelta(seconds=asked) if asked else None
+        self._wait(max(asked, min(every, _FIRST_RETRY) * 2 ** min(self.health.failures - 1, _MOST_DOUBLINGS)))
+
+    def _wait(self, seconds: float) -> None:
+        self.due = self.health.next_visit = datetime.now(UTC) + timedelta(seconds=seconds)
+
+    def _save_health(self) -> None:
+        with self._writing:
+            self._check_wanted()
+            self._saved.health.put(self.source.id, self.health)
+        self._health_saved = time.monotonic()
+
+    def _check_wanted(self) -> None:
+        if self._stop.is_set() or self._saved.get(self.source.id) != self.source:
+            raise _EndedError
+
+    def _without_secrets(self, message: str) -> str:
+        """Servers, and other people's sources, may quote the secret back."""
+        with suppress(HermesError):
+            if secret := self.source.read_secret():
+                message = message.replace(secret, "***")
+        return redact(message)[:500]

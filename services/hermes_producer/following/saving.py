@@ -1,0 +1,63 @@
+"""Adding and removing sources, with the passwords that were typed into their addresses."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from hermes.backend import Backend
+from hermes.errors import UsageError
+from hermes.fetching.redaction import redact
+from hermes.sources import SavedSources, Source
+from hermes_producer.following.describing import describe, split_password, targets_of
+
+
+def add_sources(backend: Backend, targets: Sequence[str], template: Source) -> list[Source]:
+    """Save all of them or, if one is wrong, none."""
+    described = [split_password(source) for target in targets for source in describe(target, template)]
+    if template.name and len(described) > 1:
+        raise UsageError("--name names one source, and several were given.")
+    saved = SavedSources(backend.store)
+    _check_one_stream_a_token([*saved.all(), *(source for source, _ in described)])
+    sources = [_keep_password(backend, source, password) if password else source for source, password in described]
+    saved.add(sources)
+    return sources
+
+
+def remove_sources(backend: Backend, names: Sequence[str]) -> list[Source]:
+    """Each is named by its id, its name, or what was typed to add it."""
+    saved = SavedSources(backend.store)
+    known = saved.all()
+    sources = {source.id: source for name in names for source in _named(name, known)}
+    for source in sources.values():
+        saved.remove(source)
+        backend.path(f"secrets/{source.id}").unlink(missing_ok=True)
+    return list(sources.values())
+
+
+def _named(name: str, known: list[Source]) -> list[Source]:
+    found = [each for each in known if name in (each.id, each.name, redact(each.target), f"{each.kind}:{each.target}")]
+    if len(found) > 1:
+        raise UsageError(f"Several sources match {redact(name)!r}: {', '.join(each.id for each in found)}.")
+    if not found:
+        with suppress(UsageError):
+            targets = {split_password(Source(kind=kind, target=target))[0].target for kind, target in targets_of(name)}
+            found = [each for each in known if each.target in targets]
+    if not found:
+        raise UsageError(f"No source is named {redact(name)!r}. See hermes source list.")
+    return found
+
+
+def _keep_password(backend: Backend, source: Source, password: str) -> Source:
+    path = backend.path(f"secrets/{source.id}")
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path.touch(mode=0o600)
+    path.write_text(password, encoding="utf-8")
+    return replace(source, secret=f"file:{path}")
+
+
+def _check_one_stream_a_token(sources: list[Source]) -> None:
+    first: dict[str | None, str] = {}
+    for source in sources:
+        if source.kind == "x-stream" and first.setdefault(source.secret, source.id) != source.id:
+            raise UsageError("X allows an app one stream. Remove the other, and join the two queries with OR.")

@@ -1,0 +1,87 @@
+"""Finding the feed of a site, and the listings that a listing leads to."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urljoin, urlsplit
+
+import turbohtml
+
+from hermes.errors import BadItemError
+from hermes.fetching.errors import FetchError
+from hermes.fetching.exchange import Request, Response
+from hermes.settings import Settings
+from hermes_producer.network.crawler import Crawler
+from hermes_producer.news.feeds import is_listing, parse_listing
+from hermes_producer.news.listing import Entry, Listing
+from hermes_producer.news.urls import web_link
+
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")
+_FEED_NAME = re.compile(r"(^|[/.])(feeds?|rss2?|atom)(\.xml|\.json)?/?$", re.IGNORECASE)
+_USUAL_PLACES = ("feed", "feed.xml", "rss.xml", "rss", "atom.xml", "index.xml", "feed.json")
+_MOST_LINKS_TRIED = 5
+_NEWEST_SITEMAPS = 3
+
+
+def listing_in(response: Response, settings: Settings) -> Listing | None:
+    """Raises BadItemError if the answer starts as a listing and cannot be read."""
+    body = response.body
+    if body.startswith(b"\x1f\x8b"):  # Sitemaps are served as .xml.gz. One cut off here is reported as cut short.
+        with suppress(zlib.error):
+            body = zlib.decompressobj(wbits=31).decompress(body, settings.max_download_mb * 10**6)
+    return parse_listing(body, response.url, response.charset) if is_listing(body) else None
+
+
+def advertised_feeds(page: Response) -> list[str]:
+    """The feeds that a page names in its head, with those of comments last."""
+    document = turbohtml.parse(page.text)
+    links = (link.attrs for link in document.select("link[rel~=alternate i][href][type]"))
+    feeds = [link for link in links if str(link["type"]).partition(";")[0].strip().lower() in _FEED_TYPES]
+    feeds.sort(key=lambda link: "comment" in f"{link['href']} {link.get('title')}".lower())
+    return [url for link in feeds if (url := web_link(str(link["href"]), page.url))]
+
+
+def find_feed(page: Response, crawler: Crawler, settings: Settings) -> str:
+    """The first place that proves to hold a feed or a news sitemap."""
+    failure = None
+    for url in _candidates(page, crawler):
+        try:
+            listing = listing_in(crawler.fetch(Request(url, page.permit)), settings)
+        except (FetchError, BadItemError) as error:
+            if isinstance(error, FetchError) and not (error.status and error.lasting):
+                failure = failure or error
+            continue
+        if listing and listing.format != "subscriptions":
+            return url
+    raise failure or BadItemError("it is not a feed, and no feed or news sitemap was found on its site")
+
+
+def further_listings(listing: Listing) -> list[str]:
+    """Every feed of a subscription list. Of a site's sitemaps, the newest, and those of news if it has any."""
+    entries = listing.entries
+    if listing.format == "sitemaps":
+        news = [entry for entry in entries if _speaks_of_news(entry.link or "")]
+        entries = newest_first(news or entries)[: None if len(entries) <= 20 else _NEWEST_SITEMAPS]
+    return [entry.link for entry in entries if entry.link]
+
+
+def newest_first(entries: list[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: -date.timestamp() if (date := entry.date) else 0)
+
+
+def _candidates(page: Response, crawler: Crawler) -> Iterator[str]:
+    yield from advertised_feeds(page)[:_MOST_LINKS_TRIED]
+    anchors = turbohtml.parse(page.text).select("a[href]")
+    links = (web_link(str(anchor.attrs["href"]), page.url) for anchor in anchors)
+    site = urlsplit(page.url).netloc
+    feeds = (link for link in links if link and urlsplit(link).netloc == site and _FEED_NAME.search(link))
+    yield from list(dict.fromkeys(feeds))[:_MOST_LINKS_TRIED]
+    yield from (urljoin(page.url, place) for place in _USUAL_PLACES)
+    with suppress(FetchError):
+        sitemaps = (web_link(url, page.url) for url in crawler.robots(Request(page.url, page.permit)).sitemaps)
+        yield from [url for url in sitemaps if url and _speaks_of_news(url)][:_MOST_LINKS_TRIED]
+
+
+def _speaks_of_news(url: str) -> bool:
+    return "news" in urlsplit(url)._replace(netloc="").geturl().lower()

@@ -1,0 +1,132 @@
+"""Reading news from an address: a feed, a sitemap, a list of either, or a site. A push and a poll share this."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from hermes.errors import BadItemError, Unreadable
+from hermes.fetching.errors import FetchError
+from hermes.fetching.exchange import Request, Response
+from hermes.fetching.guard import Permit
+from hermes.fetching.redaction import redact
+from hermes.identity import document_id
+from hermes.sources import Checkpoint, Steps
+from hermes_producer.intake import Intake
+from hermes_producer.network.articles import stand_in, whole_article
+from hermes_producer.network.crawler import Crawler
+from hermes_producer.network.discovery import find_feed, further_listings, listing_in, newest_first
+from hermes_producer.network.progress import Progress, Seen
+from hermes_producer.news.feeds import Article, articles_in
+from hermes_producer.news.listing import Listing
+
+_MAX_AGE = re.compile(r"\bmax-age=(\d{1,9})")
+_DEEPEST = 2
+_SITEMAP_PAGES = 1000
+_TRIES = 8
+
+
+@dataclass
+class NewsReader:
+    crawler: Crawler
+    intake: Intake
+    warn: Callable[[str], None]
+    """Told of an article that could not be fetched, whose teaser stands in for it."""
+    skip: Callable[[Unreadable], None]
+    """Told of a listing that failed while others beside it were read."""
+    recall: Callable[[str], Progress | None] = lambda key: None
+    full_text: bool = True
+    fresh_seconds: float = 0
+    """Set by reading: how long the server says that nothing will change."""
+
+    def poll(self, request: Request, depth: int = 0) -> Steps:
+        """Yield what is new since the last checkpoint. Raises FetchError or BadItemError."""
+        progress = self.recall(_key(request)) or Progress()
+        if progress.is_site:
+            try:
+                yield from self._poll_further(progress, request.permit, depth)
+                return
+            except (FetchError, BadItemError) as error:
+                if isinstance(error, FetchError) and not error.lasting:
+                    raise
+                progress = Progress()  # The feed has gone, so the site is searched again.
+        response = self.crawler.fetch(replace(request, headers=progress.conditions()))
+        if max_age := _MAX_AGE.search(response.headers.get("Cache-Control", "")):
+            self.fresh_seconds = float(max_age[1])
+        if response.status == 304:
+            yield from self._poll_further(progress, response.permit, depth)
+        else:
+            yield from self.read(request, response, progress, depth)
+
+    def read(self, request: Request, response: Response, progress: Progress, depth: int = 0) -> Steps:
+        listing = listing_in(response, self.intake.settings)
+        progress.address = response.permit.address if response.permit else None
+        if listing is None:
+            if depth or progress.seen:
+                raise BadItemError("the answer is not a feed")
+            progress.is_site, progress.leads_to = True, [find_feed(response, self.crawler, self.intake.settings)]
+        elif listing.format in ("sitemaps", "subscriptions"):
+            progress.leads_to = further_listings(listing) if depth < _DEEPEST else []
+            progress.finish(response, [])
+        else:
+            progress.leads_to = []
+            yield from self._articles(request, response, listing, progress)
+        yield Checkpoint({_key(request): progress})
+        yield from self._poll_further(progress, response.permit, depth)
+        if listing and listing.damage:
+            raise BadItemError("; ".join(listing.damage[:3]))
+
+    def _poll_further(self, progress: Progress, permit: Permit | None, depth: int) -> Steps:
+        permit = permit and replace(permit, address=progress.address)
+        failures = 0
+        for url in progress.leads_to:
+            try:
+                yield from self.poll(Request(url, permit), depth + 1)
+            except (FetchError, BadItemError) as error:
+                failures += 1
+                if failures == len(progress.leads_to):
+                    raise
+                self.skip(Unreadable(redact(url), str(error)))
+
+    def _articles(self, request: Request, response: Response, listing: Listing, progress: Progress) -> Steps:
+        self.fresh_seconds = max(self.fresh_seconds, listing.fresh_seconds)
+        if listing.format == "sitemap":
+            if len(listing.entries) > _SITEMAP_PAGES:
+                self.warn(f"{redact(request.url)}: only the newest {_SITEMAP_PAGES:,} pages of a sitemap are read")
+            listing.entries = newest_first(listing.entries)[:_SITEMAP_PAGES]
+        articles = list(articles_in(listing, redact(request.url), self.intake))
+        if listing.format == "sitemap":
+            articles = [article for article in articles if article.has_own_page]
+        for article, seen in progress.begin(articles):
+            before = progress.seen.get(article.item.id)
+            retry = before if before and before.content == seen.content else None
+            if retry and not retry.tries_left:
+                continue
+            progress.seen[article.item.id] = seen
+            if self.full_text and article.has_own_page and article.entry.is_teaser:
+                yield from self._whole(article, response.permit, seen, retry)
+                yield Checkpoint({_key(request): progress})
+            else:
+                yield msgspec.structs.replace(article.item, id=seen.id)
+        if not listing.damage:
+            progress.finish(response, articles)
+
+    def _whole(self, article: Article, permit: Permit | None, seen: Seen, retry: Seen | None) -> Steps:
+        try:
+            yield whole_article(article.item, self.crawler, permit)
+        except FetchError as error:
+            seen.tries_left = 0 if error.lasting else (retry.tries_left if retry else _TRIES) - 1
+            link = redact(article.entry.link or "")
+            if retry:
+                return
+            if article.entry.title or article.entry.text:
+                self.warn(f"{link}: {error}; the feed's own text is kept")
+                yield stand_in(article.item)
+            else:
+                yield Unreadable(link, str(error), id=article.item.id)
+
+
+def _key(request: Request) -> str:
+    """Hashed, since the address may hold a token."""
+    return document_id("listing", request.url)

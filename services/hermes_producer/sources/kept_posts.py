@@ -1,0 +1,52 @@
+"""Remembering which posts a live source delivered.
+
+A network announces deletions by the million. Only those of posts that were kept may become tombstones.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+
+from hermes.messages import RawItem
+from hermes.sources import Checkpoint, Steps
+from hermes_producer.following.visit import Visit
+from hermes_producer.posts.post import Post
+
+_PREFIX = "post/"
+
+Change = tuple[str, Post | None]
+"""The name by which the network will announce a post's deletion; and the post, or None if it is now deleted."""
+
+
+class Kept(msgspec.Struct, array_like=True):
+    id: str
+    collection: str | None
+    revision: int
+    source_id: str
+
+
+def kept_posts(visit: Visit, prefix: str = "") -> Iterator[tuple[str, Kept]]:
+    return ((key.removeprefix(_PREFIX), kept) for key, kept in visit.position.items(_PREFIX + prefix, Kept))
+
+
+def apply_changes(visit: Visit, changes: Sequence[Change], position: Mapping[str, object]) -> Steps:
+    """Yield the posts that are new or edited, the deletions of kept ones, and a checkpoint that saves ``position``."""
+    known: dict[str, Kept | None] = {**visit.position.get_many([_PREFIX + name for name, _ in changes], Kept)}
+    saved = dict(position)
+    for name, post in changes:
+        key = _PREFIX + name
+        before = known.get(key)
+        if post and not post.deleted:
+            item = post.item(post.url or name, visit.intake)
+            if before is None or item.revision > before.revision:
+                known[key] = saved[key] = Kept(item.id, item.collection, item.revision, post.source_id)
+                yield item
+        elif before:
+            known[key] = saved[key] = None
+            yield _deletion(before, visit)
+    yield Checkpoint(saved)
+
+
+def _deletion(kept: Kept, visit: Visit) -> RawItem:
+    item = visit.intake.item("post", (), deleted=True)
+    return msgspec.structs.replace(item, id=kept.id, collection=kept.collection)

@@ -1,0 +1,126 @@
+"""Calls to X, each paid for out of the source's budget."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlencode
+
+import msgspec
+
+from hermes.fetching.errors import FetchError, UnreachableError
+from hermes.fetching.exchange import Request, Response, typed_request
+from hermes.sources import Steps
+from hermes_producer.following.visit import Visit
+from hermes_producer.posts.twitter import Included, tweet_post
+from hermes_producer.sources.answers import parsed, read_each
+from hermes_producer.sources.kept_posts import Change, apply_changes
+from hermes_producer.sources.x.budget import Budget
+
+_API = "https://api.x.com"
+_AFTER_TOO_MANY_REQUESTS = 60.0
+
+POST_FIELDS = {
+    "tweet.fields": "created_at,lang,entities,note_tweet,edit_history_tweet_ids,referenced_tweets",
+    "expansions": "author_id,referenced_tweets.id",
+}
+
+
+class Problem(msgspec.Struct):
+    title: str | None = None
+    detail: str | None = None
+    message: str | None = None
+
+    def __str__(self) -> str:
+        return self.message or self.detail or self.title or ""
+
+
+class Meta(msgspec.Struct):
+    result_count: int | None = None
+    newest_id: str | None = None
+    next_token: str | None = None
+
+
+class Answer(Problem):
+    """Any answer. Even one with status 200 can hold errors, beside its data or in place of it."""
+
+    data: list[dict[str, Any]] | dict[str, Any] = []
+    includes: dict[str, list[dict[str, Any]]] = {}
+    meta: Meta = msgspec.field(default_factory=Meta)
+    errors: list[Problem] = []
+    matching_rules: list[dict[str, Any]] | None = None
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        return [self.data] if isinstance(self.data, dict) else self.data
+
+    @property
+    def complaint(self) -> str:
+        return "; ".join(filter(None, map(str, self.errors))) or str(self)
+
+    def checked(self) -> "Answer":
+        if self.complaint and not self.data and self.meta.result_count is None:
+            raise FetchError(f"X answered: {self.complaint}")
+        return self
+
+
+class Api:
+    def __init__(self, visit: Visit) -> None:
+        self.visit = visit
+        self.budget = Budget(visit)
+        self._base = typed_request(visit.source.options.get("api", _API).rstrip("/"), visit.source.read_secret())
+
+    def request(self, path: str, query: Mapping[str, object] | None = None) -> Request:
+        return replace(self._base, url=f"{self._base.url}/2/{path}" + (f"?{urlencode(query)}" if query else ""))
+
+    def send(self, request: Request) -> Response:
+        return explained(self.visit.crawler.client.send(request))
+
+    def call(self, path: str, body: object = None) -> Answer:
+        """For what is not billed by the post."""
+        request = self.request(path)
+        if body is not None:
+            json = {"Content-Type": "application/json"}
+            request = replace(request, method="POST", headers=json, body=msgspec.json.encode(body))
+        return parsed(self.send(request).body, Answer).checked()
+
+    def buy(self, path: str, query: Mapping[str, object], posts: int) -> Answer:
+        """Read at most ``posts`` posts, which the budget must have allowed."""
+        self.budget.reserve(posts)
+        try:
+            answer = parsed(self.send(self.request(path, {**query, **POST_FIELDS})).body, Answer)
+        except FetchError as error:
+            if error.status or isinstance(error, UnreachableError):
+                self.budget.settle(posts, 0, 0)
+            raise
+        self.charge([answer], posts)
+        return answer
+
+    def charge(self, answers: list[Answer], reserved: int = 0) -> None:
+        included = [Included({"includes": answer.includes}) for answer in answers]
+        posts = sum(len(answer.records) for answer in answers) + sum(len(each.tweets) for each in included)
+        self.budget.settle(reserved, posts, sum(len(each.users) for each in included))
+
+    def deliver(self, answers: list[Answer], position: Mapping[str, object]) -> Steps:
+        included = [Included({"includes": answer.includes}) for answer in answers]
+        tweets = [(tweet, beside) for answer, beside in zip(answers, included, strict=True) for tweet in answer.records]
+        changes, failures = read_each(tweets, _changes, self.visit.source.label)
+        yield from failures
+        yield from apply_changes(self.visit, changes, position)
+
+
+def explained(response: Response) -> Response:
+    """Raise FetchError, with X's own words, unless the request succeeded."""
+    try:
+        return response.checked()
+    except FetchError as error:
+        complaint = ""
+        with suppress(FetchError):
+            complaint = parsed(response.body, Answer).complaint
+        wait = error.retry_after or (_AFTER_TOO_MANY_REQUESTS if error.status == 429 else None)
+        raise FetchError(f"{error}: {complaint}".rstrip(": "), status=error.status, retry_after=wait) from None
+
+
+def _changes(tweet: tuple[dict[str, Any], Included]) -> Iterator[Change]:
+    post = tweet_post(*tweet)
+    yield post.key[-1], post
