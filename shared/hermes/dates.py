@@ -15,14 +15,10 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-class AmbiguousDateError(BadItemError):
-    """The date could be day first or month first, as ``01/02/2024``."""
-
-
 def parse_date(written: str | float, day_first: bool | None = None) -> datetime:
     """Read ISO 8601, RFC 822, a date in words or numbers, Unix time or a spreadsheet's day number.
 
-    A date with no zone is in UTC. Raises BadItemError, and AmbiguousDateError when only ``day_first`` could settle it.
+    A date with no zone is in UTC. Raises BadItemError, also for ``01/02/2024`` unless ``day_first`` is given.
     """
     text = str(written).strip()
     try:
@@ -60,6 +56,12 @@ def shows_day_first(written: str) -> bool | None:
     return int(found[1]) > 12
 
 
+def is_ambiguous(written: str) -> bool:
+    """Whether a date could be day first or month first. With dots, it is day first everywhere."""
+    found = _DAY_AND_MONTH.search(written[:_LONGEST])
+    return found is not None and found[2] != "." and 12 >= int(found[1]) != int(found[3]) <= 12
+
+
 def _parse(text: str, day_first: bool | None) -> datetime:
     if len(text) > _LONGEST:
         raise ValueError
@@ -88,16 +90,11 @@ def _from_number(text: str) -> datetime:
 
 def _in_iso_order(found: re.Match[str], day_first: bool | None) -> str:
     first, second, year = int(found[1]), int(found[3]), int(found[4])
-    shown = shows_day_first(found[0])
-    if shown is not None:
-        day_first = shown
-    elif day_first is None or found[2] == ".":
-        if found[2] != "." and first != second and max(first, second) <= 12:
-            raise AmbiguousDateError(
-                f"{found[0]!r} could be day first or month first; "
-                "set HERMES_LOCALE (en-GB, en-US), or write it as YYYY-MM-DD"
-            )
-        day_first = True
+    if not is_ambiguous(found[0]):
+        day_first = shows_day_first(found[0]) is not False
+    elif day_first is None:
+        fix = "set HERMES_LOCALE (en-GB, en-US), or write it as YYYY-MM-DD"
+        raise BadItemError(f"{found[0]!r} could be day first or month first; {fix}")
     day, month = (first, second) if day_first else (second, first)
     if month > 12:
         raise ValueError

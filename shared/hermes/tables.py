@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import IO, NamedTuple
 
-from hermes.decoding import read_lines
+from hermes.decoding import decode, read_blocks, split_lines
 from hermes.errors import BadItemError, Unreadable
 
 SEPARATORS = ",;\t|"
-LONGEST_CELL = 1 << 26
+LONGEST_ROW = 50_000_000
 _LINES_ABOVE_HEADER = 30
 
 
@@ -29,40 +29,45 @@ class Header(NamedTuple):
     names: list[str]
 
 
-class NoHeaderError(BadItemError):
-    """No line near the top of the file names a column that is needed."""
-
-
 def read_table(
     stream: IO[bytes], origin: str, columns: Collection[str], needs_one_of: Collection[str]
 ) -> Iterator[Row | Unreadable]:
     """Stream the rows that are not empty. A broken row is yielded as Unreadable, and the rest go on.
 
-    ``columns`` are the names expected, as ``column_name`` spells them; others are ignored. Raises BadItemError, whose
-    message leaves the file for the caller to name, when no header has any of ``needs_one_of``.
+    ``columns`` are the names expected, as ``column_name`` spells them; others are ignored. Raises BadItemError when no
+    header has any of ``needs_one_of``: the message lists the first three, and leaves the file for the caller to name.
     """
-    csv.field_size_limit(LONGEST_CELL)
-    lines = read_lines(stream, LONGEST_CELL)
+    csv.field_size_limit(LONGEST_ROW)
+    lines = split_lines(read_blocks(stream), LONGEST_ROW)
     top = list(islice(lines, _LINES_ABOVE_HEADER))
     if not "".join(top).strip():
         return
-    header = find_header(top, columns, needs_one_of)
+    header = _find_header(top, columns, needs_one_of)
     places = {name: place for place, name in enumerate(header.names) if name in columns}
     if repeated := [name for name in places if header.names.count(name) > 1]:
         raise BadItemError(f"the header on line {header.line} has two columns named {repeated[0]}")
     for line, record in _records(chain(top[header.line :], lines), header):
-        if record is None:
-            yield Unreadable(f"{origin} line {line}", "a quotation mark is not closed, or not doubled inside a cell")
+        if isinstance(record, str):
+            yield Unreadable(f"{origin} line {line}", record)
         elif "".join(record[len(header.names) :]).strip():
             cause = f"has {len(record)} cells but the header has {len(header.names)}"
             yield Unreadable(f"{origin} line {line}", f"{cause}; put a cell that holds {header.separator!r} in quotes")
         else:
-            cells = {name: cell for name, at in places.items() if at < len(record) and (cell := record[at].strip())}
+            cells = {name: cell for name, at in places.items() if at < len(record) and (cell := _tidy(record[at]))}
             if cells and not _repeats_header(cells, places):
                 yield Row(line, cells)
 
 
-def find_header(top: list[str], columns: Collection[str], needs_one_of: Collection[str]) -> Header:
+def starts_with_header(head: bytes, columns: Collection[str], needs_one_of: Collection[str]) -> bool:
+    """Whether text is a table: a line near its top names two of the columns, or its first line names one."""
+    try:
+        header = _find_header(decode(head).splitlines()[:_LINES_ABOVE_HEADER], columns, needs_one_of)
+    except BadItemError:
+        return False
+    return header.line == 1 or sum(name in columns for name in header.names) > 1
+
+
+def _find_header(top: list[str], columns: Collection[str], needs_one_of: Collection[str]) -> Header:
     """The first of these lines that names the most columns, with the separator that splits it best."""
     candidates = [
         Header(number, separator, [column_name(cell) for cell in _split(line[:20_000], separator)])
@@ -71,7 +76,7 @@ def find_header(top: list[str], columns: Collection[str], needs_one_of: Collecti
     ]
     fitting = [header for header in candidates if any(name in header.names for name in needs_one_of)]
     if not fitting:
-        raise NoHeaderError(f"no header row has a column named {' or '.join(needs_one_of)}")
+        raise BadItemError(f"no header row has a column named {' or '.join(list(needs_one_of)[:3])}")
     best = max(fitting, key=lambda header: sum(name in header.names for name in columns))
     # In a table of one column, nothing separates: a comma is part of the value.
     return best if len(best.names) > 1 else best._replace(separator="\x1f")
@@ -80,6 +85,10 @@ def find_header(top: list[str], columns: Collection[str], needs_one_of: Collecti
 def column_name(written: str) -> str:
     """``" Published At"`` is ``published_at``."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", written).casefold().strip("\ufeff#*: \t\n"))
+
+
+def _tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.strip())
 
 
 def _repeats_header(cells: dict[str, str], names: Collection[str]) -> bool:
@@ -91,14 +100,16 @@ def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _records(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | None]]:
-    """Yield each record with its line, or None for one whose quotes are broken: that costs one line, not the rest."""
+def _records(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | str]]:
+    """Yield each record with its line, or what is wrong with it. A broken quote costs one line, not the rest."""
     again: deque[str] = deque()
     taken: list[str] = []
 
     def feed() -> Iterator[str]:
         while line := (again.popleft() if again else next(lines, "")):
             taken.append(line)
+            if len(line) > LONGEST_ROW:
+                raise csv.Error
             yield line
 
     number = header.line + 1
@@ -116,10 +127,10 @@ def _records(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[s
             taken.clear()
 
 
-def _loosely(line: str, header: Header) -> list[str] | None:
+def _loosely(line: str, header: Header) -> list[str] | str:
     """Read a line whose quotation marks are text, as in most TSV, or have spaces after them."""
-    if len(line) >= LONGEST_CELL:
-        return None
+    if len(line) > LONGEST_ROW:
+        return f"is longer than the limit of {LONGEST_ROW:,} characters for a row"
     if header.separator in "\t\x1f":
         return line.split(header.separator)
     tidied = re.sub(rf'" +(?={re.escape(header.separator)}|$)', '"', line)
@@ -127,4 +138,6 @@ def _loosely(line: str, header: Header) -> list[str] | None:
         return next(csv.reader([tidied], delimiter=header.separator, skipinitialspace=True, strict=True))
     except csv.Error:
         cells = line.split(header.separator)
-        return cells if len(cells) == len(header.names) and not any(cell.count('"') % 2 for cell in cells) else None
+    if len(cells) == len(header.names) and not any(cell.count('"') % 2 for cell in cells):
+        return cells
+    return "a quotation mark is not closed, or not doubled inside a cell"

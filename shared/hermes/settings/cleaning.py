@@ -12,13 +12,13 @@ Positive = Annotated[int, Meta(ge=1)]
 class CleaningSettings:
     extractor: Literal["hermes", "trafilatura"] = "hermes"
     """What finds the main text of a web page."""
-    language_detector: Literal["py3langid", "langdetect"] = "py3langid"
+    language_detector: Literal["hermes", "langdetect"] = "hermes"
     """What finds the language of an item that does not state it."""
     max_item_mb: Positive = 200
     """The largest document, page or mail, in megabytes. A file of many items, such as an mbox, may be any size."""
     max_text_mb: Positive = 20
     """The most text in one document, in millions of characters: about six times *War and Peace*."""
-    max_unpacked_mb: Positive = 1000
-    """What an archive or office file may unpack to, in megabytes. A larger one may unpack to 100 times its size."""
+    max_unpacked_mb: Positive = 100
+    """What any archive or office file may unpack to, in megabytes. Beyond that, 300 times its own size."""
     max_nesting: Annotated[int, Meta(ge=1, le=50)] = 10
     """How deep archives may lie within archives, or attachments within attachments."""

@@ -1,0 +1,1 @@
+"""Readers of PDF, office files and markup."""

@@ -1,0 +1,70 @@
+"""PDF, through PDFium."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime
+
+import pypdfium2
+from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
+
+from hermes.dates import date_or_none
+from hermes.errors import BadItemError
+from hermes.settings import Settings
+from hermes_cleaner.content import Content, check_length, tidy
+from hermes_cleaner.documents.properties import real_authors, real_title
+
+_DATE = re.compile(r"(?:D:)?(\d{8})(\d{2,6})?(?:([+-]\d\d)'?(\d\d)?)?")
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+_BULLET = re.compile(r"[•◦▪‣●■\uf0b7]|\d{1,2}[.)] ")
+_FULL_LINE = 0.75
+
+
+def read_pdf(data: bytes, settings: Settings) -> Content:
+    try:
+        with closing(pypdfium2.PdfDocument(data)) as pdf:
+            text = "\n\n".join(map(_paragraphs, _pages(pdf, settings)))
+            title, author, created = (_property(pdf, name) for name in ("Title", "Author", "CreationDate"))
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
+            raise BadItemError("is locked with a password") from None
+        raise BadItemError("is a damaged PDF, or no PDF at all") from None
+    if not (text := tidy(text)):
+        raise BadItemError("has no text: it is probably a scan, which needs OCR first")
+    return Content(text, real_title(title), real_authors(author), _date(created))
+
+
+def _pages(pdf: pypdfium2.PdfDocument, settings: Settings) -> Iterator[str]:
+    length = 0
+    for page in pdf:
+        with closing(page), closing(page.get_textpage()) as characters:
+            check_length(length := length + characters.count_chars(), settings)
+            yield characters.get_text_range()
+
+
+def _property(pdf: pypdfium2.PdfDocument, name: str) -> str:
+    try:
+        return str(pdf.get_metadata_value(name))
+    except UnicodeError:
+        return ""
+
+
+def _paragraphs(page: str) -> str:
+    """Join the lines that were only wrapped: those that fill the column, or after which a sentence goes on."""
+    lines = tidy(re.sub("[ﬀ-ﬄ]", lambda found: _LIGATURES[found[0]], page)).split("\n")
+    full = _FULL_LINE * max(40, sorted(map(len, lines))[len(lines) * 3 // 4])
+    pieces = []
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        wrapped = line and following and not _BULLET.match(following) and (len(line) >= full or following[0].islower())
+        pieces += [line, _joint(line) if wrapped else "\n\n"]
+    return "".join(pieces)
+
+
+def _joint(line: str) -> str:
+    """Chinese and Japanese wrap between any two characters."""
+    return "" if "\u3000" <= line[-1] <= "\u9fff" else " "
+
+
+def _date(written: str) -> datetime | None:
+    found = _DATE.match(written)
+    return found and date_or_none(f"{found[1]}T{found[2] or '00'}{found[3] or '+00'}:{found[4] or '00'}")

@@ -1,0 +1,100 @@
+"""The headers of a mail, which real programs write in many wrong ways."""
+
+import binascii
+import email.policy
+import email.utils
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.message import Message
+from itertools import groupby
+
+from hermes.dates import date_or_none
+from hermes.decoding import decode
+from hermes_cleaner.mail.bodies import Envelope, Sender
+
+_LONGEST_HEADER = 10_000
+_NAME = re.compile(rb"^([!-9;-~]+)[ \t]*:", re.MULTILINE)
+_ENCODED_WORD = re.compile(
+    r"=\?(?P<charset>[^?\s*]*)[^?\s]*+\?(?P<method>[bBqQ])\?(?P<text>.{0,1000}?)\?=(?![0-9A-F]{2})"
+)
+_ENCODED_RUN = re.compile(rf"(?:{_ENCODED_WORD.pattern}(?:\s+(?==\?))?)+")
+
+
+class _AsWritten(email.policy.Compat32):
+    """Gives headers as they were written. The modern policy is far slower, and raises on damaged ones."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value[:_LONGEST_HEADER]
+
+
+def parse_message(data: bytes) -> Message:
+    """First mends what would make the parser take headers for the body: ``From :``, a line folded with no space."""
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").removeprefix(b"\xef\xbb\xbf")
+    if _NAME.match(data[:1000].lstrip()):
+        data = data.lstrip()
+    last = max((found.end() for found in _NAME.finditer(data[:100_000].partition(b"\n\n")[0])), default=0)
+    headers = re.sub(rb"\n(?![ \t]|[!-9;-~]+:)", b"\n ", _NAME.sub(rb"\1:", data[:last]))
+    if (first := _NAME.search(headers)) and first.start():  # An mbox's separator, or a title above the headers.
+        headers = headers[first.start() :]
+    return email.message_from_bytes(headers + data[last:], policy=_AsWritten(max_line_length=None))
+
+
+def envelope_of(message: Message) -> Envelope:
+    charset = next(filter(None, message.get_charsets()), None)
+    return Envelope(
+        subject=_decoded(_unfolded(message.get("Subject", ""), charset)),
+        senders=_senders(_unfolded(message.get("From", ""), charset)[:500]),
+        sent=_date(message.get("Date", "")) or _date(message.get("Received", "").rpartition(";")[2]),
+    )
+
+
+def filename_of(part: Message) -> str | None:
+    with suppress(TypeError, ValueError):  # The library's answer to misnumbered RFC 2231 pieces.
+        name = part.get_param("filename", header="Content-Disposition") or part.get_param("name")
+        if isinstance(name, tuple):  # RFC 2231: a character set, a language, and bytes held as Latin-1.
+            return decode(bytes(ord(character) & 0xFF for character in name[2]), name[0])
+        return _decoded(_unfolded(name, None)) if name else None
+    return None
+
+
+def _senders(header: str) -> list[Sender]:
+    # An unquoted "Holt, Ada <ada@example.org>" is one sender, and so is a bare name.
+    if header.count("@") <= 1 and "(" not in header:
+        name, bracket, address = header.rpartition("<")
+        pairs = [(name.strip(' \t"').replace('\\"', '"'), address.strip("> \t") if bracket else header.strip(' "'))]
+    else:
+        pairs = email.utils.getaddresses([header])
+    return [Sender(_decoded(name), _decoded(address)) for name, address in pairs if name or address]
+
+
+def _unfolded(header: str, charset: str | None) -> str:
+    raw = header.encode(errors="surrogateescape")
+    return decode(raw, None if raw.isascii() else charset).replace("\n", "")
+
+
+def _decoded(header: str) -> str:
+    """Decode RFC 2047 words, neighbours together: a character may be split between two."""
+
+    def text_of(run: re.Match[str]) -> str:
+        groups = groupby(_ENCODED_WORD.finditer(run[0]), key=lambda word: word["charset"].lower())
+        with suppress(ValueError, LookupError):
+            return "".join(decode(b"".join(map(_bytes_of, words)), charset) for charset, words in groups)
+        return run[0]
+
+    return _ENCODED_RUN.sub(text_of, header)
+
+
+def _bytes_of(word: re.Match[str]) -> bytes:
+    text = word["text"].encode("ascii" if word["text"].isascii() else word["charset"])
+    return binascii.a2b_base64(text + b"==") if word["method"] in "bB" else binascii.a2b_qp(text, header=True)
+
+
+def _date(written: str) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        moment = email.utils.parsedate_to_datetime(written)
+        if moment.tzinfo:
+            return date_or_none(moment.isoformat())
+        # The mail parser knows few zones by name, and drops the others.
+        return date_or_none(written) or date_or_none(moment.replace(tzinfo=UTC).isoformat())
+    return date_or_none(written)

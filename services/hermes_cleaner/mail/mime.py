@@ -1,0 +1,95 @@
+"""Mail in the Internet's format: .eml, and the messages of an mbox, Maildir or IMAP server."""
+
+import binascii
+import re
+from contextlib import suppress
+from email.message import Message
+
+from hermes.decoding import decode
+from hermes.errors import BadItemError
+from hermes.settings import Settings
+from hermes_cleaner.content import Content, File
+from hermes_cleaner.mail.bodies import html_body, mail_content
+from hermes_cleaner.mail.headers import envelope_of, filename_of, parse_message
+
+MOST_PARTS = 5000
+DEEPEST_PART = 100
+_BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
+_NO_TEXT = re.compile(r".*/(x-)?(pgp|pkcs7)-(signature|keys)|application/applefile|message/.*-(status|notification)")
+_ENCRYPTED = re.compile(r"multipart/encrypted|application/(x-)?pkcs7-mime")
+_UUENCODED = re.compile(r"^begin [0-7]{3} (.+)\n((?:[ -`]{0,62}\n)+?)end$", re.MULTILINE)
+
+
+def read_mime(data: bytes, settings: Settings) -> Content:
+    if data.count(b"\nContent-Type:") > MOST_PARTS:
+        raise BadItemError(f"has more than the limit of {MOST_PARTS:,} MIME parts")
+    attachments: list[File | Content] = []
+    try:
+        message = parse_message(data)
+        body = _UUENCODED.sub(lambda found: _uudecode(found, attachments), _body(message, attachments, 0))
+    except RecursionError:
+        raise BadItemError(f"is nested deeper than the limit of {DEEPEST_PART} MIME parts") from None
+    if not (message.keys() or body.strip()):
+        raise BadItemError("is empty")
+    return mail_content(envelope_of(message), body, attachments, settings)
+
+
+def _body(part: Message, attachments: list[File | Content], depth: int) -> str:
+    """Return the text that a mail program would show, and add the rest to ``attachments``."""
+    if depth > DEEPEST_PART:
+        raise RecursionError
+    kind, filename = part.get_content_type(), filename_of(part)
+    if _ENCRYPTED.fullmatch(kind) and depth == 0:
+        raise BadItemError("is encrypted, or sealed with S/MIME")
+    if _NO_TEXT.fullmatch(kind):
+        return ""
+    if part.is_multipart():
+        return _composite_body(part, attachments, depth)
+    data = bytes(part.get_payload(decode=True) or b"")  # type: ignore[arg-type]
+    is_attached = part.get_content_disposition() == "attachment" or (filename and depth > 0)
+    if (kind in _BODY_TYPES and not is_attached) or kind.startswith("multipart/"):
+        return _text(part, decode(data, part.get_content_charset()).replace("\r\n", "\n"))
+    attachments.append(File(data, filename, part.get("Content-Type", kind)))
+    return ""
+
+
+def _composite_body(part: Message, attachments: list[File | Content], depth: int) -> str:
+    children = [child for child in part.get_payload() if isinstance(child, Message)]
+    if part.get_content_maintype() == "message":
+        attachments += [File(_enclosed(part, child), filename_of(part), "message/rfc822") for child in children]
+        return ""
+    if part.get_content_subtype() != "alternative":
+        return "\n\n".join(_body(child, attachments, depth + 1) for child in children)
+    shown = (child for child in children if child.get_content_type() != "text/calendar")
+    versions = [text for child in shown if (text := _body(child, attachments, depth + 1).strip())]
+    # The plainest version comes first, but may only say "view this mail in a browser".
+    longest = max(map(len, versions), default=0)
+    return next((text for text in versions if longest < 300 or len(text) * 4 > longest), "")
+
+
+def _enclosed(part: Message, child: Message) -> bytes:
+    data = child.as_bytes()
+    if part.get("Content-Transfer-Encoding", "").strip().lower() == "base64":  # Forbidden, but it is done.
+        with suppress(binascii.Error):
+            return binascii.a2b_base64(data + b"==")
+    return data
+
+
+def _text(part: Message, text: str) -> str:
+    subtype = part.get_content_subtype()
+    if subtype == "html":
+        return html_body(text)
+    if subtype in ("enriched", "richtext"):
+        return re.sub(r"<param>[^<]*</param>|<(<)|<[^<>]{1,60}>", r"\1", text)
+    if str(part.get_param("format")).lower() == "flowed":  # RFC 3676: a space at the end means that the line goes on.
+        joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+        return re.sub(r"(?<=[^\n>-]) \n(?=[^\n>])", joint, text)
+    return text
+
+
+def _uudecode(found: re.Match[str], attachments: list[File | Content]) -> str:
+    try:
+        attachments.append(File(b"".join(map(binascii.a2b_uu, filter(None, found[2].split("\n")))), found[1]))
+    except binascii.Error:
+        return found[0]
+    return ""

@@ -1,0 +1,1 @@
+"""The main text and metadata of web pages."""

@@ -1,0 +1,65 @@
+"""``hermes clean``: print the clean documents in files, with no state and no network."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain
+
+import click
+
+from hermes.errors import Unreadable, UsageError
+from hermes.messages import CleanDocument, RawItem
+from hermes.settings import load_settings
+from hermes.workers import Failed, WorkerPool
+from hermes_cli.terminal import counted, print_json, progress, warn
+from hermes_producer.intake import Intake
+from hermes_producer.reading import is_url, read, total_size
+
+
+@click.command("clean")
+@click.argument("files", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+def command(files: tuple[str, ...], as_json: bool) -> None:
+    """Print each item in files or folders as a clean document, a JSON line each, in order.
+
+    Nothing is stored or fetched. A mail's attachments follow it, with its id as their parent. An item that cannot be
+    read is named on standard error, the rest go on, and the exit status is 1.
+
+    \b
+    Examples:
+      hermes clean page.html report.pdf inbox.mbox
+      hermes clean ~/Documents | jq -r .title
+      cat rows.csv | hermes clean -
+    """
+    if address := next(filter(is_url, files), None):
+        raise UsageError(f"clean reads only files. To fetch {address}, use 'hermes push'.")
+    failures = 0
+    with progress("Cleaning", "B", total_size(files)) as bar:
+        bar.unit_scale = True
+        for result in _cleaned(files, Intake(load_settings(), on_read=bar.update)):
+            if isinstance(result, Unreadable):
+                warn(f"{result.origin}: {result.cause}")
+                failures += 1
+            else:
+                print_json(result)
+    if failures:
+        warn(f"{counted(failures, 'item')} could not be read.")
+        raise SystemExit(1)
+
+
+def _cleaned(files: tuple[str, ...], intake: Intake) -> Iterator[CleanDocument | Unreadable]:
+    origins: deque[str] = deque()
+
+    def items() -> Iterator[RawItem | Unreadable]:
+        for item in chain.from_iterable(read(file, intake) for file in files):
+            origins.append(item.origin or "")
+            yield item
+
+    pool: WorkerPool[RawItem | Unreadable, list[CleanDocument | Unreadable]]
+    with WorkerPool("hermes_cleaner.cleaning:cleaner", intake.settings) as pool:
+        for results in pool.map(items(), _size):
+            origin = origins.popleft()
+            yield from [Unreadable(origin, results.cause)] if isinstance(results, Failed) else results
+
+
+def _size(item: RawItem | Unreadable) -> int:
+    return len(item.payload if isinstance(item, Unreadable) else item.body or item.html or item.text or "")

@@ -1,0 +1,56 @@
+"""Walking folders and Maildirs."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from hermes.archives import describe_damage, is_clutter
+from hermes.decoding import encodable
+from hermes.errors import Unreadable
+from hermes.settings import Settings
+
+# The archive of an X account is mostly pictures, and a web page to browse them with.
+X_MANIFEST = "data/manifest.js"
+X_POSTS = re.compile(r"data/(deleted-|community-)?tweets?(-part\d+)?\.js")
+_MAIL_FOLDERS = ("cur", "new")
+
+
+def files_in(folder: Path, settings: Settings | None) -> Iterator[Path | Unreadable]:
+    """Every file under a folder, in order of name, less hidden ones and Hermes's own. Links are followed once."""
+    seen = {settings.home.resolve()} - {folder.resolve()} if settings else set()
+    waiting = [folder]
+    while waiting:
+        path = waiting.pop()
+        try:
+            if path.is_file():
+                yield path
+            elif not path.is_dir():
+                path.stat()
+                yield Unreadable(encodable(str(path)), "is neither a file nor a folder")
+            elif path.resolve() not in seen:
+                seen.add(path.resolve())
+                waiting += sorted(_children(path), reverse=True)
+        except OSError as error:
+            yield Unreadable(encodable(str(path)), describe_damage(error))
+
+
+def is_in_maildir(path: Path) -> bool:
+    return path.parent.name in _MAIL_FOLDERS and _is_maildir(path.parent.parent)
+
+
+def _is_maildir(folder: Path) -> bool:
+    """Copying often loses the empty ones of ``cur``, ``new`` and ``tmp``; but anyone may have ``new`` and ``tmp``."""
+    return (folder / "cur").is_dir() and ((folder / "new").is_dir() or (folder / "tmp").is_dir())
+
+
+def _children(folder: Path) -> list[Path]:
+    if (folder / X_MANIFEST).is_file() and any(folder.glob("data/tweet*.js")):
+        return [script for script in folder.glob("data/*.js") if X_POSTS.fullmatch(f"data/{script.name}")]
+    if not _is_maildir(folder):
+        return [child for child in folder.iterdir() if not is_clutter(child.name)]
+    # Beside the mail lie the server's own files, half-written mail in tmp, and further folders such as .Sent.
+    return [child for child in folder.iterdir() if child.is_dir() and child.name != "tmp" and _may_hold_mail(child)]
+
+
+def _may_hold_mail(folder: Path) -> bool:
+    return not is_clutter(folder.name) or (folder / "cur").is_dir()

@@ -1,0 +1,190 @@
+"""Making items of rows, from JSON or CSV."""
+
+import hashlib
+import json
+import re
+import tempfile
+import typing
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from hermes.dates import day_first_in, is_ambiguous, parse_date, shows_day_first
+from hermes.decoding import encodable
+from hermes.errors import BadItemError, Unreadable
+from hermes.messages import Kind, RawItem
+from hermes.tables import column_name
+from hermes_producer.files.place import Place
+from hermes_producer.intake import Intake
+from hermes_producer.news.urls import site_of, url_key
+
+# Each field, then the other names that exports give it, the likeliest first.
+_NAMES = {
+    "text": "text full_text body content message description summary",
+    "html": "html",
+    "title": "title headline subject",
+    "id": "id",
+    "url": "url link",
+    "source": "source",
+    "published": "published published_at publishedat published_date publish_date publication_date date_published "
+    "pubdate pub_date date created_at timestamp",
+    "language": "language lang",
+    "kind": "kind",
+    "authors": "authors author",
+    "targets": "targets",
+}
+COLUMNS = {name: field for field, names in _NAMES.items() for name in names.split()}
+CONTENT_COLUMNS = ("text", "html", "title")
+_NOTHING = frozenset({"", "n/a", "#n/a", "nan", "null", "none", "\\n"})
+_NO_DATE = frozenset({"-", "na", "nat", "unknown"})
+_ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d\d")
+_JSON_TYPES = {bool: "true or false", list: "a list", dict: "an object"}
+_KINDS: dict[str, Kind] = {kind: kind for kind in typing.get_args(Kind)} | {"news": "article", "email": "mail"}
+
+Other = TypeVar("Other")
+
+
+class Fields(NamedTuple):
+    """A row's values, under the names that Hermes gives them."""
+
+    origin: str
+    values: dict[str, Any]
+
+
+class Row(NamedTuple):
+    """A row's item, with its ``id`` and ``targets`` as they were written."""
+
+    item: RawItem
+    id: Any
+    targets: Any
+
+
+def fields_of(row: dict[str, Any], origin: str) -> Fields:
+    # NaN, which pandas writes for an empty cell, is the one value that differs from itself.
+    pairs = ((field, row[key]) for key, field in _fields_named(tuple(row)))
+    return Fields(origin, {field: value for field, value in pairs if value is not None and value == value})
+
+
+def has_content(fields: Fields) -> bool:
+    return any(name in fields.values for name in CONTENT_COLUMNS)
+
+
+@lru_cache(maxsize=64)
+def _fields_named(keys: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Pair keys with fields, the best name for a field last."""
+    names = {column_name(key): key for key in keys} | {key: key for key in keys}
+    return [(names[name], field) for name, field in reversed(COLUMNS.items()) if name in names]
+
+
+def read_rows(rows: Iterable[Fields | Other], place: Place, intake: Intake) -> Iterator[Row | Unreadable | Other]:
+    """Make the items of one file. Whatever else is among its rows passes through."""
+    for row, day_first in _with_date_order(iter(rows), day_first_in(intake.settings.locale)):
+        if not isinstance(row, Fields):
+            yield row
+            continue
+        try:
+            yield Row(_item(row, day_first, place, intake), row.values.get("id"), row.values.get("targets"))
+        except BadItemError as error:
+            kept = {name: value for name, value in row.values.items() if isinstance(value, str | int | float)}
+            yield Unreadable(row.origin, str(error), json.dumps(kept).encode())
+
+
+def _with_date_order(
+    rows: Iterator[Fields | Other], usual: bool | None
+) -> Iterator[tuple[Fields | Other, bool | None]]:
+    """Pair each row with whether its file writes the day first. Rows wait on disk until a later date shows that."""
+    shown = None
+    for row in rows:
+        written = _date_in(row)
+        shown = shows_day_first(written) if shown is None else shown
+        if shown is None and isinstance(row, Fields) and is_ambiguous(written):
+            break
+        yield row, shown
+    else:
+        return
+    damage = None
+    with tempfile.SpooledTemporaryFile(1 << 22, "w+") as waiting:
+        try:
+            for later in chain([row], rows):
+                if not isinstance(later, Fields):
+                    yield later, None
+                    continue
+                waiting.write(json.dumps(later) + "\n")
+                if (shown := shows_day_first(_date_in(later))) is not None:
+                    break
+        except BadItemError as error:
+            damage = error
+        waiting.seek(0)
+        waited = (Fields(*json.loads(line)) for line in waiting)
+        yield from ((later, usual if shown is None else shown) for later in chain(waited, rows))
+    if damage:
+        raise damage
+
+
+def _date_in(row: object) -> str:
+    written = row.values.get("published") if isinstance(row, Fields) else None
+    return written if isinstance(written, str) else ""
+
+
+def _item(row: Fields, day_first: bool | None, place: Place, intake: Intake) -> RawItem:
+    text, html, title = (_string(row.values.get(name), name) for name in CONTENT_COLUMNS)
+    if not (text or html or title):
+        raise BadItemError("has no text, html or title")
+    own_id, url, source, published, language = (
+        _label(row.values.get(name), name) for name in ("id", "url", "source", "published", "language")
+    )
+    item = {
+        "title": title,
+        "text": text,
+        "html": html,
+        "authors": _authors(row.values.get("authors")),
+        "published": parse_date(published, day_first) if published and published.lower() not in _NO_DATE else None,
+    }
+    if own_id:
+        # Pipes have no name to tell them apart, so there the address does, if the row has one.
+        key = ("row", *(("source", source) if source else place.key or ("stream", url_key(url or ""))), own_id)
+    elif url:
+        key = ("url", url_key(url))
+    else:
+        key = ("content", hashlib.sha256(msgspec.json.encode([source, item])).hexdigest())
+    source = source or site_of(url) or place.filename
+    labels = {"origin": row.origin, "source": source, "source_id": own_id, "url": url, "language": language}
+    return intake.item(_kind(row.values.get("kind")), key, None, **item, **labels)
+
+
+def _string(value: object, name: str) -> str | None:
+    if isinstance(value, str):
+        return encodable(value) if value and not value.isspace() else None
+    if value is None:
+        return None
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    raise BadItemError(f"its {name} must be a string, not {_JSON_TYPES[type(value)]}")
+
+
+def _label(value: object, name: str) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, dict) and name in ("source", "authors"):
+        value = value.get("name")
+    label = (_string(value, name) or "").strip()
+    if name == "id" and _ROUNDED.fullmatch(label):
+        raise BadItemError(f"its id {label} has lost digits, so rows may share it; save the column as text")
+    if name == "id" and label.endswith(".0") and label[:-2].isdecimal():  # A column with gaps turns 12 into 12.0.
+        return label[:-2]
+    return None if label.lower() in _NOTHING else label
+
+
+def _authors(value: object) -> list[str]:
+    names = value.split(";") if isinstance(value, str) else value if isinstance(value, list) else [value]
+    return [label for name in names if (label := _label(name, "authors"))]
+
+
+def _kind(value: object) -> Kind:
+    written = _label(value, "kind") or "article"
+    if written.lower() not in _KINDS:
+        raise BadItemError(f"its kind is {written[:40]!r}, not one of {', '.join(typing.get_args(Kind))}")
+    return _KINDS[written.lower()]

@@ -1,0 +1,188 @@
+"""Splitting a stream of any format into items."""
+
+import hashlib
+import io
+from collections import Counter
+from collections.abc import Iterator
+from typing import IO
+
+import msgspec
+
+from hermes import archives
+from hermes.archives import Allowance, OverflowingArchiveError, read_whole
+from hermes.errors import BadItemError, Unreadable, describe
+from hermes.formats import HEAD_SIZE, Format, extension_of, format_of, refusal_of
+from hermes.messages import Kind, RawItem
+from hermes.tables import read_table, starts_with_header
+from hermes_producer.files.folders import X_MANIFEST, X_POSTS
+from hermes_producer.files.json_values import read_json
+from hermes_producer.files.mail import mail_item, read_mbox
+from hermes_producer.files.place import Place
+from hermes_producer.files.rows import COLUMNS, CONTENT_COLUMNS, Fields, Row, fields_of, has_content, read_rows
+from hermes_producer.intake import Intake
+from hermes_producer.posts.reading import read_posts
+from hermes_producer.posts.twitter_archive import is_archive_script, read_archive_script
+
+Items = Iterator[RawItem | Unreadable]
+
+_HEADER_NEEDS = [*CONTENT_COLUMNS, *(name for name, field in COLUMNS.items() if field in CONTENT_COLUMNS)]
+
+
+class StreamReader:
+    """Reads one outermost file, with every archive inside it."""
+
+    def __init__(self, file: IO[bytes], intake: Intake) -> None:
+        self._file, self._intake = file, intake
+        self._size = _size_of(file)
+        self._allowance = Allowance(intake.settings, self._size or 0)
+        self._counted = 0
+
+    def read(self, place: Place) -> Items:
+        try:
+            yield from self._split(archives.metered(self._file, self._count), place)
+        except Exception as error:  # Whatever one file does to a reader, the files beside it go through.
+            yield Unreadable(place.origin, describe(error))
+        self._count_up_to(self._size or 0)
+
+    def unpacked(self) -> IO[bytes]:
+        """The file as one stream, decompressed if need be."""
+        stream = archives.metered(self._file, self._count)
+        is_packed = format_of(stream.peek(HEAD_SIZE)) == "compressed"
+        return archives.decompress(stream, self._allowance) if is_packed else stream
+
+    def _count(self, size: int) -> None:
+        self._intake.on_read(size)
+        self._counted += size
+        self._allowance.packed = max(self._allowance.packed, self._counted)
+
+    def _count_up_to(self, position: int) -> None:
+        self._count(max(0, position - self._counted))
+
+    def _split(self, stream: io.BufferedReader, place: Place) -> Items:
+        archives.check_depth(place.depth, self._intake.settings)
+        head = stream.peek(HEAD_SIZE)[:HEAD_SIZE]
+        kind = _format_at(head, place)
+        if refusal := refusal_of(head, kind):
+            raise BadItemError(refusal)
+        match kind:
+            case "compressed":
+                yield from self._compressed(stream, place)
+            case "zip" | "tar":
+                yield from self._archive(stream, kind, place)
+            case "json" if is_archive_script(head):
+                yield from read_archive_script(self._whole(stream, place), place.origin, self._intake, place.beside)
+            case "json" | "csv":
+                rows = self._json_rows(stream, place) if kind == "json" else _table_rows(stream, place)
+                yield from (row.item if isinstance(row, Row) else row for row in read_rows(rows, place, self._intake))
+            case "mbox":
+                yield from read_mbox(stream, place.origin, self._intake)
+            case "warc":
+                from hermes_producer.files.warc import read_warc
+
+                yield from read_warc(stream, place.origin, self._intake)
+            case _:
+                yield from self._single(self._whole(stream, place), kind, place)
+
+    def _whole(self, stream: IO[bytes], place: Place) -> bytes:
+        if place.depth == 0:
+            archives.check_size(self._size or 0, self._intake.settings)
+        return read_whole(stream, self._intake.settings)
+
+    def _single(self, data: bytes, kind: Format, place: Place) -> Items:
+        if kind == "xml":
+            from hermes_producer.news.feeds import is_listing, read_feed
+
+            if is_listing(data) or extension_of(place.filename or "") not in ("", "xml"):
+                yield from read_feed(data, place.origin, self._intake)
+                return
+        if kind == "eml":
+            yield mail_item(data, place.origin, self._intake)
+            return
+        kinds: dict[Format, Kind] = {"html": "article", "msg": "mail"}
+        key = place.key if place.key and kind != "msg" else ("content", hashlib.sha256(data).hexdigest())
+        labels = {"origin": place.origin, "url": place.url, "filename": place.filename, "media_type": place.media_type}
+        yield self._intake.item(kinds.get(kind, "document"), key, None, body=data, **labels)
+
+    def _compressed(self, stream: io.BufferedReader, place: Place) -> Items:
+        name = place.filename and archives.decompressed_name(place.filename)
+        if extension_of(name or "") in ("html", "htm"):  # A page travels packed, and a worker unpacks it.
+            return self._single(self._whole(stream, place), "html", place)
+        inner = place._replace(filename=name, media_type=None, depth=place.depth + 1)
+        return self._split(archives.decompress(stream, self._allowance), inner)
+
+    def _archive(self, stream: IO[bytes], kind: Format, place: Place) -> Items:
+        if in_place := kind == "zip" and place.depth == 0 and self._size is not None:
+            stream = self._file
+        names: Counter[str] = Counter()
+        is_from_x = None
+        for member in archives.members(stream, kind, self._allowance):
+            if is_from_x is None:
+                is_from_x = b"window.__THAR_CONFIG" in (member.read_other(X_MANIFEST) or b"")
+            if is_from_x and not X_POSTS.fullmatch(member.name):
+                continue
+            inner = place.inside(member, names[member.name])
+            names[member.name] += 1
+            try:
+                yield from self._split(member.open(), inner)
+            except OverflowingArchiveError:
+                raise
+            except Exception as error:
+                yield Unreadable(inner.origin, describe(error))
+            if in_place:
+                self._count_up_to(stream.tell())
+
+    def _json_rows(self, stream: IO[bytes], place: Place) -> Iterator[Fields | RawItem | Unreadable]:
+        for found in read_json(stream, place.origin):
+            if isinstance(found, Unreadable):
+                yield found
+            elif (posts := read_posts(found[1], found[0], self._intake)) is not None:
+                yield from posts
+            else:
+                yield from self._rows_in(*found, place)
+
+    def _rows_in(self, origin: str, value: object, place: Place) -> Iterator[Fields | RawItem | Unreadable]:
+        if isinstance(value, dict) and "jsonfeed.org" in str(value.get("version", "")):
+            from hermes_producer.news.feeds import read_feed
+
+            yield from read_feed(msgspec.json.encode(value), place.origin, self._intake)
+        else:
+            yield from rows_in(origin, value)
+
+
+def rows_in(origin: str, value: object) -> Iterator[Fields | Unreadable]:
+    """A JSON value is a row, or wraps a list of them as ``{"articles": [...]}`` does."""
+    if not isinstance(value, dict):
+        yield Unreadable(origin, "is not a JSON object; a row needs text, html or title")
+        return
+    fields = fields_of(value, origin)
+    wrapped = [] if has_content(fields) else [inner for inner in value.values() if _is_list_of_rows(inner)]
+    if len(wrapped) != 1:
+        yield fields
+        return
+    for number, row in enumerate(wrapped[0], 1):
+        yield from rows_in(f"{origin} (item {number})", row)
+
+
+def _is_list_of_rows(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(row, dict) and has_content(fields_of(row, "")) for row in value)
+
+
+def _table_rows(stream: IO[bytes], place: Place) -> Iterator[Fields | Unreadable]:
+    for row in read_table(stream, place.origin, COLUMNS, _HEADER_NEEDS):
+        yield row if isinstance(row, Unreadable) else fields_of(row.cells, f"{place.origin} line {row.line}")
+
+
+def _format_at(head: bytes, place: Place) -> Format:
+    kind = format_of(head, place.filename, place.media_type)
+    # Only a name tells CSV from other text; with none, a header row has to.
+    if kind == "text" and not place.filename and starts_with_header(head, COLUMNS, _HEADER_NEEDS):
+        return "csv"
+    return kind
+
+
+def _size_of(file: IO[bytes]) -> int | None:
+    if not file.seekable() or file.tell():
+        return None
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    return size

@@ -1,0 +1,45 @@
+"""Web archives: each page that was fetched successfully is an article."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+from warcio.archiveiterator import WARCIterator
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeadersParserException
+
+from hermes.archives import read_whole
+from hermes.dates import date_or_none
+from hermes.errors import BadItemError, Unreadable
+from hermes.formats import format_of
+from hermes.messages import RawItem
+from hermes_producer.intake import Intake
+from hermes_producer.news.urls import url_key
+
+
+def read_warc(stream: IO[bytes], origin: str, intake: Intake) -> Iterator[RawItem | Unreadable]:
+    try:
+        for number, record in enumerate(WARCIterator(stream), 1):
+            succeeded = not record.http_headers or record.http_headers.get_statuscode() == "200"
+            if record.rec_type in ("response", "resource") and succeeded:
+                try:
+                    yield from _page(record, f"{origin}#{number}", intake)
+                except BadItemError as error:
+                    yield Unreadable(f"{origin}#{number}", str(error))
+    except (ArchiveLoadFailed, StatusAndHeadersParserException, EOFError, AttributeError) as error:
+        raise BadItemError(f"is a damaged WARC file: {str(error)[:100]}") from None
+
+
+def _page(record: Any, origin: str, intake: Intake) -> Iterator[RawItem]:
+    media_type = (record.http_headers or record.rec_headers).get_header("Content-Type") or ""
+    if media_type and "html" not in media_type.lower():
+        return
+    body = read_whole(record.content_stream(), intake.settings)
+    if record.raw_stream.read(1) == b"" and getattr(record.raw_stream, "limit", 0) > 0:
+        raise BadItemError("is cut short")
+    if media_type or format_of(body) == "html":
+        url = record.rec_headers.get_header("WARC-Target-URI") or ""
+        captured = date_or_none(record.rec_headers.get_header("WARC-Date"))
+        key = ("url", url_key(url)) if url else ("warc", record.rec_headers.get_header("WARC-Record-ID") or origin)
+        item = intake.item("article", key, captured, origin=origin, url=url or None, body=body, media_type=media_type)
+        item.fetched = captured or item.fetched
+        yield item

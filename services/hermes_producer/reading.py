@@ -1,0 +1,116 @@
+"""Reading whatever a user points Hermes at. Bad input is yielded as Unreadable, and the rest goes on."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import IO
+
+from hermes.archives import describe_damage, read_whole
+from hermes.decoding import encodable
+from hermes.errors import BadItemError, Unreadable
+from hermes.settings import Settings
+from hermes_producer.files.folders import files_in, is_in_maildir
+from hermes_producer.files.json_values import read_json
+from hermes_producer.files.place import Place
+from hermes_producer.files.rows import Fields, Row, read_rows
+from hermes_producer.files.streams import Items, StreamReader, rows_in
+from hermes_producer.files.targets import AnnotationRow, with_targets
+from hermes_producer.intake import Intake
+from hermes_producer.news.urls import url_key
+
+_STANDARD_INPUT = Place("standard input", key=())
+
+
+def read(source: str, intake: Intake) -> Items:
+    """Stream the items of a file, a folder, a web address or ``-``, always in the same order."""
+    if source == "-":
+        yield from StreamReader(sys.stdin.buffer, intake).read(_STANDARD_INPUT)
+    elif is_url(source):
+        from hermes_producer.network.pages import read_url
+
+        yield from read_url(source, intake)
+    elif os.path.isdir(source):  # noqa: PTH112 (Path.is_dir raises for a name that is too long.)
+        for path in files_in(Path(source), intake.settings):
+            yield from [path] if isinstance(path, Unreadable) else read_file(path, intake)
+    else:
+        yield from read_file(Path(source), intake)
+
+
+def read_file(path: Path, intake: Intake) -> Items:
+    place = _place_of(path, intake.settings)
+    try:
+        file = path.open("rb", buffering=0)
+    except OSError as error:
+        yield Unreadable(place.origin, describe_damage(error))
+        return
+    with file:
+        yield from StreamReader(file, intake).read(place if file.seekable() else Place(place.origin, key=()))
+
+
+def read_bytes(data: bytes, name: str, intake: Intake, media_type: str | None = None, url: str | None = None) -> Items:
+    """Read an upload or a download. Without ``url`` it has no lasting name, so its content names it."""
+    filename = re.split(r"[/\\]", re.sub("[?#].*", "", name) if is_url(name) else name)[-1]
+    key = ("url", url_key(url)) if url else ("upload", sha256(data).hexdigest())
+    place = Place(encodable(url or name), key, encodable(filename) or None, media_type, url)
+    return StreamReader(io.BytesIO(data), intake).read(place)
+
+
+def read_annotation_rows(source: str, intake: Intake) -> Iterator[AnnotationRow | Unreadable]:
+    """Stream JSON rows from a file or ``-``, each with its own ``id`` and its ``targets``."""
+    place = _STANDARD_INPUT if source == "-" else _place_of(Path(source), intake.settings)
+    try:
+        with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
+            for row in read_rows(_json_fields(StreamReader(file, intake).unpacked(), place), place, intake):
+                yield with_targets(row) if isinstance(row, Row) else row
+    except BadItemError as error:
+        yield Unreadable(place.origin, str(error))
+    except OSError as error:
+        yield Unreadable(place.origin, describe_damage(error))
+
+
+def total_size(sources: Iterable[str]) -> int | None:
+    """The bytes that reading these will report to ``Intake.on_read``, or None when that cannot be known."""
+    total = 0
+    for source in sources:
+        if source == "-" or is_url(source) or Path(source).is_fifo():
+            return None
+        for path in files_in(Path(source), None):
+            with suppress(OSError):
+                total += 0 if isinstance(path, Unreadable) else path.stat().st_size
+    return total
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def _place_of(path: Path, settings: Settings) -> Place:
+    return Place(
+        origin=encodable(_spelled(path)),
+        key=("file", _spelled(os.path.realpath(path))),
+        filename=encodable(_spelled(path.name)),
+        media_type="message/rfc822" if is_in_maildir(path.absolute()) else None,
+        beside=partial(_read_beside, path, settings),
+    )
+
+
+def _spelled(path: Path | str) -> str:
+    """A path as UTF-8, so that ids do not depend on the locale."""
+    return os.fsencode(path).decode(errors="surrogateescape")
+
+
+def _read_beside(path: Path, settings: Settings, name: str) -> bytes | None:
+    with suppress(OSError), path.with_name(name).open("rb") as file:
+        return read_whole(file, settings)
+    return None
+
+
+def _json_fields(stream: IO[bytes], place: Place) -> Iterator[Fields | Unreadable]:
+    for found in read_json(stream, place.origin):
+        yield from [found] if isinstance(found, Unreadable) else rows_in(*found)

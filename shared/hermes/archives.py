@@ -1,0 +1,184 @@
+"""Unpacking ZIP, tar, gzip, bzip2 and xz as streams, within the limits on size and nesting."""
+
+import io
+import lzma
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from typing import IO, NamedTuple, cast
+
+from hermes.errors import BadItemError
+from hermes.formats import HEAD_SIZE, Format, extension_of
+from hermes.settings import Settings
+
+MEGABYTE = 1_000_000
+MOST_EXPANSION = 300
+_BUFFER = 1 << 18
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
+
+
+class OverflowingArchiveError(BadItemError):
+    """The outermost file has unpacked to more than it may, so nothing more of it is read."""
+
+
+class Allowance:
+    """What one file may unpack to, with all the archives inside it."""
+
+    def __init__(self, settings: Settings, packed: int = 0) -> None:
+        self.settings = settings
+        self.packed = packed
+        self._unpacked = 0
+
+    def spend(self, size: int) -> None:
+        self.check(size)
+        self._unpacked += size
+
+    def check(self, size: int) -> None:
+        if self._unpacked + size > max(self.settings.max_unpacked_mb * MEGABYTE, self.packed * MOST_EXPANSION):
+            raise OverflowingArchiveError(
+                f"unpacks to more than {self.settings.max_unpacked_mb:,} MB and {MOST_EXPANSION} times its size, "
+                "which is the limit (max_unpacked_mb)"
+            )
+
+
+class Member(NamedTuple):
+    """A file in an archive. It can be opened only until the next one is taken."""
+
+    name: str
+    open: Callable[[], io.BufferedReader]
+    read_other: Callable[[str], bytes | None] = lambda name: None
+    """Gives another file of the same ZIP archive by its full name, if there is one."""
+
+
+class _Metered(io.RawIOBase):
+    def __init__(self, source: IO[bytes], on_read: Callable[[int], object]) -> None:
+        self._read: Callable[[int], bytes] = getattr(source, "read1", source.read)
+        self._on_read = on_read
+        self._started = False
+        self._damage: Exception | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._take(len(buffer))
+        # The first read must show enough to tell the format. A whole JSON line does, and more may be slow to come.
+        while not self._started and 0 < len(data) < min(HEAD_SIZE, len(buffer)) and not data.endswith(b"}\n"):
+            more = self._take(len(buffer) - len(data))
+            data, self._started = data + more, not more
+        self._started = True
+        if not data and self._damage:
+            raise BadItemError(describe_damage(self._damage))
+        self._on_read(len(data))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def _take(self, size: int) -> bytes:
+        try:
+            return b"" if self._damage else self._read(size)
+        except _DAMAGE as error:
+            self._damage = error
+            return b""
+
+
+def metered(source: IO[bytes], on_read: Callable[[int], object]) -> io.BufferedReader:
+    """A stream that reports what is read. It gives every byte before any damage, and then raises BadItemError."""
+    return io.BufferedReader(_Metered(source, on_read), _BUFFER)
+
+
+def describe_damage(error: Exception) -> str:
+    if isinstance(error, EOFError):
+        return "is cut short: the compressed data ends early"
+    return error.strerror if isinstance(error, OSError) and error.strerror else f"is damaged: {error}"
+
+
+def read_whole(stream: IO[bytes], settings: Settings) -> bytes:
+    whole = io.BytesIO()
+    while block := stream.read(_BUFFER):
+        check_size(whole.tell() + len(block), settings)
+        whole.write(block)
+    return whole.getvalue()
+
+
+def check_size(size: int, settings: Settings) -> None:
+    if size > settings.max_item_mb * MEGABYTE:
+        raise BadItemError(f"is larger than the limit of {settings.max_item_mb:,} MB for one item (max_item_mb)")
+
+
+def check_depth(depth: int, settings: Settings) -> None:
+    if depth > settings.max_nesting:
+        raise BadItemError(f"is nested deeper than the limit of {settings.max_nesting} levels (max_nesting)")
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is hidden, or is one that systems and editors leave beside people's own."""
+    return (name.startswith((".", "~$")) and name not in (".", "..")) or name.lower() in _CLUTTER
+
+
+def decompress(stream: io.BufferedReader, allowance: Allowance) -> io.BufferedReader:
+    import bz2
+    import gzip
+
+    opener = {b"B": bz2.open, b"\xfd": lzma.open}.get(stream.peek(1)[:1], gzip.open)
+    return metered(cast("Callable[[IO[bytes]], IO[bytes]]", opener)(stream), allowance.spend)
+
+
+def decompressed_name(name: str) -> str:
+    return name.rpartition(".")[0] if extension_of(name) in ("gz", "tgz", "bz2", "xz") else name
+
+
+def members(stream: IO[bytes], kind: Format, allowance: Allowance) -> Iterator[Member]:
+    """The files of a ``zip`` or ``tar`` archive in their stored order, less the clutter."""
+    try:
+        for member in _in_zip(stream, allowance) if kind == "zip" else _in_tar(stream, allowance):
+            if not any(map(is_clutter, member.name.split("/"))):
+                yield member
+    except (*_DAMAGE, ValueError, NotImplementedError) as error:
+        raise BadItemError(f"is a damaged {kind.upper()} archive: {error}") from None
+
+
+def _in_zip(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
+    with ExitStack() as stack:
+        if not stream.seekable():  # A ZIP's table of contents is at its end.
+            copy = stack.enter_context(tempfile.SpooledTemporaryFile(16 * MEGABYTE))
+            shutil.copyfileobj(stream, copy)
+            stream = copy
+        archive = stack.enter_context(zipfile.ZipFile(stream))
+        allowance.check(sum(entry.file_size for entry in archive.infolist()))
+        read_other = partial(_read_zipped, archive, allowance)
+        for entry in archive.infolist():
+            if not entry.filename.endswith("/"):
+                yield Member(entry.filename, partial(_open_zipped, archive, entry, allowance), read_other)
+
+
+def _read_zipped(archive: zipfile.ZipFile, allowance: Allowance, name: str) -> bytes | None:
+    entry = archive.NameToInfo.get(name)
+    return read_whole(_open_zipped(archive, entry, allowance), allowance.settings) if entry else None
+
+
+def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, allowance: Allowance) -> io.BufferedReader:
+    if entry.flag_bits & 1:
+        raise BadItemError("is locked with a password")
+    # zipfile unpacks the other methods with no bound on memory.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BadItemError("is packed by a method other than Deflate; unpack the archive first")
+    try:
+        return metered(archive.open(entry), allowance.spend)
+    except (*_DAMAGE, ValueError, NotImplementedError) as error:
+        raise BadItemError(describe_damage(error)) from None
+
+
+def _in_tar(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
+    with tarfile.open(fileobj=stream, mode="r|") as archive:
+        while entry := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # tarfile would remember every entry.
+            if entry.isfile() and (content := archive.extractfile(entry)):
+                # Only a sparse file is larger than what it takes up in the archive.
+                on_read = allowance.spend if entry.issparse() else lambda size: None
+                yield Member(entry.name.removeprefix("./"), partial(metered, content, on_read))
