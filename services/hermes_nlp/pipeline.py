@@ -2,38 +2,47 @@
 
 import pkgutil
 from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from typing import Any, Self
 
 from msgspec.structs import asdict
 
-from hermes.errors import UsageError
+from hermes.features import AnnotatedDocument
 from hermes.messages import CleanDocument, TaggedDocument
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis, Annotator
+from hermes_nlp.tasks import ANNOTATORS, TASKS, with_requirements
 from hermes_nlp.text.tokens import tokenise
 
-# Imported by name, so that a caller who wants one annotator does not load the models of the others.
-ANNOTATORS = {
-    "times": "hermes_nlp.times.annotator:TimeAnnotator",
-    "linking": "hermes_nlp.linking.annotator:LinkAnnotator",
-    "sentiment": "hermes_nlp.sentiment.annotator:SentimentAnnotator",
-    "topics": "hermes_nlp.topics.annotator:TopicAnnotator",
-    "facts": "hermes_nlp.facts.annotator:FactAnnotator",
+_STORY_FEATURES = "hermes_nlp.features:story_features"
+_WARM_UP: dict[str, Any] = {
+    "language": "en",
+    "title": "Example Corp buys a rival",
+    "text": "Example Corp of London bought Sample Bank for $2 million on Monday. Paris and Berlin welcomed the deal.",
 }
-REQUIRES = {"sentiment": ("linking",), "facts": ("times", "linking"), "stories": ("linking",)}
-TASKS = (*ANNOTATORS, "stories")
 
 
 class Pipeline:
     """The annotators for ``tasks``, and those that they depend on."""
 
     def __init__(self, settings: Settings, tasks: Collection[str] = TASKS) -> None:
-        if unknown := [task for task in tasks if task not in TASKS]:
-            raise UsageError(f"There is no annotator called {unknown[0]!r}. Choose from {', '.join(TASKS)}.")
-        needed = {name for task in tasks for name in (task, *REQUIRES.get(task, ()))}
+        needed = with_requirements(tasks)
         self._annotators: dict[str, Annotator] = {
             name: pkgutil.resolve_name(path)(settings) for name, path in ANNOTATORS.items() if name in needed
         }
+        self._story_features = pkgutil.resolve_name(_STORY_FEATURES) if "stories" in needed else None
         self._versions = {name: annotator.version for name, annotator in self._annotators.items()}
+
+    def warmed_up(self) -> Self:
+        """Load or compile the kernels now, so that the time is not counted against the first document."""
+        self.annotate(CleanDocument(id="0", collection="public", kind="article", fetched=datetime.now(UTC), **_WARM_UP))
+        return self
+
+    def annotate(self, clean: CleanDocument, targets: Sequence[tuple[int, int]] = ()) -> AnnotatedDocument:
+        """Annotate one document, and add what the stories stage needs of it."""
+        analysis = self.analyse(clean, targets)
+        features = self._story_features(analysis) if self._story_features else None
+        return AnnotatedDocument(document=analysis.document, features=features)
 
     def analyse(self, clean: CleanDocument, targets: Sequence[tuple[int, int]] = ()) -> Analysis:
         """Annotate one document. The result's ``document`` is the tagged one."""

@@ -19,6 +19,13 @@ class OutageError(HermesError):
     """A server or the disk cannot be used right now. No message is to blame, so the runner waits and retries."""
 
 
+class NewerFormatError(HermesError):
+    """Takes the name of what could not be opened."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} was written by a newer Hermes. Upgrade Hermes to open it; nothing was changed."
+
+
 class Unreadable(NamedTuple):
     """An item that failed, yielded in its place so that the items beside it go through."""
 
@@ -27,3 +34,8 @@ class Unreadable(NamedTuple):
     cause: str
     payload: bytes = b""
     id: str | None = None
+
+
+def describe(error: Exception) -> str:
+    """The cause to record for an item that raised."""
+    return str(error) if isinstance(error, HermesError) else f"unexpected {type(error).__name__}: {error}"

@@ -44,3 +44,12 @@ def version(head: Head, step: Step) -> int:
 def at_step(number: int, step: Step) -> int:
     """The version that the same revision and replay has at another step."""
     return number - number % len(Step) + step
+
+
+def revision_of(number: int) -> int:
+    """The revision that a version belongs to."""
+    return number // len(Step) // _REPLAYS
+
+
+def replay_of(number: int) -> int:
+    return number // len(Step) % _REPLAYS

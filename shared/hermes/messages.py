@@ -208,7 +208,8 @@ class DeadLetter(Struct, kw_only=True, gc=False):
     """The file, URL or bus position that the item came from."""
     cause: str
     failed: Instant
+    version: int = 0
     collection: str | None = None
     topic: str | None = None
-    """Where a retry sends the payload. Null when only reading the source again can help."""
+    """The topic that the payload was read from. Null when it never became a message."""
     payload: bytes = b""

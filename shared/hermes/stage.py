@@ -4,10 +4,15 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+import msgspec
 
 from hermes.bus import Delivery, Message
+from hermes.messages import DeadLetter
 from hermes.store import Cell
+
+T = TypeVar("T")
 
 
 class Failure(NamedTuple):
@@ -24,8 +29,20 @@ class Output:
     messages: list[Message] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
+    letters: list[DeadLetter] = field(default_factory=list)
+    """For parts of a message that failed while the rest went on, such as an attachment."""
     receipts: list[Cell] = field(default_factory=list)
     """Saved with the documents once the messages are confirmed and the stage is flushed."""
+
+    def decode(self, batch: Sequence[Delivery], decoder: msgspec.json.Decoder[T]) -> list[tuple[T, Delivery]]:
+        """Return the messages that fit their schema, and fail the others."""
+        decoded = []
+        for delivery in batch:
+            try:
+                decoded.append((decoder.decode(delivery.value), delivery))
+            except (ValueError, RecursionError) as error:
+                self.failures.append(Failure(delivery, f"not a valid message: {error}"))
+        return decoded
 
 
 class Stage(ABC):
@@ -43,9 +60,12 @@ class Stage(ABC):
     def process(self, batch: Sequence[Delivery]) -> Output:
         """Handle a batch. It may be given again, so every write must be idempotent.
 
-        On ``OutageError`` the runner waits and offers the batch again. On any other error it offers the messages one
-        at a time, and dead-letters those that raise.
+        On ``OutageError`` the runner waits and offers the batch again, and on another ``HermesError`` it stops. On
+        ``BadItemError`` or a bug it offers the messages one at a time, and dead-letters those that raise.
         """
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Load now what the first batch would have to wait for."""
 
     def flush(self) -> None:  # noqa: B027
         """Make all that ``process`` wrote durable. Offsets are committed only after this."""

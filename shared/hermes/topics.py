@@ -13,3 +13,6 @@ READERS: dict[str, tuple[str, ...]] = {
     TAGGED_NEWS: ("persister", "indexer"),
     DEAD_LETTERS: (),
 }
+
+DELAY_SECONDS = {CLEAN_NEWS: 2.0}
+"""How long the persister and indexer let a clean document wait. Most are tagged by then, and are written only once."""

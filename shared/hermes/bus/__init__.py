@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+BATCH_BYTES = 32 * 2**20
+"""A batch is closed once it is this large, however few messages it has."""
+
 
 class Message(NamedTuple):
     topic: str

@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
+
+.PHONY: demo install test test-all lint generated lock servers servers-stop
+
+demo: .venv/installed  ## Set up, and open a fictional sample
+	$(BIN)/hermes demo
+
+install: .venv/installed  ## Set up .venv/bin/hermes
+
+test: .venv/installed-dev  ## The tests that need only Python
+	$(BIN)/pytest
+
+test-all: .venv/installed-dev servers  ## Those, and the tests that need servers or a browser
+	$(BIN)/pytest -m "" $(PYTEST_ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+generated: .venv/installed  ## Rewrite the files that tests check for staleness
+	$(BIN)/python -m hermes.schemas schemas
+	$(BIN)/python -m hermes_cli.reference docs
+
+lock: $(BIN)/uv  ## Rewrite requirements.lock after a change to pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --no-annotate \
+		--custom-compile-command "make lock" --output-file requirements.lock pyproject.toml
+
+servers: .venv/installed-dev  ## Start Kafka, HBase and Elasticsearch on 127.0.0.1; needs Java 17 and Maven
+	$(BIN)/python -m deploy.servers start
+
+servers-stop: .venv/installed-dev
+	$(BIN)/python -m deploy.servers stop
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hermes needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock uv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable ".[cluster,parquet]" --group dev
+	@touch $@ .venv/installed

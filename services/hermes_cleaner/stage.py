@@ -1,0 +1,85 @@
+"""The cleaner's stage. Every message for an id passes here in order, so this is where its history is decided."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+
+import msgspec
+
+from hermes.backend import Backend
+from hermes.bus import Delivery
+from hermes.errors import Unreadable
+from hermes.identity import default_collection, revision_at
+from hermes.messages import RawItem
+from hermes.settings import Settings
+from hermes.stage import Failure, Output, Stage
+from hermes.store.documents import CLEANER
+from hermes.submitting import item_size
+from hermes.topics import NEWS
+from hermes.workers import Failed, WorkerPool
+from hermes_cleaner.history import Encoded, History
+
+_items = msgspec.json.Decoder(RawItem)
+
+
+def encoding_cleaner(settings: Settings) -> Callable[[RawItem], list[Encoded | Unreadable]]:
+    """What each worker process runs."""
+    from hermes_cleaner.cleaning import clean
+
+    def clean_and_encode(item: RawItem) -> list[Encoded | Unreadable]:
+        return [
+            part if isinstance(part, Unreadable) else Encoded(part.id, part.language, msgspec.json.encode(part))
+            for part in clean(item, settings)
+        ]
+
+    return clean_and_encode
+
+
+class CleanerStage(Stage):
+    service = CLEANER
+    topic = NEWS
+
+    def __init__(self, backend: Backend, pace: Callable[[], None] = lambda: None) -> None:
+        """``pace`` is called before each batch, and may hold it back for a while."""
+        self._backend, self._pace = backend, pace
+        self._pool = WorkerPool[RawItem, list[Encoded | Unreadable]](f"{__name__}:encoding_cleaner", backend.settings)
+
+    def process(self, batch: Sequence[Delivery]) -> Output:
+        self._pace()
+        output = Output()
+        history = History(self._backend, output)
+        items = [(_completed(item, delivery), delivery) for item, delivery in output.decode(batch, _items)]
+        for run in _runs_of_distinct_ids(items):
+            changed = history.admit(run)
+            results = self._pool.map([item for item, _ in changed], item_size)
+            for (item, delivery), result in zip(changed, results, strict=True):
+                if isinstance(result, Failed):
+                    output.failures.append(Failure(delivery, result.cause))
+                else:
+                    history.pass_on(item, result)
+        history.save()
+        return output
+
+    def warm_up(self) -> None:
+        self._pool.warm_up()
+
+    def close(self) -> None:
+        self._pool.close()
+
+
+def _completed(item: RawItem, delivery: Delivery) -> RawItem:
+    """Fill in what another producer may leave out, the same way at every delivery."""
+    item.collection = item.collection or default_collection(item.kind)
+    item.fetched = item.fetched or datetime.fromtimestamp(delivery.sent, UTC)
+    item.revision = item.revision or revision_at(item.fetched)
+    return item
+
+
+def _runs_of_distinct_ids(items: list[tuple[RawItem, Delivery]]) -> Iterator[list[tuple[RawItem, Delivery]]]:
+    """A run is cleaned in parallel, so a second message for an id must wait for the next."""
+    run: dict[str, tuple[RawItem, Delivery]] = {}
+    for item, delivery in items:
+        if item.id in run:
+            yield list(run.values())
+            run = {}
+        run[item.id] = item, delivery
+    yield list(run.values())

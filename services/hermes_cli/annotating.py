@@ -1,0 +1,80 @@
+"""Clean, annotate and group rows with no bus, store or index."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from hermes.batching import batches
+from hermes.errors import Unreadable
+from hermes.features import AnnotatedDocument
+from hermes.messages import TaggedDocument
+from hermes.settings import Settings
+from hermes.submitting import item_size
+from hermes.workers import Failed, WorkerPool
+from hermes_nlp.worker import CHUNK_SIZE
+from hermes_producer.files.targets import AnnotationRow
+
+Row = AnnotationRow | Unreadable
+
+_annotated = msgspec.json.Decoder(AnnotatedDocument)
+
+
+def annotate_rows(
+    rows: Iterable[Row], settings: Settings, tasks: Collection[str]
+) -> Iterator[TaggedDocument | Unreadable]:
+    """One result for each row, in order. A row's own id stands for it, in ``story`` and ``duplicate_of`` too."""
+    from hermes_stories.grouping import Grouper
+
+    grouper = Grouper(None) if "stories" in tasks else None
+    own_ids: dict[str, Any] = {}
+
+    def remembering_ids() -> Iterator[Row]:
+        for row in rows:
+            if isinstance(row, AnnotationRow) and row.id is not None:
+                own_ids[row.item.id] = row.id
+            yield row
+
+    factory = f"{__name__}:row_annotator"
+    with WorkerPool[Row, bytes | Unreadable](factory, settings, CHUNK_SIZE, (tasks,)) as pool:
+        for batch in batches(pool.map_pairs(remembering_ids(), _size), CHUNK_SIZE):
+            results = [_decoded(row, result) for row, result in batch]
+            if grouper:
+                grouper.assign([result for result in results if isinstance(result, AnnotatedDocument)])
+            for result in results:
+                yield result if isinstance(result, Unreadable) else _renamed(result.document, own_ids)
+
+
+def row_annotator(settings: Settings, tasks: Collection[str]) -> Callable[[Row], bytes | Unreadable]:
+    """What each worker process runs."""
+    from hermes_cleaner.cleaning import clean
+    from hermes_nlp.pipeline import Pipeline
+
+    pipeline = Pipeline(settings, tasks).warmed_up()
+
+    def annotate(row: Row) -> bytes | Unreadable:
+        if isinstance(row, Unreadable):
+            return row
+        document = clean(row.item, settings)[0]
+        if isinstance(document, Unreadable):
+            return document
+        return msgspec.json.encode(pipeline.annotate(document, row.targets))
+
+    return annotate
+
+
+def _size(row: Row) -> int:
+    return item_size(row if isinstance(row, Unreadable) else row.item)
+
+
+def _decoded(row: Row, result: bytes | Unreadable | Failed) -> AnnotatedDocument | Unreadable:
+    if isinstance(result, Failed):
+        return row if isinstance(row, Unreadable) else Unreadable(row.item.origin or row.item.id, result.cause)
+    return result if isinstance(result, Unreadable) else _annotated.decode(result)
+
+
+def _renamed(document: TaggedDocument, own_ids: dict[str, Any]) -> TaggedDocument:
+    document.id = own_ids.get(document.id, document.id)
+    document.story = document.story and own_ids.get(document.story, document.story)
+    document.duplicate_of = document.duplicate_of and own_ids.get(document.duplicate_of, document.duplicate_of)
+    return document

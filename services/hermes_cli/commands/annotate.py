@@ -1,0 +1,41 @@
+import click
+
+from hermes.errors import Unreadable
+from hermes.settings import load_settings
+from hermes_cli.terminal import print_json, progress, warn
+from hermes_nlp.tasks import TASKS, with_requirements
+
+
+@click.command("annotate")
+@click.argument("file", default="-", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@click.option("--only", default=",".join(TASKS), show_default=True, help="The annotators to run, and those they need.")
+def command(file: str, only: str) -> None:
+    """Annotate JSON Lines or CSV rows, and print them in order. It keeps nothing.
+
+    A row needs `text`, `html` or `title`, and may have `id`, `url`, `source`, `published`, `language`, and `targets`:
+    offsets whose tone is to be judged. Stories and copies are found within the input.
+
+    \b
+    Examples:
+      hermes annotate articles.jsonl > tagged.jsonl
+      echo '{"text": "Rome beat Milan on Sunday."}' | hermes annotate --only linking,sentiment
+    """
+    from hermes_cli.annotating import annotate_rows
+    from hermes_cli.sizing import Meter
+    from hermes_producer.intake import Intake
+    from hermes_producer.reading import read_annotation_rows
+
+    tasks = with_requirements([task.strip().lower() for task in only.split(",")])
+    settings, meter, failed = load_settings(), Meter([file]), False
+    rows = meter.counting(read_annotation_rows(file, Intake(settings, on_read=meter.add_bytes)))
+    with progress("Annotating", "rows") as bar:
+        for result in annotate_rows(rows, settings, tasks):
+            if isinstance(result, Unreadable):
+                failed = True
+                warn(f"{result.origin}: {result.cause}")
+            else:
+                print_json(result)
+            bar.total = meter.expected()
+            bar.update()
+    if failed:
+        raise click.exceptions.Exit(1)

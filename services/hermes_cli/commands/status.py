@@ -1,0 +1,38 @@
+import click
+
+from hermes.settings import load_settings
+from hermes_cli.terminal import json_option, plain, print_json
+
+
+@click.command("status")
+@json_option
+def command(as_json: bool) -> None:
+    """Count the documents, and show each stage's lag and rate.
+
+    \b
+    Examples:
+      hermes status
+      hermes status --json | jq .stages.nlp.lag
+    """
+    from hermes.backend import Backend
+    from hermes.sources import SavedSources
+    from hermes.status import document_counts, stages
+
+    with Backend(load_settings()) as backend:
+        counts = document_counts(backend) | {"failed": sum(1 for _ in backend.letters.scan())}
+        by_stage, sources = stages(backend), SavedSources(backend.store).reports(backend.settings)
+    if as_json:
+        print_json(counts | {"stages": by_stage, "sources": sources})
+        return
+    click.echo("  ".join(f"{name} {count:,}" for name, count in counts.items()))
+    click.secho(f"\n{'stage':<10}{'workers':>8}{'lag':>10}{'a second':>10}{'latency':>9}", bold=True)
+    for name, stage in by_stage.items():
+        notes = [f"waiting: {stage.outage}"] if stage.outage else []
+        notes += [f"{count:,} dropped as {reason}" for reason, count in stage.dropped.items()]
+        notes += [f"{count:,} failed: {reason}" for reason, count in stage.failed.items()]
+        figures = f"{stage.workers:>8}{stage.lag:>10,}{stage.rate:>10,.0f}{stage.latency:>7.1f} s"
+        click.echo(plain(f"{name:<10}{figures}  {'; '.join(notes)}").rstrip())
+    if sources:
+        click.secho(f"\n{'source':<30}state", bold=True)
+    for source in sources:
+        click.echo(plain(f"{source.name:<29} {source.state}" + (f": {source.error}" if source.error else "")))

@@ -1,0 +1,118 @@
+"""Documents as a person reads them in a terminal."""
+
+import shutil
+from collections.abc import Iterable
+
+import click
+
+from hermes.messages import Entity, TaggedDocument, Validity
+from hermes.query.tree import Query
+from hermes.search import Result
+from hermes.snippets import Snippet, snippet, wanted_entities
+from hermes_cli.terminal import counted, plain
+
+SHORT_ID = 12
+
+_COLOURS = {"negative": "red", "positive": "green"}
+_SIGNS = {"negative": " (−)", "positive": " (+)"}
+_MOST_ENTITIES = 5
+
+
+def format_result(result: Result, query: Query) -> str:
+    document = result.document
+    facts = _facts(document) + ([f"+{counted(result.copies, 'copy', 'copies')}"] if result.copies else [])
+    asked = wanted_entities(document, query)
+    entities = asked + [entity for entity in document.entities if entity not in asked]
+    lines = [
+        click.style(_one_line(document.title or document.text), bold=True),
+        click.style(" · ".join([*facts, plain(document.id[:SHORT_ID])]), dim=True),
+        _wrapped(_marked(snippet(document, query))),
+        _wrapped(_entities(entities[:_MOST_ENTITIES])),
+    ]
+    return "\n".join(filter(None, lines)) + "\n"
+
+
+def format_document(document: TaggedDocument, history: str) -> str:
+    text = document.text
+    fields = {
+        "id": plain(document.id),
+        "url": plain(document.url or ""),
+        "authors": plain(", ".join(document.authors)),
+        "attached to": plain(document.parent or ""),
+        "history": plain(history),
+        "topics": plain(", ".join(topic.label for topic in document.topics)),
+        "entities": _entities(document.entities),
+        "times": plain(", ".join(f"{text[time.start : time.end]} = {time.value}" for time in document.times)),
+        "valid": _window(document.validity) if document.validity else "",
+        "relations": plain("; ".join(_relations(document))),
+        "events": plain("; ".join(_events(document))),
+        "story": plain(document.story or ""),
+        "copy of": plain(document.duplicate_of or ""),
+    }
+    lines = [click.style(plain(document.title), bold=True)] if document.title else []
+    lines += [click.style(" · ".join([*_facts(document), document.collection]), dim=True), ""]
+    lines += [_wrapped(value, f"{name:<12}") for name, value in fields.items() if value]
+    return "\n".join([*lines, "", *(_wrapped(line, "") for line in plain(text).splitlines())])
+
+
+def _facts(document: TaggedDocument) -> list[str]:
+    facts = [
+        document.published and document.published.date().isoformat(),
+        document.source,
+        document.kind != "article" and document.kind,
+        document.language != "en" and document.language,
+        document.sentiment and document.sentiment.label,
+        document.validity and document.validity.end and f"valid {_window(document.validity)}",
+    ]
+    return [_one_line(fact) for fact in facts if isinstance(fact, str)]
+
+
+def _window(validity: Validity) -> str:
+    sides = (("from", validity.begin), ("until about" if validity.vague else "until", validity.end))
+    return " ".join(f"{word} {moment:%Y-%m-%d %H:%M}" for word, moment in sides if moment)
+
+
+def _entities(entities: Iterable[Entity]) -> str:
+    def styled(entity: Entity) -> str:
+        tone = entity.sentiment.label if entity.sentiment else "neutral"
+        return click.style(plain(entity.name) + _SIGNS.get(tone, ""), fg=_COLOURS.get(tone, "cyan"))
+
+    return " · ".join(map(styled, entities))
+
+
+def _relations(document: TaggedDocument) -> Iterable[str]:
+    def name(at: int) -> str:
+        mention = document.mentions[at]
+        return (
+            mention.entity or (document.title or "" if mention.in_title else document.text)[mention.start : mention.end]
+        )
+
+    return (f"{name(relation.head)} → {relation.type} → {name(relation.tail)}" for relation in document.relations)
+
+
+def _events(document: TaggedDocument) -> Iterable[str]:
+    for event in document.events:
+        roles = ", ".join(f"{role.role}: {document.text[role.start : role.end]}" for role in event.roles)
+        yield f"{event.type} ({roles})"
+
+
+def _marked(found: Snippet) -> str:
+    pieces, at = [], 0
+    for start, end in found.marks:
+        pieces += [plain(found.text[at:start]), click.style(plain(found.text[start:end]), fg="yellow", bold=True)]
+        at = end
+    return " ".join("".join([*pieces, plain(found.text[at:])]).split())
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(plain(text[:400]).split())
+    return line if len(line) <= _width() else line[: _width() - 1] + "…"
+
+
+def _wrapped(text: str, label: str = "  ") -> str:
+    """Click's wrapping, unlike the standard library's, does not count colours as width."""
+    return click.wrap_text(text, _width(), initial_indent=label, subsequent_indent=" " * len(label))
+
+
+def _width() -> int:
+    return min(shutil.get_terminal_size().columns, 110)

@@ -1,0 +1,63 @@
+"""The NLP stage. It keeps no state, so any number can run."""
+
+from collections.abc import Callable, Sequence
+
+import msgspec
+
+from hermes.bus import Delivery, Message
+from hermes.errors import BadItemError
+from hermes.features import AnnotatedDocument
+from hermes.messages import CleanDocument, TaggedDocument
+from hermes.settings import Settings
+from hermes.stage import Failure, Output, Stage
+from hermes.topics import ANNOTATED_NEWS, CLEAN_NEWS
+from hermes.workers import Failed, WorkerPool
+
+CHUNK_SIZE = 48
+
+_documents = msgspec.json.Decoder(CleanDocument)
+
+
+class NlpStage(Stage):
+    service = "nlp"
+    topic = CLEAN_NEWS
+
+    def __init__(self, settings: Settings) -> None:
+        self.batch_size = 2 * CHUNK_SIZE * settings.workers
+        self._pool = WorkerPool[bytes, Message](f"{__name__}:message_annotator", settings, CHUNK_SIZE)
+
+    def process(self, batch: Sequence[Delivery]) -> Output:
+        output = Output()
+        results = self._pool.map([delivery.value for delivery in batch], len)
+        for delivery, result in zip(batch, results, strict=True):
+            if isinstance(result, Failed):
+                output.failures.append(Failure(delivery, result.cause))
+            else:
+                output.messages.append(result)
+        return output
+
+    def warm_up(self) -> None:
+        self._pool.warm_up()
+
+    def close(self) -> None:
+        self._pool.close()
+
+
+def message_annotator(settings: Settings) -> Callable[[bytes], Message]:
+    """What each worker process runs: from a message on ``clean-news`` to one on ``annotated-news``."""
+    from hermes_nlp.pipeline import Pipeline
+
+    pipeline = Pipeline(settings).warmed_up()
+
+    def annotate(payload: bytes) -> Message:
+        try:
+            clean = _documents.decode(payload)
+        except ValueError as error:
+            raise BadItemError(f"not a valid message: {error}") from None
+        if clean.deleted:
+            annotated = AnnotatedDocument(document=msgspec.json.decode(payload, type=TaggedDocument), features=None)
+        else:
+            annotated = pipeline.annotate(clean)
+        return Message(ANNOTATED_NEWS, clean.language or "", msgspec.json.encode(annotated))
+
+    return annotate

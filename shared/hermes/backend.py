@@ -1,0 +1,78 @@
+"""The bus, store and index that the settings choose, each opened when it is first used."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Self, TypeVar, cast
+
+from hermes.bus import Bus
+from hermes.index import Index
+from hermes.settings import Settings
+from hermes.store import Store
+from hermes.store.documents import Documents
+from hermes.store.letters import Letters
+
+Port = TypeVar("Port", Bus, Store, Index)
+
+
+class Backend:
+    """Safe to share between threads. Use it in a ``with`` block."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._ports: dict[str, object] = {}
+        self._closers = ExitStack()
+        self._lock = threading.RLock()
+
+    @property
+    def bus(self) -> Bus:
+        return self._port("bus", self._open_bus)
+
+    @property
+    def store(self) -> Store:
+        return self._port("store", self._open_store)
+
+    @property
+    def index(self) -> Index:
+        return self._port("index", self._open_index)
+
+    @property
+    def documents(self) -> Documents:
+        return Documents(self.store)
+
+    @property
+    def letters(self) -> Letters:
+        return Letters(self.store)
+
+    def path(self, name: str) -> Path:
+        """A place in the home, which is made on first use and which only its owner may read."""
+        self.settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self.settings.home / name
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closers.close()
+
+    def _port(self, name: str, open_port: Callable[[], Port]) -> Port:
+        with self._lock:
+            if name not in self._ports:
+                self._ports[name] = self._closers.enter_context(closing(open_port()))
+            return cast(Port, self._ports[name])
+
+    def _open_bus(self) -> Bus:
+        from hermes.bus.sqlite import SqliteBus
+
+        return SqliteBus(self.path("bus.sqlite"))
+
+    def _open_store(self) -> Store:
+        from hermes.store.sqlite import SqliteStore
+
+        return SqliteStore(self.path("store.sqlite"))
+
+    def _open_index(self) -> Index:
+        from hermes.index.tantivy import TantivyIndex
+
+        return TantivyIndex(self.path("index"))

@@ -1,0 +1,21 @@
+"""Cutting a stream into batches."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from hermes.bus import BATCH_BYTES
+
+T = TypeVar("T")
+
+
+def batches(items: Iterable[T], limit: int, size: Callable[[T], int] = lambda item: 0) -> Iterator[list[T]]:
+    """Lists of ``limit`` items, or of fewer where their ``size`` in bytes is large."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        total += size(item)
+        if len(batch) >= limit or total >= BATCH_BYTES:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,56 @@
+"""The index: which documents match a query. Their content is in the store."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from hermes.messages import TaggedDocument
+from hermes.query.tree import Facet, Query
+
+Sort = Literal["relevance", "newest", "expiring"]
+
+
+class Hit(NamedTuple):
+    id: str
+    group: str
+
+
+class Bucket(NamedTuple):
+    documents: int
+    values: dict[str, int]
+
+
+class Index(Protocol):
+    """Safe to share between threads. Every call may raise ``OutageError``, and may then be made again.
+
+    No query matches a tombstone. ``entries.py`` says what is indexed of a document, and with which version.
+    """
+
+    def write(self, documents: Sequence[TaggedDocument]) -> dict[str, str]:
+        """Add or replace documents, never with a lower version. Return the cause for each id that is refused."""
+
+    def commit(self) -> None:
+        """Block until all that was written is durable and searchable."""
+
+    def release(self) -> None:
+        """Stop writing, so that another process may. Searching goes on."""
+
+    def rebuild(self, batches: Iterable[Sequence[TaggedDocument]]) -> None:
+        """Replace the whole index. Searches see the old one until the new one is complete."""
+
+    def search(self, query: Query, sort: Sort, limit: int, offset: int = 0) -> list[Hit]: ...
+
+    def count(self, query: Query) -> int: ...
+
+    def ids(self, query: Query) -> Iterator[str]:
+        """Every match, once each and in no particular order, as the index was when the call began."""
+
+    def facets(self, query: Query, sizes: Mapping[Facet, int]) -> dict[Facet, dict[str, int]]:
+        """The commonest values of each facet among the matches, with their counts, commonest first."""
+
+    def histogram(self, query: Query, seconds: int, by: Facet | None = None, size: int = 10) -> dict[int, Bucket]:
+        """Matches by when they were written, in order, under the start of each period that has any.
+
+        Periods count from 1970 in UTC. Each bucket holds the ``size`` commonest values of ``by``.
+        """
+
+    def close(self) -> None: ...

@@ -1,0 +1,59 @@
+"""How words are folded and stemmed. Both indexes use these analysers, so that they agree."""
+
+from functools import cache
+
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+from hermes.query.tree import Words
+
+_STEMMERS = {
+    "ar": "arabic",
+    "da": "danish",
+    "de": "german",
+    "el": "greek",
+    "en": "english",
+    "es": "spanish",
+    "fi": "finnish",
+    "fr": "french",
+    "hu": "hungarian",
+    "it": "italian",
+    "nl": "dutch",
+    "no": "norwegian",
+    "pt": "portuguese",
+    "ro": "romanian",
+    "ru": "russian",
+    "sv": "swedish",
+    "tr": "turkish",
+}
+PLAIN, UNSPACED = "plain", "unspaced"
+ANALYSERS = (*_STEMMERS, PLAIN, UNSPACED)
+
+# In these scripts spaces do not mark words, so each character is a term and a word is a phrase.
+_UNSPACED_LANGUAGES = {"ja", "km", "ko", "lo", "my", "th", "zh"}
+_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED_TERM = rf"[{_SCRIPTS}]|[\p{{Alphabetic}}\p{{N}}--{_SCRIPTS}]+"
+_LONGEST_TERM_BYTES = 130
+
+
+def analyser_name(language: str | None) -> str:
+    return language if language in _STEMMERS else UNSPACED if language in _UNSPACED_LANGUAGES else PLAIN
+
+
+@cache
+def analyser(name: str) -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.regex(_UNSPACED_TERM) if name == UNSPACED else Tokenizer.simple())
+    # Folding comes before stemming, so that a query typed without accents gives the same terms.
+    builder = builder.filter(Filter.remove_long(_LONGEST_TERM_BYTES))
+    builder = builder.filter(Filter.lowercase()).filter(Filter.ascii_fold())
+    return (builder.filter(Filter.stemmer(_STEMMERS[name])) if name in _STEMMERS else builder).build()
+
+
+def terms(words: Words, name: str) -> list[str]:
+    """The phrase to look for in documents that one analyser read."""
+    return analyser(name).analyze(words.text)
+
+
+def prefix(words: Words) -> str | None:
+    """For ``word*``: a term that starts with this matches too, beside the word's own stem."""
+    folded = terms(words, PLAIN)
+    return folded[0] if words.prefix and len(folded) == 1 else None

@@ -1,0 +1,37 @@
+"""The terms of the ``key`` field, and times as numbers: spelt here for both documents and queries."""
+
+import re
+import unicodedata
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from hermes.messages import Tone
+
+OPEN_START, OPEN_END = -(2**40), 2**40
+"""The sides that a validity window leaves open."""
+LONGEST_KEY = 250
+TAGGED = "tagged"
+TONES: tuple[Tone, ...] = ("negative", "neutral", "positive")
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PUNCTUATION = str.maketrans("’‘–—_", "''-- ")
+
+
+@lru_cache(maxsize=65536)
+def fold(name: str) -> str:
+    """Letter case, accents and the shape of quotes and dashes do not tell names apart."""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", name[:LONGEST_KEY].casefold()))
+    return " ".join(bare.translate(_PUNCTUATION).split())
+
+
+def entity_key(name_or_qid: str, tone: Tone | None) -> str:
+    return f"entity={fold(name_or_qid)}|{tone or ''}"
+
+
+def key(field: str, value: str) -> str:
+    return f"{field}={fold(value)}"
+
+
+def seconds(moment: datetime, *, local: bool = False) -> int:
+    """Seconds since 1970. ``local``, like a time with no zone, reads the clock as if it were UTC."""
+    return int((moment.replace(tzinfo=UTC) if local or not moment.tzinfo else moment).timestamp() // 1)

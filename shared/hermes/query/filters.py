@@ -1,0 +1,161 @@
+"""Give a query its meaning: turn each ``field:value`` into the keys and ranges that an index holds."""
+
+import difflib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import TypeVar, get_args
+
+from hermes.errors import UsageError
+from hermes.index import keys
+from hermes.index.calendar import query_terms
+from hermes.messages import Kind
+from hermes.query import syntax
+from hermes.query.periods import Period, read_period
+from hermes.query.syntax import Filter, Group, Negation, Node
+from hermes.query.tree import All, AnyOf, Between, KeyField, Keys, Not, NumberField, Query, Words, all_of
+
+Choice = TypeVar("Choice", bound=str)
+Subjects = tuple[tuple[str, ...], ...]
+"""For each entity filter that must hold, the names that satisfy it."""
+
+_EXACT: dict[str, KeyField] = {"id": "id", "parent": "parent", "story": "story", "copies": "group"}
+_FOLDED = ("topic", "source", "author", "event", "relation", "version")
+_SPECIAL = ("entity", "list", "sentiment", "kind", "collection", "lang", "is", "published", "fetched", "about", "valid")
+FIELDS = tuple(sorted((*_EXACT, *_FOLDED, *_SPECIAL)))
+
+_LOCAL: dict[NumberField, NumberField] = {
+    "published": "published_local",
+    "valid_from": "valid_from_local",
+    "valid_until": "valid_until_local",
+}
+
+
+def no_watchlist(name: str) -> Sequence[str]:
+    raise UsageError(f"There is no watchlist called {name!r}.")
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    watchlist: Callable[[str], Sequence[str]] = no_watchlist
+    now: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    full_id: Callable[[str], str] = lambda start: start
+    any_tone: bool = False
+    """Pass over the filters on tone, to find what they could not judge."""
+
+    def parse(self, text: str) -> Query:
+        """Raise ``UsageError`` if the text is not a query. An empty one matches everything."""
+        return self._lower(syntax.read(text), ())
+
+    def _lower(self, node: Node, subjects: Subjects) -> Query:
+        match node:
+            case Words():
+                return node
+            case Negation(part):
+                return all_of() if self.any_tone and asks_tone(part) else Not(self._lower(part, subjects))
+            case Group(True, parts):
+                return AnyOf(tuple(self._lower(part, subjects) for part in parts))
+            case Group(_, parts):
+                subjects = tuple(self._subjects(node)) or subjects
+                return All(tuple(self._lower(part, subjects) for part in parts))
+            case Filter("sentiment", value):
+                return self._tone(value, subjects)
+        assert isinstance(node, Filter)
+        return self._filter(node)
+
+    def _subjects(self, node: Node) -> Iterator[tuple[str, ...]]:
+        if isinstance(node, Group) and not node.either:
+            for part in node.parts:
+                yield from self._subjects(part)
+        elif names := self._names(node):
+            yield names
+
+    def _names(self, node: Node) -> tuple[str, ...]:
+        """The entities of which the node wants any one; none if it can be satisfied in another way."""
+        match node:
+            case Filter("entity", name):
+                return (name,)
+            case Filter("list", name):
+                return tuple(self.watchlist(name))
+            case Group(True, parts) if all(choices := [self._names(part) for part in parts]):
+                return tuple(name for names in choices for name in names)
+        return ()
+
+    def _tone(self, value: str, subjects: Subjects) -> Query:
+        tone = _choose("sentiment", value, keys.TONES)
+        if self.any_tone:
+            return all_of()
+        toward = [Keys("key", tuple(keys.entity_key(name, tone) for name in names)) for names in subjects]
+        return all_of(*toward) if toward else Keys("tone", (tone,))
+
+    def _filter(self, node: Filter) -> Query:
+        name, value = node.field, node.value
+        match name:
+            case "entity" | "list":
+                tones = (*keys.TONES, None)
+                return Keys("key", tuple(keys.entity_key(each, tone) for each in self._names(node) for tone in tones))
+            case "kind":
+                return Keys("kind", (_choose(name, value, get_args(Kind)),))
+            case "collection":
+                return Keys("collection", (value.lower(),))
+            case "lang":
+                return Keys("language", (value.lower(),))
+            case "is":
+                return Keys("key", (_choose(name, value, [keys.TAGGED]),))
+            case "published" | "fetched":
+                return _within("published" if name == "published" else "fetched", read_period(value, self.now))
+            case "valid":
+                return _valid(read_period(value, self.now))
+            case "about":
+                return _about(read_period(value, self.now))
+        if name in _EXACT:
+            return Keys(_EXACT[name], (self.full_id(value),))
+        if name in _FOLDED:
+            return Keys("key", (keys.key(name, value.removeprefix("www.") if name == "source" else value),))
+        close = difflib.get_close_matches(name, FIELDS, n=1)
+        advice = f"Did you mean {close[0]}:?" if close else f"The filters are {', '.join(FIELDS)}."
+        raise UsageError(f"There is no filter called {name}:. {advice} Put text in quotes to search for it.")
+
+
+def filters_in(node: Node) -> Iterator[Filter]:
+    match node:
+        case Filter():
+            yield node
+        case Negation(part):
+            yield from filters_in(part)
+        case Group(_, parts):
+            for part in parts:
+                yield from filters_in(part)
+
+
+def asks_tone(node: Node) -> bool:
+    return any(found.field == "sentiment" for found in filters_in(node))
+
+
+def _choose(name: str, value: str, choices: Sequence[Choice]) -> Choice:
+    for choice in choices:
+        if choice == value.lower():
+            return choice
+    raise UsageError(f"{name}:{value} is not known. Choose from {', '.join(choices)}.")
+
+
+def _clock(name: NumberField, moment: datetime) -> NumberField:
+    return name if moment.tzinfo else _LOCAL.get(name, name)
+
+
+def _within(name: NumberField, period: Period) -> Query:
+    sides = [Between(_clock(name, period.begin), low=keys.seconds(period.begin))] if period.begin else []
+    sides += [Between(_clock(name, period.end), high=keys.seconds(period.end))] if period.end else []
+    return all_of(*sides or [Between(name)])
+
+
+def _valid(period: Period) -> Query:
+    """The window begins before the period ends, and ends after it begins."""
+    after = period.begin and period.begin + timedelta(seconds=1)
+    return all_of(_within("valid_from", Period(None, period.end)), _within("valid_until", Period(after, None)))
+
+
+def _about(period: Period) -> Query:
+    first = period.begin.date() if period.begin else date.min
+    last = (period.end - timedelta(microseconds=1)).date() if period.end else date.max
+    return Keys("about", query_terms(first, last))

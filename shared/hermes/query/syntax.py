@@ -1,0 +1,153 @@
+"""Read a query's text.
+
+any  = all { "OR" all }
+all  = { ["AND"] one }
+one  = ("-" | "NOT") one | [field ":"] ( "(" any ")" | phrase ["~" number] | word )
+"""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hermes.errors import UsageError
+from hermes.query.tree import Words
+
+MOST_CHARACTERS = 20_000
+MOST_TERMS = 500
+MOST_DEPTH = 20
+MOST_SLOP = 100
+
+_TOKEN = re.compile(
+    r"""\s*(?:
+        (?P<mark>[()]|-(?=[^\s)])|(?:OR|AND|NOT)(?![^\s()"]))
+      | ["“„](?P<phrase>(?:\\.|[^"“”\\])*)["“”](?:~(?P<slop>[0-9]{1,9}))?
+      | (?P<field>[A-Za-z]+):(?!//)
+      | (?P<word>[^\s()"“”„]+)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_VALUE = re.compile(r"""(?P<word>[^\s()"“”„]+)""")
+
+
+@dataclass(frozen=True)
+class Filter:
+    field: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Group:
+    either: bool
+    parts: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class Negation:
+    part: "Node"
+
+
+Node = Words | Filter | Group | Negation
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    slop: int = 0
+
+
+def quote(value: str) -> str:
+    """Spell any value so that it stays one value in a query."""
+    return '"' + re.sub(r'(["“”\\])', r"\\\1", value) + '"'
+
+
+def read(text: str) -> Node:
+    if len(text) > MOST_CHARACTERS:
+        raise UsageError(f"The query is longer than {MOST_CHARACTERS:,} characters.")
+    tokens = _tokens(text.encode(errors="replace").decode().strip())
+    if sum(token.kind in ("word", "phrase") for token in tokens) > MOST_TERMS:
+        raise UsageError(f"The query has more than {MOST_TERMS} terms. A watchlist can hold more entities.")
+    if not tokens:
+        return Group(False, ())
+    parser = _Parser(tokens)
+    node = parser.any_of(None, 0)
+    if parser.tokens:
+        raise UsageError("The query closes a bracket that it did not open.")
+    return node
+
+
+def _tokens(text: str) -> list[_Token]:
+    tokens: list[_Token] = []
+    at = 0
+    while at < len(text):
+        # A filter's value may itself hold a colon or start with a dash.
+        after_field = bool(tokens) and tokens[-1].kind == "field"
+        found = (after_field and _VALUE.match(text, at)) or _TOKEN.match(text, at)
+        if not found:
+            raise UsageError(f"The query opens a quotation that it does not close: {text[at:].strip()[:40]}")
+        groups = {kind: value for kind, value in found.groupdict().items() if value is not None}
+        slop = int(groups.pop("slop", 0))
+        if slop > MOST_SLOP:
+            raise UsageError(f"The words of a phrase can be at most ~{MOST_SLOP} apart.")
+        ((kind, value),) = groups.items()
+        if kind == "mark":
+            kind = value
+        tokens.append(_Token(kind, re.sub(r"\\(.)", r"\1", value) if kind == "phrase" else value, slop))
+        at = found.end()
+    return tokens
+
+
+class _Parser:
+    def __init__(self, tokens: list[_Token]) -> None:
+        self.tokens = tokens[::-1]
+
+    def any_of(self, field: str | None, depth: int) -> Node:
+        parts = [self._all_of(field, depth)]
+        while self._take("OR"):
+            parts.append(self._all_of(field, depth))
+        return parts[0] if len(parts) == 1 else Group(True, tuple(parts))
+
+    def _all_of(self, field: str | None, depth: int) -> Node:
+        parts = [self._one(field, depth)]
+        while self.tokens and self.tokens[-1].kind not in ("OR", ")"):
+            self._take("AND")
+            parts.append(self._one(field, depth))
+        # Stray punctuation, as in "Marks & Spencer", is no word to look for.
+        parts = [part for part in parts if not isinstance(part, Words) or any(map(str.isalnum, part.text))] or parts
+        return parts[0] if len(parts) == 1 else Group(False, tuple(parts))
+
+    def _one(self, field: str | None, depth: int) -> Node:
+        if depth > MOST_DEPTH:
+            raise UsageError(f"The query is nested more than {MOST_DEPTH} deep.")
+        if not self.tokens:
+            raise UsageError(f"{field}: needs a value." if field else "The query ends where a word was expected.")
+        token = self.tokens.pop()
+        if token.kind in ("-", "NOT"):
+            return Negation(self._one(field, depth + 1))
+        if token.kind == "field":
+            if field:
+                raise UsageError(f"{field}: needs a value, and was given {token.text}:")
+            return self._one(token.text.lower(), depth + 1)
+        if token.kind == "(":
+            inner = self.any_of(field, depth + 1)
+            if not self._take(")"):
+                raise UsageError("The query opens a bracket that it does not close.")
+            return inner
+        if token.kind not in ("word", "phrase"):
+            raise UsageError(f"The query has {token.text} where a word was expected. Quote it to search for it.")
+        return Filter(field, token.text) if field else _words(token)
+
+    def _take(self, kind: str) -> bool:
+        found = bool(self.tokens) and self.tokens[-1].kind == kind
+        if found:
+            self.tokens.pop()
+        return found
+
+
+def _words(token: _Token) -> Node:
+    if token.kind == "phrase" or "*" not in token.text:
+        return Words(token.text, token.slop)
+    if token.text == "*":
+        return Group(False, ())
+    if not re.fullmatch(r"[^\W_]{2,}\*", token.text):
+        raise UsageError(f"{token.text}: a * can only end a word of two letters or more, as in rate*.")
+    return Words(token.text[:-1], prefix=True)

@@ -1,0 +1,90 @@
+"""A query as an index runs it. Filters are already turned into keys and ranges, so both indexes agree on them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Facet = Literal[
+    "collection",
+    "kind",
+    "source",
+    "language",
+    "story",
+    "group",
+    "entity",
+    "toward",
+    "tone",
+    "topic",
+    "event",
+    "relation",
+]
+"""Exact values that can be counted. ``group`` is a copy's original, else the id; ``toward`` is ``entity|tone``."""
+KeyField = Facet | Literal["id", "parent", "about", "key"]
+NumberField = Literal[
+    "fetched",
+    "written",
+    "published",
+    "published_local",
+    "valid_from",
+    "valid_from_local",
+    "valid_until",
+    "valid_until_local",
+]
+"""Seconds since 1970. A ``_local`` field reads the document's own clock as if it were UTC."""
+
+
+@dataclass(frozen=True)
+class Words:
+    """Text in the title or the body, as a phrase once it is folded and stemmed. With no word, it matches nothing."""
+
+    text: str
+    slop: int = 0
+    prefix: bool = False
+    """``text`` is the start of one word."""
+
+
+@dataclass(frozen=True)
+class Keys:
+    """The field has any of these values."""
+
+    field: KeyField
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Between:
+    """The field has a value from ``low`` up to, but not including, ``high``."""
+
+    field: NumberField
+    low: int | None = None
+    high: int | None = None
+
+
+@dataclass(frozen=True)
+class All:
+    parts: tuple["Query", ...]
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    parts: tuple["Query", ...]
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Query"
+
+
+Query = Words | Keys | Between | All | AnyOf | Not
+
+EVERYTHING = All(())
+
+
+def all_of(*parts: Query) -> Query:
+    return parts[0] if len(parts) == 1 else All(parts)
+
+
+def wanted_words(query: Query) -> list[Words]:
+    """The words that a match may have, for highlighting."""
+    if isinstance(query, All | AnyOf):
+        return [words for part in query.parts for words in wanted_words(part)]
+    return [query] if isinstance(query, Words) else []

@@ -1,0 +1,135 @@
+"""The one runner: consuming, retries, dead letters, counts, shutdown, and the order of write, confirm and commit."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from hermes.backend import Backend
+from hermes.bus import Consumer, Delivery
+from hermes.errors import BadItemError, HermesError, OutageError, describe
+from hermes.letters import keep, letter_for_message
+from hermes.patience import patiently
+from hermes.stage import Failure, Output, Stage
+from hermes.store import Cell
+from hermes.tally import Heartbeat, Tally
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.2
+_CATCH_UP_SECONDS = 2.0
+_MOST_REASONS = 50
+
+
+class _StoppedError(Exception):
+    """Told to stop during an outage. What is not committed will be delivered again."""
+
+
+class Runner:
+    """Runs one stage in the calling thread, until ``stop`` is set."""
+
+    def __init__(self, stage: Stage, backend: Backend, stop: threading.Event) -> None:
+        self.tally = Tally(stage.service, stage.topic)
+        self._stage, self._backend, self._stop = stage, backend, stop
+        self._heartbeat = Heartbeat(backend, self.tally)
+        self._consumer: Consumer | None = None
+        self._receipts: list[Cell] = []
+        self._unflushed_since: float | None = None
+
+    def run(self) -> None:
+        """Return once the batch in hand is committed. Raise ``HermesError`` if the stage cannot work at all."""
+        try:
+            with suppress(_StoppedError):
+                self._consume()
+        finally:
+            if self._consumer:
+                self._consumer.close()
+
+    def _consume(self) -> None:
+        stage = self._stage
+        consumer = self._consumer = self._patiently(lambda: self._backend.bus.consumer(stage.topic, stage.service))
+        while not self._stop.is_set():
+            self._step(consumer, _POLL_SECONDS)
+            with suppress(OutageError):
+                self._heartbeat.beat()
+        # A delayed stage is behind by design. It catches up, so that a finished push leaves nothing on the bus.
+        deadline = time.monotonic() + _CATCH_UP_SECONDS
+        while stage.delay_seconds and time.monotonic() < deadline and self._step(consumer, 0):
+            pass
+        self._commit(consumer)
+        with suppress(OutageError):
+            self._heartbeat.end()
+
+    def _step(self, consumer: Consumer, timeout: float) -> bool:
+        stage = self._stage
+        if batch := self._patiently(lambda: consumer.poll(stage.batch_size, timeout)):
+            if stage.delay_seconds:
+                age = max(0.0, time.time() - batch[-1].sent)
+                self._stop.wait(stage.delay_seconds - age)
+            self._handle(batch)
+        if not batch or time.monotonic() - (self._unflushed_since or 0) >= stage.flush_seconds:
+            self._commit(consumer)
+        return bool(batch)
+
+    def _handle(self, batch: Sequence[Delivery]) -> None:
+        started = time.monotonic()
+        for output in self._process(batch):
+            self._deliver(output)
+        self._unflushed_since = self._unflushed_since or started
+        self.tally.handled += len(batch)
+        self.tally.busy_seconds += time.monotonic() - started
+        self.tally.latency = max(0.0, time.time() - batch[0].sent)
+
+    def _process(self, batch: Sequence[Delivery]) -> list[Output]:
+        try:
+            return [self._patiently(lambda: self._stage.process(batch))]
+        except Exception as error:
+            if isinstance(error, HermesError | _StoppedError) and not isinstance(error, BadItemError):
+                raise
+            if len(batch) > 1:
+                return [output for delivery in batch for output in self._process([delivery])]
+            log.debug("%s failed on %s", self._stage.service, batch[0].position, exc_info=True)
+            return [Output(failures=[Failure(batch[0], describe(error))])]
+
+    def _deliver(self, output: Output) -> None:
+        letters = output.letters + [letter_for_message(self._stage, failure) for failure in output.failures]
+        self._patiently(lambda: keep(self._backend, letters))
+        self._patiently(lambda: self._backend.bus.publish(output.messages))
+        self._receipts += output.receipts
+        for reason, count in output.dropped.items():
+            self.tally.dropped[reason] += count
+        for letter in letters:
+            log.info("%s dead-lettered %s: %s", letter.stage, letter.origin, letter.cause)
+            reason = letter.cause.partition(":")[0][:60]
+            known = reason in self.tally.failed or len(self.tally.failed) < _MOST_REASONS
+            self.tally.failed[reason if known else "other"] += 1
+
+    def _commit(self, consumer: Consumer) -> None:
+        """Messages are already confirmed. A crash between these steps only repeats idempotent work."""
+        if self._unflushed_since is None:
+            return
+        self._patiently(self._stage.flush)
+        self._patiently(lambda: self._backend.store.put("documents", self._receipts))
+        self._patiently(consumer.commit)
+        self._receipts, self._unflushed_since = [], None
+
+    def _patiently(self, action: Callable[[], T]) -> T:
+        """An outage is not a bad message: wait, and try again for as long as it takes."""
+        result = patiently(action, self._wait)
+        self.tally.outage = None
+        return result
+
+    def _wait(self, outage: OutageError, seconds: float) -> None:
+        if self.tally.outage is None:
+            log.warning("%s is waiting, and loses nothing: %s", self._stage.service, outage)
+        self.tally.outage = str(outage)
+        with suppress(OutageError):
+            if self._consumer:
+                self._consumer.keep_alive()
+            self._heartbeat.beat()
+        if self._stop.wait(seconds):
+            raise _StoppedError from outage

@@ -1,0 +1,62 @@
+"""How much a home or cluster holds, and how each stage is doing."""
+
+from collections import Counter
+
+import msgspec
+
+from hermes.backend import Backend
+from hermes.index.keys import TAGGED
+from hermes.query.tree import EVERYTHING, Keys, Query, all_of
+from hermes.tally import running
+from hermes.topics import READERS
+
+
+class StageStatus(msgspec.Struct):
+    lag: int
+    """Messages that it has yet to finish with."""
+    rate: float
+    """Messages a second."""
+    workers: int
+    latency: float
+    dropped: dict[str, int]
+    failed: dict[str, int]
+    """By reason, since its workers started."""
+    outage: str | None
+
+
+def stages(backend: Backend) -> dict[str, StageStatus]:
+    """In the order in which a document meets them."""
+    lags: Counter[str] = Counter()
+    for topic, readers in READERS.items():
+        for service in readers:
+            lags[service] += backend.bus.lag(topic, service)
+    everyone = running(backend.store)
+    found = {}
+    for service in sorted(lags, key=lambda name: max(at for at, names in enumerate(READERS.values()) if name in names)):
+        tallies = [tally for tally in everyone if tally.service == service]
+        found[service] = StageStatus(
+            lag=lags[service],
+            rate=round(sum(tally.rate for tally in tallies), 1),
+            workers=len({tally.worker for tally in tallies}),
+            latency=round(min((tally.latency for tally in tallies if tally.handled), default=0.0), 3),
+            dropped=sum((Counter(tally.dropped) for tally in tallies), Counter()),
+            failed=sum((Counter(tally.failed) for tally in tallies), Counter()),
+            outage=next((tally.outage for tally in tallies if tally.outage), None),
+        )
+    return found
+
+
+def document_counts(backend: Backend, scope: Query = EVERYTHING) -> dict[str, int]:
+    return {
+        "documents": backend.index.count(scope),
+        "tagged": backend.index.count(all_of(scope, Keys("key", (TAGGED,)))),
+    }
+
+
+def stalled(backend: Backend) -> str:
+    """Name the first stage that has messages waiting, and say what is known of why."""
+    for service, stage in stages(backend).items():
+        if stage.lag:
+            why = stage.outage or ("it is running" if stage.workers else f"is `hermes serve {service}` running?")
+            return f"the {service} stage has {stage.lag:,} waiting ({why})"
+    return "no stage has messages waiting"

@@ -1,0 +1,210 @@
+"""A pool of processes that applies one function to many items, and survives an item that crashes or hangs it."""
+
+import os
+import pickle
+import pkgutil
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Generic, Self, TypeVar
+
+from hermes.batching import batches
+from hermes.errors import BadItemError, HermesError, OutageError, describe
+from hermes.settings import Settings
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+_ENTRY = "from hermes.workers import serve; serve()"
+
+
+@dataclass(frozen=True)
+class Failed:
+    """Stands in the results for an item that gave none."""
+
+    cause: str
+
+
+class WorkerPool(Generic[In, Out]):
+    """``factory`` names a function, as ``module:name``, that takes the settings and any further ``arguments``, and
+    returns the function to apply.
+
+    It is a name so that only the workers import what it needs. A worker starts when there is a chunk for it. A
+    ``HermesError`` other than ``BadItemError`` is no item's fault, and is raised to the caller.
+    """
+
+    def __init__(
+        self, factory: str, settings: Settings, chunk_size: int = 16, arguments: tuple[object, ...] = ()
+    ) -> None:
+        self._chunk_size = chunk_size
+        self._workers = [_Worker(factory, settings, arguments) for _ in range(settings.workers)]
+        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()  # The last used is the one already started.
+        for worker in self._workers:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(settings.workers)
+
+    def map(self, items: Iterable[In], size: Callable[[In], int] = lambda item: 0) -> Iterator[Out | Failed]:
+        """The results in the order of the items, reading only a few chunks ahead."""
+        return (result for _, result in self.map_pairs(items, size))
+
+    def map_pairs(self, items: Iterable[In], size: Callable[[In], int]) -> Iterator[tuple[In, Out | Failed]]:
+        """As ``map``, with each item beside its result."""
+        running: deque[tuple[list[In], Future[list[Out | Failed]]]] = deque()
+        for chunk in batches(items, self._chunk_size, size):
+            running.append((chunk, self._threads.submit(self._apply, chunk)))
+            if len(running) > 2 * len(self._workers):
+                done, results = running.popleft()
+                yield from zip(done, results.result(), strict=True)
+        for done, results in running:
+            yield from zip(done, results.result(), strict=True)
+
+    def warm_up(self) -> None:
+        self._apply([])
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
+            worker.close()
+        self._threads.shutdown()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _apply(self, chunk: list[In]) -> list[Out | Failed]:
+        worker = self._idle.get()
+        try:
+            return worker.apply(chunk)
+        finally:
+            self._idle.put(worker)
+
+
+class _Worker:
+    def __init__(self, factory: str, settings: Settings, arguments: tuple[object, ...]) -> None:
+        self._factory, self._settings, self._arguments = factory, settings, arguments
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closed = False
+        # The worker notes here which item it is on, so that its death can be laid on that item.
+        self._place = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def apply(self, chunk: list[Any], suspect: bool = False) -> list[Any]:
+        if self._process is None:
+            self._start()
+        try:
+            return list(self._call(chunk))
+        except ChildProcessError as death:
+            status = death.args[0]
+        at = min(int.from_bytes(os.pread(self._place.fileno(), 4, 0)), len(chunk) - 1)
+        if status == -signal.SIGALRM:
+            culprit = [Failed(f"it took more than {self._settings.item_seconds:g} s (the setting item_seconds)")]
+        elif suspect:
+            culprit = [Failed(f"it crashed the process that was reading it ({_explain(status)})")]
+        else:  # The system or a person may have killed the worker: blame the item only if it happens again.
+            culprit = self.apply(chunk[at : at + 1], suspect=True)
+        before, after = chunk[:at], chunk[at + 1 :]
+        return (before and self.apply(before)) + culprit + (after and self.apply(after))
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+        self._place.close()
+
+    def _start(self) -> None:
+        if self._closed:
+            raise OutageError("The workers are closed.")
+        place = self._place.fileno()
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _ENTRY],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            pass_fds=[place],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+            process_group=0,  # Ctrl-C is for the parent, which ends its workers.
+        )
+        try:
+            self._call((self._factory, self._settings, self._arguments, place))
+        except ChildProcessError as death:
+            error = OutageError if death.args[0] in (-signal.SIGKILL, -signal.SIGTERM) else HermesError
+            raise error(f"A worker ended while it was starting ({_explain(death.args[0])}).") from None
+        except HermesError:
+            self._stop()
+            raise
+
+    def _call(self, request: object) -> Any:
+        process = self._process
+        if not (process and process.stdin and process.stdout):
+            raise OutageError("The workers are closed.")
+        try:
+            pickle.dump(request, process.stdin, pickle.HIGHEST_PROTOCOL)
+            process.stdin.flush()
+            reply = pickle.load(process.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self._stop()
+            raise ChildProcessError(process.wait()) from None
+        if isinstance(reply, HermesError):
+            raise reply
+        return reply
+
+    def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            process.wait()
+
+
+def _explain(status: int) -> str:
+    return signal.Signals(-status).name if status < 0 else f"exit status {status}"
+
+
+def serve() -> None:
+    """The worker's side: answer requests until the parent closes the pipe or dies."""
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A library that prints must not write into the replies.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+
+    def answer(work: Callable[[Any], object]) -> None:
+        try:
+            reply = work(pickle.load(requests))
+        except (EOFError, pickle.UnpicklingError):
+            os._exit(0)
+        except HermesError as error:
+            reply = error
+        pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
+        replies.flush()
+
+    applier = _Applier()
+    answer(applier.start)
+    while True:
+        answer(applier.apply)
+
+
+class _Applier:
+    def start(self, request: tuple[str, Settings, tuple[object, ...], int]) -> None:
+        factory, settings, arguments, self._place = request
+        self._seconds = settings.item_seconds
+        self._function = pkgutil.resolve_name(factory)(settings, *arguments)
+
+    def apply(self, chunk: list[object]) -> list[object]:
+        try:
+            return [self._apply_one(number, item) for number, item in enumerate(chunk)]
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def _apply_one(self, number: int, item: object) -> object:
+        os.pwrite(self._place, number.to_bytes(4), 0)
+        # With no handler, the alarm ends the process even inside native code.
+        signal.setitimer(signal.ITIMER_REAL, self._seconds)
+        try:
+            return self._function(item)
+        except Exception as error:
+            if isinstance(error, HermesError) and not isinstance(error, BadItemError):
+                raise
+            return Failed(describe(error))

@@ -1,0 +1,20 @@
+"""Small documents for tests."""
+
+from datetime import UTC, datetime
+
+from hermes.messages import Entity, Sentiment, TaggedDocument
+
+FETCHED = datetime(2025, 3, 1, 12, tzinfo=UTC)
+
+
+def tagged(document_id, text="", **fields):
+    defaults = {"collection": "public", "kind": "article", "language": "en", "fetched": FETCHED, "revision": 1}
+    return TaggedDocument(id=document_id, text=text, **(defaults | {"versions": {"linking": "1"}} | fields))
+
+
+def entity(name, tone=None, qid=None):
+    return Entity(name, qid, "organisation", sentiment=tone and Sentiment(tone, 0.0))
+
+
+def at(text):
+    return datetime.fromisoformat(text)

@@ -1,0 +1,82 @@
+import threading
+
+import pytest
+
+from hermes.backend import Backend
+from hermes.bus import Message
+from hermes.errors import HermesError, OutageError
+from hermes.runner import Runner
+from hermes.stage import Output, Stage
+from hermes.store import Cell
+from hermes.topics import ANNOTATED_NEWS, NEWS
+
+
+class Echo(Stage):
+    """Passes messages on, after raising whatever it was told to, and asks to stop once it has seen ``last``."""
+
+    service, topic = "cleaner", NEWS
+
+    def __init__(self, errors=(), flush_errors=()):
+        self.stop, self.errors, self.flush_errors = threading.Event(), list(errors), list(flush_errors)
+
+    def process(self, batch):
+        if self.errors:
+            raise self.errors.pop(0)
+        if any(b"poison" in delivery.value for delivery in batch):
+            raise ZeroDivisionError("bug")
+        messages = [Message(ANNOTATED_NEWS, "", delivery.value) for delivery in batch]
+        return Output(messages, receipts=[Cell("a", "cleaner", 1, b"{}")])
+
+    def flush(self):
+        self.stop.set()
+        if self.flush_errors:
+            raise self.flush_errors.pop(0)
+
+
+@pytest.fixture
+def backend(settings):
+    with Backend(settings) as opened:
+        yield opened
+
+
+def run(backend, stage, *values):
+    backend.bus.publish([Message(NEWS, "", value) for value in values])
+    runner = Runner(stage, backend, stage.stop)
+    runner.run()
+    return runner.tally
+
+
+def passed_on(backend):
+    return [delivery.value for delivery in backend.bus.consumer(ANNOTATED_NEWS, "stories").poll(100, 0)]
+
+
+def test_a_message_that_raises_is_dead_lettered_and_its_batch_goes_on(backend):
+    poison = b'{"id": "p", "origin": "poison.txt", "kind": "mail"}'
+    tally = run(backend, Echo(), b"1", poison, b"2")
+    (letter,) = backend.letters.scan()
+    assert (letter.id, letter.origin, letter.collection) == ("p", "poison.txt", "private")
+    assert (letter.cause, backend.letters.payload(letter)) == ("unexpected ZeroDivisionError: bug", poison)
+    assert passed_on(backend) == [b"1", b"2"]
+    assert (tally.handled, tally.failed, backend.bus.lag(NEWS, "cleaner")) == (
+        3,
+        {"unexpected ZeroDivisionError": 1},
+        0,
+    )
+
+
+def test_an_outage_is_waited_out_and_makes_no_dead_letter(backend):
+    run(backend, Echo([OutageError("down")] * 3), b"1")
+    assert (passed_on(backend), list(backend.letters.scan())) == ([b"1"], [])
+
+
+def test_nothing_is_committed_or_receipted_before_the_flush_succeeds(backend):
+    run(backend, Echo(flush_errors=[OutageError("disk full")]), b"1")
+    assert (backend.bus.lag(NEWS, "cleaner"), backend.store.get("documents", ["a"])) == (1, [])
+    run(backend, Echo())
+    assert (backend.bus.lag(NEWS, "cleaner"), len(backend.store.get("documents", ["a"]))) == (0, 1)
+
+
+def test_a_stage_that_cannot_work_stops_and_keeps_its_messages(backend):
+    with pytest.raises(HermesError, match="no model"):
+        run(backend, Echo([HermesError("no model")]), b"1")
+    assert (backend.bus.lag(NEWS, "cleaner"), list(backend.letters.scan())) == (1, [])

@@ -1,0 +1,66 @@
+import os
+import signal
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from hermes.errors import BadItemError, HermesError, OutageError
+from hermes.workers import Failed, WorkerPool
+
+
+def moody(settings):
+    def work(item):
+        if item == "crash" or (item == "unlucky" and not Path("struck").exists()):
+            Path("struck").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        if item == "hang":
+            time.sleep(600)
+        errors = {"bad": BadItemError("it is torn"), "bug": KeyError("oops"), "outage": OutageError("no server")}
+        if item in errors:
+            raise errors[item]
+        print("libraries print")
+        return item.upper()
+
+    return work
+
+
+def broken(settings):
+    raise HermesError("the model is missing")
+
+
+def run(settings, items, factory="moody", **options):
+    with WorkerPool(f"tests.pipeline.test_workers:{factory}", replace(settings, **options), chunk_size=4) as pool:
+        return list(pool.map(items))
+
+
+def test_results_keep_the_order_of_the_items(settings):
+    items = [f"item {number}" for number in range(100)]
+    assert run(settings, items, workers=2) == [item.upper() for item in items]
+
+
+def test_an_item_that_raises_crashes_or_hangs_costs_only_itself(settings):
+    assert run(settings, ["a", "bad", "crash", "b", "bug", "hang", "c"], item_seconds=2) == [
+        "A",
+        Failed("it is torn"),
+        Failed("it crashed the process that was reading it (SIGKILL)"),
+        "B",
+        Failed("unexpected KeyError: 'oops'"),
+        Failed("it took more than 2 s (the setting item_seconds)"),
+        "C",
+    ]
+
+
+def test_a_worker_killed_from_outside_blames_no_item(settings):
+    assert run(settings, ["a", "unlucky", "b"]) == ["A", "UNLUCKY", "B"]
+
+
+def test_an_outage_is_no_fault_of_an_item(settings):
+    with pytest.raises(OutageError, match="no server"):
+        run(settings, ["a", "outage"])
+
+
+def test_a_worker_that_cannot_start_says_why(settings):
+    with pytest.raises(HermesError, match="the model is missing"):
+        run(settings, ["a"], "broken")

@@ -1,0 +1,97 @@
+from datetime import date, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hermes.errors import UsageError
+from hermes.index.calendar import indexed_terms, query_terms
+from hermes.index.tantivy_query import translate
+from hermes.query.filters import FIELDS, Interpreter
+from hermes.query.syntax import Filter, Group, Negation, quote, read
+from hermes.query.tree import Words
+
+parse = Interpreter().parse
+
+
+def test_and_binds_more_tightly_than_or():
+    assert read("a b OR c") == Group(True, (Group(False, (Words("a"), Words("b"))), Words("c")))
+
+
+@pytest.mark.parametrize(
+    ("typed", "same"),
+    [
+        ("a AND NOT b", "a -b"),
+        ("“interest rates”", '"interest rates"'),
+        ("Entity:Rome", "entity:Rome"),
+        ("entity: Rome", "entity:Rome"),
+        ("kind:(mail OR post)", "kind:mail OR kind:post"),
+        ("published:2025/1/4", "published:2025-01-04"),
+        ("published:2025-q1", "published:2025-01..2025-03"),
+        ("*", ""),
+    ],
+)
+def test_other_spellings_mean_the_same(typed, same):
+    assert parse(typed) == parse(same)
+
+
+def test_colons_and_dashes_in_text_are_text():
+    assert read("10:30 https://example.com/a e-mail") == Group(
+        False, (Words("10:30"), Words("https://example.com/a"), Words("e-mail"))
+    )
+    assert read("-source:a:b") == Negation(Filter("source", "a:b"))
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ('"open', "quotation"),
+        ("(a", "does not close"),
+        ("a)", "did not open"),
+        ("a OR", "ends where"),
+        ("()", "where a word was expected"),
+        ("entity:", "needs a value"),
+        ("entty:Rome", "Did you mean entity"),
+        ("sentiment:angry", "negative, neutral, positive"),
+        ("published:01/02/2025", "is not a time"),
+        ("published:2025-02-30", "is not a time"),
+        ("published:2025..2024", "ends before it begins"),
+        ("list:nothing", "no watchlist"),
+        ("r*te", "can only end a word"),
+        ("(" * 5000 + "a", "nested more than"),
+        ("a " * 501, "more than 500 terms"),
+        ("a" * 20_001, "longer than"),
+    ],
+)
+def test_a_wrong_query_says_what_is_wrong(query, message):
+    with pytest.raises(UsageError, match=message):
+        parse(query)
+
+
+PIECES = [*'()"-*~: \\', " OR ", "..", "now", "2025", "9999", "0001", "-02", "T23:59", "+9d", "a", "é", "東"]
+
+
+@given(st.lists(st.sampled_from(PIECES + [f" {field}:" for field in FIELDS]) | st.text(max_size=3)).map("".join))
+def test_any_text_is_a_query_that_runs_or_a_usage_error(text):
+    try:
+        query = parse(text)
+    except UsageError:
+        return
+    assert translate(query) is not None
+
+
+@given(st.text())
+def test_a_quoted_value_stays_one_value(value):
+    assert read(f"entity:{quote(value)}") == Filter("entity", value)
+
+
+@st.composite
+def intervals(draw):
+    first = draw(st.dates(date(1998, 1, 1), date(2002, 1, 1)) | st.sampled_from([date(2000, 1, 1), date(1900, 1, 1)]))
+    return first, first + timedelta(days=draw(st.integers(0, 800) | st.sampled_from([30, 365, 3652, 36524])))
+
+
+@given(intervals(), intervals())
+def test_calendar_terms_meet_exactly_when_the_intervals_overlap(one, other):
+    overlap = one[0] <= other[1] and other[0] <= one[1]
+    assert bool(indexed_terms(*one) & set(query_terms(*other))) == overlap
