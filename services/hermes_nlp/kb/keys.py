@@ -1,4 +1,4 @@
-"""How names and titles become 64-bit keys. ``search.py`` does the same inside kernels.
+"""How names and titles become 64-bit keys. ``search.py`` makes the same name keys inside kernels.
 
 A name's key ignores letter case, accents, spaces, dots and hyphens, so "U.S." is "US", and "Wal-Mart" and the
 hashtag "walmart" are "Walmart". A title's key ignores only what MediaWiki does.
@@ -6,9 +6,9 @@ hashtag "walmart" are "Walmart". A title's key ignores only what MediaWiki does.
 
 import functools
 import unicodedata
-from collections.abc import Iterable
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 EMPTY_KEY = 0
@@ -22,17 +22,22 @@ _LATIN_AND_GREEK = (range(0xC0, 0x400), range(0x1E00, 0x2000))
 
 
 def name_key(name: str, letters: NDArray[np.uint16]) -> int:
-    codes = (letters.item(code) if code < len(letters) else code for code in map(ord, name))
-    return _chain(code for code in codes if code)
+    key = EMPTY_KEY
+    for code in map(ord, name):
+        if letter := letters.item(code) if code < len(letters) else code:
+            key = (key ^ key >> 32 ^ letter) * MULTIPLIER % 2**64
+    return key
+
+
+def normal_title(title: str) -> str:
+    """A link's target as MediaWiki reads it: single spaces, and a capital first."""
+    title = " ".join(title.replace("_", " ").split())
+    first = title[:1].upper()
+    return first + title[1:] if len(first) == 1 else title
 
 
 def title_key(title: str) -> int:
-    title = " ".join(title.replace("_", " ").split())
-    return _chain(map(ord, capital(title[:1]) + title[1:]))
-
-
-def capital(letter: str) -> str:
-    return letter.upper() if len(letter.upper()) == 1 else letter
+    return xxhash.xxh3_64_intdigest(normal_title(title).encode(errors="surrogatepass"))
 
 
 @functools.cache
@@ -49,10 +54,3 @@ def _letter(code: int) -> int:
         character = unicodedata.normalize("NFD", character)[0]
     small = character.lower()[0]
     return ord(_PLAIN.get(small, small))
-
-
-def _chain(codes: Iterable[int]) -> int:
-    key = EMPTY_KEY
-    for code in codes:
-        key = (key ^ key >> 32 ^ code) * MULTIPLIER % 2**64
-    return key

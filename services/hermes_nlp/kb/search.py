@@ -52,7 +52,12 @@ def find_key(keys: Hashes, starts: NDArray[np.uint32], key: np.uint64) -> int:
 
 
 @kernel
+def is_marked(bits: Bytes, key: np.uint64) -> bool:
+    bit = slot(key, 8 * len(bits))
+    return bool(bits[bit >> 3] >> (bit & 7) & 1)
+
+
+@kernel
 def is_prefix(prefixes: Bytes, key: np.uint64) -> bool:
-    """Whether a longer name may begin with this one. It is wrongly true about one time in ten."""
-    bit = slot(key, 8 * len(prefixes))
-    return bool(prefixes[bit >> 3] >> (bit & 7) & 1)
+    """Whether a longer name may begin with this one. It is wrongly true about one time in twenty."""
+    return is_marked(prefixes, key)

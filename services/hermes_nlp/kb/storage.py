@@ -9,7 +9,7 @@ import os
 import struct
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -25,8 +25,6 @@ _MAGIC = b"HERMESKB"
 _HEADER = struct.Struct("<8sQ")
 _FOOTER = struct.Struct("<QQ")
 _ALIGNMENT = 64
-
-Arrays = Mapping[str, NDArray[Any]]
 
 
 class About(msgspec.Struct, frozen=True):
@@ -54,10 +52,11 @@ class DamagedError(HermesError):
         super().__init__(f"The knowledge base {path} is damaged: {cause}. Copy it again, or run `hermes kb build`.")
 
 
-def write_file(folder: Path, about: About, arrays: Arrays) -> None:
+def write_file(folder: Path, about: About, groups: Mapping[str, NamedTuple]) -> None:
     """Write a knowledge base. An older one stays in place until the new one is whole and on disk."""
     folder.mkdir(parents=True, exist_ok=True)
     unfinished = folder / f"{FILE_NAME}.part"
+    arrays = {f"{group}.{name}": array for group, parts in groups.items() for name, array in parts._asdict().items()}
     sections = {}
     with unfinished.open("wb") as file:
         file.write(_HEADER.pack(_MAGIC, FORMAT))

@@ -1,0 +1,164 @@
+"""Read the pages of a MediaWiki XML dump, one part at a time."""
+
+import bz2
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from lxml import etree
+
+from hermes.errors import HermesError
+from hermes_nlp.kb.build import bzip2
+
+PART_BYTES = 2**24
+LARGEST_PAGE = 2**26
+"""MediaWiki allows 2 MB of text. Only a dump with every revision comes near this."""
+
+_CHUNK = 2**20
+_BZIP2, _GZIP = b"BZh", b"\x1f\x8b"
+_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_PAGE, _ENDING = b"<page>", b"</mediawiki>"
+_CATEGORY = "14"
+
+
+class Site(NamedTuple):
+    language: str | None
+    category: str
+    """What this wiki calls the namespace of categories."""
+
+
+class Page(NamedTuple):
+    id: int
+    namespace: int
+    title: str
+    redirect: str | None
+    """The title that it redirects to. Old dumps leave this empty."""
+    wikitext: str
+
+
+class Part(NamedTuple):
+    """The pages that begin between two offsets in a file."""
+
+    path: Path
+    start: int
+    stop: int
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name the file and the cause when it cannot be read."""
+    try:
+        yield
+    except EOFError:
+        raise HermesError(f"{path} is cut short. Download it again.") from None
+    except (OSError, zlib.error, UnicodeError, etree.XMLSyntaxError) as error:
+        raise HermesError(f"{path} cannot be read: {error}") from None
+
+
+def open_decompressed(path: Path) -> io.BufferedIOBase:
+    magic = _magic(path)
+    return bz2.open(path) if magic == _BZIP2 else gzip.open(path) if magic.startswith(_GZIP) else path.open("rb")
+
+
+def read_site(path: Path) -> Site:
+    with reading(path):
+        head = next(_whole_file(path), b"").partition(_PAGE)[0]
+        if b"<mediawiki" not in head:
+            raise HermesError(f"{path} is not a MediaWiki XML dump, plain or compressed with bzip2 or gzip.")
+    root = etree.fromstring(head[head.index(b"<mediawiki") :], etree.XMLParser(recover=True))
+    if root is None:
+        return Site(None, "Category")
+    database = re.fullmatch(r"([a-z]{2,3})wiki", root.findtext(".//{*}dbname", ""))
+    language = root.get("{http://www.w3.org/XML/1998/namespace}lang") or (database and database[1])
+    return Site(language, root.findtext(f".//{{*}}namespace[@key='{_CATEGORY}']") or "Category")
+
+
+def split(path: Path, part_bytes: int = PART_BYTES) -> list[Part]:
+    """Cut a file into parts that can be read side by side. Gzip and UTF-16 can be read only from the start."""
+    size = path.stat().st_size
+    with reading(path):
+        if _magic(path).startswith(_GZIP) or _is_utf16(path):
+            return [Part(path, 0, size)]
+    return [Part(path, start, min(start + part_bytes, size)) for start in range(0, size, part_bytes)]
+
+
+def read_pages(part: Part) -> Iterator[Page]:
+    with reading(part.path):
+        for xml in _page_runs(part):
+            for element in etree.fromstring(b"<pages>%b</pages>" % xml).iterfind("page"):
+                yield _page(element)
+
+
+def _page(element: etree._Element) -> Page:
+    fields = {child.tag: child for child in element}
+    try:
+        title, number = fields["title"].text or "", int(fields["id"].text or "") if "id" in fields else 0
+        namespace = int(fields["ns"].text or "")
+    except (KeyError, ValueError):
+        raise OSError(f"the page {element.findtext('title')!r} lacks a title, or a number in <ns> or <id>") from None
+    text = next(fields["revision"].iterchildren("text"), None) if "revision" in fields else None
+    redirect = fields["redirect"].get("title", "") if "redirect" in fields else None
+    return Page(number, namespace, title, redirect, "" if text is None else text.text or "")
+
+
+def _page_runs(part: Part) -> Iterator[bytes]:
+    """Yield runs of whole pages, from the part's first page up to the next part's. Text cannot hold a raw "<"."""
+    buffer, surplus, begun, in_pages = b"", 0, part.start == 0, False
+    for owned, chunk in _chunks(part):
+        buffer += chunk
+        surplus += 0 if owned else len(chunk)
+        boundary = max(0, len(buffer) - surplus)
+        first = 0 if in_pages else buffer.find(_PAGE)
+        if not begun and not 0 <= first < boundary and surplus >= len(_PAGE):
+            return
+        if first >= 0:
+            begun = in_pages = True
+            foreign = buffer.find(_PAGE, boundary)
+            last = foreign if foreign >= 0 else buffer.rfind(_PAGE)
+            yield buffer[first:last]
+            if foreign >= 0:
+                return
+            buffer = buffer[last:]
+        if len(buffer) > LARGEST_PAGE:
+            raise OSError(f"a page is over {LARGEST_PAGE >> 20} MB. Use a pages-articles dump, without history")
+    if begun and not buffer.rstrip().endswith(_ENDING):
+        raise EOFError
+    if in_pages:
+        yield buffer.rstrip().removesuffix(_ENDING)
+
+
+def _chunks(part: Part) -> Iterator[tuple[bool, bytes]]:
+    """Yield UTF-8 from the part's start to the file's end, and whether each chunk is still the part's own."""
+    if part.start == 0 and part.stop == part.path.stat().st_size:
+        yield from ((True, chunk) for chunk in _whole_file(part.path))
+    elif _magic(part.path) == _BZIP2:
+        yield from ((offset < part.stop, block) for offset, block in bzip2.blocks(part.path, part.start))
+    else:
+        with part.path.open("rb") as file:
+            file.seek(part.start)
+            while (left := part.stop - file.tell()) > 0 and (chunk := file.read(min(left, _CHUNK))):
+                yield True, chunk
+            while chunk := file.read(_CHUNK):
+                yield False, chunk
+
+
+def _whole_file(path: Path) -> Iterator[bytes]:
+    with open_decompressed(path) as file:
+        chunks = iter(lambda: file.read(_CHUNK), b"")
+        yield from (text.encode() for text in codecs.iterdecode(chunks, "utf-16")) if _is_utf16(path) else chunks
+
+
+def _magic(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(len(_BZIP2))
+
+
+def _is_utf16(path: Path) -> bool:
+    with open_decompressed(path) as file:
+        return file.read(2) in _UTF16

@@ -1,0 +1,111 @@
+"""Invert the links between pages into each entity's in-links, and sign those with MinHash."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hermes_nlp.kb.build.catalogue import Catalogue
+from hermes_nlp.kb.build.shards import Shard
+from hermes_nlp.kb.build.tables import starts_of
+from hermes_nlp.kb.build.threads import Threads
+from hermes_nlp.kb.layout import SIGNATURE_LENGTH, Graph
+from hermes_nlp.kernels import Ints, kernel
+
+Counts = NDArray[np.uint32]
+
+_SEEDS = np.arange(1, SIGNATURE_LENGTH + 1, dtype=np.uint32) * np.uint32(0x9E3779B9)
+_ENTITIES_A_TASK = 2**12
+
+
+class Inverted(NamedTuple):
+    graph: Graph
+    order: NDArray[np.intp]
+    """The catalogue's entities, from the most linked to the least. The graph numbers them so."""
+    pages: int
+
+
+def invert(shards: Sequence[Shard], catalogue: Catalogue, least_signed: int, threads: Threads) -> Inverted:
+    """Entities with fewer in-links than ``least_signed`` get no signature."""
+
+    def resolve(shard: Shard) -> tuple[Counts, Ints]:
+        counts = shard.read("pages")["edges"]
+        return counts[counts > 0], catalogue.resolve(shard.read("edges"))
+
+    links = list(threads.map("Resolving links", resolve, shards))
+    degrees, last_page, pages = np.zeros(len(catalogue.articles), np.uint32), np.full(len(catalogue.articles), -1), 0
+    for counts, targets in links:
+        _count(counts, targets, pages, last_page, degrees)
+        pages += len(counts)
+
+    order = np.argsort(~degrees, kind="stable")
+    starts = starts_of(degrees[order])
+    in_links, next_place, pages = np.empty(starts[-1], np.int32), np.empty_like(degrees), 0
+    next_place[order] = starts[:-1]
+    while links:
+        counts, targets = links.pop(0)
+        _fill(counts, targets, pages, next_place, in_links)
+        pages += len(counts)
+
+    signatures = sign(starts[: np.count_nonzero(degrees >= least_signed) + 1], in_links, threads)
+    return Inverted(Graph(starts, in_links, signatures), order, pages)
+
+
+def sign(starts: Counts, in_links: Ints, threads: Threads) -> NDArray[np.uint16]:
+    signatures = np.empty((len(starts) - 1, SIGNATURE_LENGTH), np.uint16)
+
+    def sign_from(first: int) -> None:
+        _sign(starts[first:], in_links, _SEEDS, signatures[first : first + _ENTITIES_A_TASK])
+
+    list(threads.map("Signing in-links", sign_from, range(0, len(signatures), _ENTITIES_A_TASK)))
+    return signatures
+
+
+@kernel
+def _count(counts: Counts, targets: Ints, first_page: int, last_page: NDArray[np.int64], degrees: Counts) -> None:
+    """Count each entity's in-links, and strike out the links that a page repeats."""
+    link = 0
+    for page in range(first_page, first_page + len(counts)):
+        for _ in range(counts[page - first_page]):
+            entity = targets[link]
+            if entity >= 0 and last_page[entity] != page:
+                last_page[entity] = page
+                degrees[entity] += 1
+            else:
+                targets[link] = -1
+            link += 1
+
+
+@kernel
+def _fill(counts: Counts, targets: Ints, first_page: int, next_place: Counts, in_links: Ints) -> None:
+    link = 0
+    for page in range(len(counts)):
+        for _ in range(counts[page]):
+            entity = targets[link]
+            if entity >= 0:
+                in_links[next_place[entity]] = first_page + page
+                next_place[entity] += 1
+            link += 1
+
+
+@kernel
+def _mix(value: np.uint32) -> np.uint32:
+    """MurmurHash3's finaliser, which permutes the 32-bit numbers."""
+    value = np.uint32((value ^ value >> 16) * 0x85EBCA6B)
+    value = np.uint32((value ^ value >> 13) * 0xC2B2AE35)
+    return np.uint32(value ^ value >> 16)
+
+
+@kernel
+def _sign(starts: Counts, in_links: Ints, seeds: Counts, signatures: NDArray[np.uint16]) -> None:
+    least = np.empty_like(seeds)
+    for entity in range(len(signatures)):
+        least[:] = 0xFFFFFFFF
+        for link in range(np.int64(starts[entity]), np.int64(starts[entity + 1])):
+            page = _mix(np.uint32(in_links[link]))
+            for band in range(len(seeds)):
+                least[band] = min(least[band], _mix(np.uint32(page ^ seeds[band])))
+        for band in range(len(seeds)):
+            # The least of many hashes is a small number. Mixing it again spreads it over all 16 bits.
+            signatures[entity, band] = _mix(least[band]) & 0xFFFF
