@@ -1,0 +1,40 @@
+import sys
+from collections.abc import Iterator
+from typing import get_args
+
+import click
+
+from hermes.exporting import Format, export
+from hermes.messages import TaggedDocument
+from hermes.settings import load_settings
+from hermes_cli.options import QueryCommand, query_argument
+from hermes_cli.terminal import progress
+
+
+@click.command("export", cls=QueryCommand)
+@query_argument
+@click.option("--format", "format_name", type=click.Choice(get_args(Format)), default="jsonl", help="Default: jsonl.")
+def command(query: str, format_name: Format) -> None:
+    """Stream every match, copies included, to standard output.
+
+    \b
+    Examples:
+      hermes export > everything.jsonl
+      hermes export 'entity:"Federal Reserve"' --format csv > fed.csv
+    """
+    if format_name == "parquet" and sys.stdout.isatty():
+        raise click.UsageError("Parquet is not text. Send it to a file: hermes export --format parquet > out.parquet")
+    from hermes.backend import Backend
+    from hermes.search import Search
+
+    with Backend(load_settings()) as backend:
+        search = Search(backend)
+        parsed = search.parse(query)
+        with progress("Exporting", "documents", backend.index.count(parsed)) as bar:
+
+            def counted_documents() -> Iterator[TaggedDocument]:
+                for document in search.documents(parsed):
+                    bar.update()
+                    yield document
+
+            sys.stdout.buffer.writelines(export(counted_documents(), format_name))

@@ -1,0 +1,106 @@
+"""Documents as JSON Lines, CSV or Parquet, in pieces, so that an export of any size streams."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+import msgspec
+
+from hermes.batching import batches
+from hermes.errors import UsageError
+from hermes.messages import TaggedDocument
+
+Format = Literal["jsonl", "csv", "parquet"]
+
+MEDIA_TYPES: dict[Format, str] = {
+    "jsonl": "application/x-ndjson",
+    "csv": "text/csv; charset=utf-8",
+    "parquet": "application/vnd.apache.parquet",
+}
+
+_TEXTS = ("id", "collection", "kind", "source", "url", "title", "language", "story", "duplicate_of", "sentiment")
+_TIMES = ("published", "fetched", "valid_from", "valid_until")
+_LISTS = ("authors", "topics", "entities", "positive_toward", "negative_toward", "times", "events")
+COLUMNS = (*_TEXTS, "sentiment_score", *_TIMES, *_LISTS, "text")
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_ROWS_A_PIECE = 256
+_ROWS_A_GROUP = 4096
+
+
+def export(documents: Iterable[TaggedDocument], format_name: Format) -> Iterator[bytes]:
+    """JSON Lines holds whole documents. The other two hold one flat row for each."""
+    if format_name == "jsonl":
+        return map(msgspec.json.Encoder().encode_lines, batches(documents, _ROWS_A_PIECE))
+    if format_name == "csv":
+        return _csv(documents)
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise UsageError("Parquet needs the `parquet` extra. In the checkout: pip install '.[parquet]'") from None
+    return _parquet(documents, pyarrow)
+
+
+def flat(document: TaggedDocument) -> dict[str, Any]:
+    """A document as one row of a table, with the keys in ``COLUMNS``."""
+    sentiment, validity = document.sentiment, document.validity
+    toned = [(entity.name, entity.sentiment.label) for entity in document.entities if entity.sentiment]
+    derived = {
+        "sentiment": sentiment and sentiment.label,
+        "sentiment_score": sentiment and sentiment.score,
+        "valid_from": validity and validity.begin,
+        "valid_until": validity and validity.end,
+        "topics": [topic.label for topic in document.topics],
+        "entities": [entity.name for entity in document.entities],
+        "positive_toward": [name for name, tone in toned if tone == "positive"],
+        "negative_toward": [name for name, tone in toned if tone == "negative"],
+        "times": [time.value for time in document.times],
+        "events": [event.type for event in document.events],
+    }
+    return {name: derived[name] if name in derived else getattr(document, name) for name in COLUMNS}
+
+
+def _csv(documents: Iterable[TaggedDocument]) -> Iterator[bytes]:
+    # Without the byte order mark, Excel reads the file in the system's own encoding.
+    yield (",".join(COLUMNS) + "\r\n").encode("utf-8-sig")
+    for batch in batches(documents, _ROWS_A_PIECE):
+        piece = io.StringIO()
+        # Quoting every cell keeps it whole in a spreadsheet that splits on semicolons or tabs too.
+        csv.writer(piece, quoting=csv.QUOTE_ALL).writerows(map(_cell, flat(row).values()) for row in batch)
+        yield piece.getvalue().encode()
+
+
+def _cell(value: Any) -> object:
+    if isinstance(value, list):
+        value = " | ".join(value)
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+    return value.isoformat() if hasattr(value, "isoformat") else value
+
+
+class _Pieces(io.BytesIO):
+    """A file that gives up what was written to it, and still knows how long it would be."""
+
+    _given = 0
+
+    def tell(self) -> int:
+        return self._given + super().tell()
+
+    def take(self) -> bytes:
+        piece = self.getvalue()
+        self._given += len(piece)
+        self.seek(0)
+        self.truncate()
+        return piece
+
+
+def _parquet(documents: Iterable[TaggedDocument], arrow: Any) -> Iterator[bytes]:
+    types = dict.fromkeys(_TIMES, arrow.timestamp("us", "UTC")) | dict.fromkeys(_LISTS, arrow.list_(arrow.string()))
+    types["sentiment_score"] = arrow.float64()
+    schema, file = arrow.schema([(name, types.get(name, arrow.string())) for name in COLUMNS]), _Pieces()
+    with arrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+        for rows in batches(map(flat, documents), _ROWS_A_GROUP, lambda row: len(row["text"])):
+            writer.write_table(arrow.Table.from_pylist(rows, schema))
+            yield file.take()
+    yield file.take()

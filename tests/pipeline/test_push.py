@@ -1,0 +1,142 @@
+"""The whole pipeline on the embedded ports, through the command."""
+
+import json
+import signal
+from email.message import EmailMessage
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from hermes.backend import Backend
+from hermes.schemas import schema_files
+from hermes.store.documents import CLEANER, INDEXER
+from hermes.supervisor import service_lock
+from hermes.topics import NEWS
+from tests.pipeline.articles import article, contents, eventually, lines, write_rows
+
+
+def assert_each_once(settings, count):
+    stored, indexed = contents(settings)
+    assert sorted(int(document.source_id) for document in stored) == list(range(count))
+    assert indexed == sorted(document.id for document in stored)
+    assert all(document.versions and document.story for document in stored)
+
+
+def test_a_document_through_its_whole_life(hermes, settings, home):
+    rows = write_rows(Path("rows.jsonl"), [article(0), article(1) | {"text": "Zebras escaped in Lisbon on Monday."}])
+    assert "2 tagged" in hermes("push", rows, "--wait").stderr
+    (zebras,) = lines(hermes("search", "zebra entity:Lisbon about:2025-01-06", "--json"))
+    jsonschema.validate(zebras, json.loads(schema_files()["tagged-news.schema.json"]))
+    assert lines(hermes("show", zebras["id"][:12], "--json")) == [zebras]
+
+    before = contents(settings)
+    assert "2 unchanged" in hermes("push", rows).stderr
+    assert contents(settings) == before
+
+    write_rows(rows, [article(0), article(1) | {"text": "Quaggas escaped."}])
+    assert "1 tagged, 1 unchanged" in hermes("push", rows).stderr
+    assert lines(hermes("search", "zebras", "--json")) == []
+    assert [found["id"] for found in lines(hermes("search", "quaggas", "--json"))] == [zebras["id"]]
+
+    assert "1 tagged" in hermes("replay", "quaggas").stderr
+    assert "replayed 1×" in hermes("show", zebras["id"]).stdout
+
+    assert "1 document matches" in hermes("delete", "quaggas").stderr
+    write_rows(rows, [article(0), article(1) | {"text": "Quaggas escaped again."}])
+    assert "1 unchanged, 1 deleted" in hermes("push", rows).stderr
+    assert_each_once(settings, 1)
+    assert "deleted" in hermes("show", zebras["id"], status=1).stderr
+    assert not any(b"Quaggas" in path.read_bytes() for path in home.glob("*.sqlite*"))
+
+    hermes("push", rows, "--undelete")
+    (status,) = lines(hermes("status", "--json"))
+    assert (status["documents"], status["tagged"], status["failed"]) == (2, 2, 0)
+    assert {stage["lag"] for stage in status["stages"].values()} == {0}
+
+
+def test_bad_items_are_named_and_kept_and_the_rest_go_through(hermes, settings):
+    Path("in").mkdir()
+    rows = write_rows(Path("in/rows.jsonl"), [article(0)])
+    rows.write_text(rows.read_text() + '{"text": broken\n')
+    Path("in/torn.pdf").write_bytes(b"%PDF-1.4\nnothing more")
+    complaints = hermes("push", "in", status=1).stderr
+    assert "rows.jsonl line 2" in complaints
+    assert "torn.pdf" in complaints
+    assert_each_once(settings, 1)
+    assert sorted(letter["stage"] for letter in lines(hermes("failed", "--json"))) == ["cleaner", "producer"]
+    assert "Mend its source" in hermes("failed", "--retry", status=1).stderr
+
+    write_rows(rows, [article(0), article(1)])
+    hermes("push", "in", status=1)
+    assert [letter["stage"] for letter in lines(hermes("failed", "--json"))] == ["cleaner"]
+    hermes("failed", "--clear")
+    assert lines(hermes("failed", "--json")) == []
+
+
+def test_deleting_covers_attachments_and_their_bytes(hermes, settings):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"], mail["Date"] = "clerk@example.com", "Minutes", "Wed, 8 Jan 2025 09:00:00 +0100"
+    mail.set_content("The minutes are attached.")
+    for name in ("budget", "harbour"):
+        mail.add_attachment(f"All about the {name}.", filename=f"{name}.txt")
+    Path("mail.eml").write_bytes(bytes(mail))
+    hermes("push", "mail.eml")
+    stored, ids = contents(settings)
+    assert [document.collection for document in stored] == ["private"] * 3
+
+    hermes("delete", "budget")
+    hermes("replay")
+    assert len(contents(settings)[1]) == 2
+    with Backend(settings) as backend:
+        assert [item.filename for item in backend.documents.originals(ids).values()] == []
+
+    hermes("delete", "kind:mail")
+    assert contents(settings) == ([], [])
+
+
+@pytest.mark.parametrize("moment", ["published", CLEANER, INDEXER])
+def test_a_killed_push_run_again_leaves_each_document_once(spawn, hermes, settings, moment):
+    rows = write_rows(Path("rows.jsonl"), map(article, range(2000)))
+    with Backend(settings) as backend:
+        push = spawn("push", rows)
+        if moment == "published":
+            eventually(lambda: backend.bus.lag(NEWS, CLEANER) or any(backend.store.scan("documents")))
+        else:
+            eventually(lambda: any(backend.store.scan("documents", [moment])))
+        push.kill()
+        push.wait()
+    hermes("push", rows)
+    assert_each_once(settings, 2000)
+
+
+def test_two_pushes_at_once_both_finish(spawn, settings):
+    halves = [write_rows(Path(f"{start}.jsonl"), map(article, range(start, start + 400))) for start in (0, 300)]
+    pushes = [spawn("push", half, "--wait") for half in halves]
+    assert [(push.communicate(timeout=300)[1].count("Traceback"), push.returncode) for push in pushes] == [(0, 0)] * 2
+    assert_each_once(settings, 700)
+
+
+def test_a_push_names_the_stage_that_has_stalled(hermes, settings):
+    rows = write_rows(Path("rows.jsonl"), [article(0)])
+    with Backend(settings) as backend, service_lock(backend, "cleaner"):
+        assert "the cleaner stage has 1 waiting" in hermes("push", rows, "--timeout", "0.5", status=1).stderr
+
+
+def test_a_document_is_searchable_once_it_is_clean(spawn, hermes, settings):
+    with Backend(settings) as backend, service_lock(backend, "nlp"):
+        push = spawn("push", write_rows(Path("rows.jsonl"), [article(0)]))
+        eventually(lambda: lines(hermes("search", "mayor -is:tagged", "--json")))
+    assert push.wait(timeout=300) == 0
+    assert_each_once(settings, 1)
+
+
+def test_up_serves_other_pushes_and_stops_cleanly(spawn, hermes, settings):
+    up = spawn("up")
+    assert "running" in up.stderr.readline()
+    assert "already running" in hermes("up", status=1).stderr
+    assert "1 queued" in hermes("push", write_rows(Path("0.jsonl"), [article(0)])).stderr
+    hermes("push", write_rows(Path("1.jsonl"), [article(1)]), "--wait")
+    up.send_signal(signal.SIGTERM)
+    assert up.wait(timeout=60) == 0
+    assert_each_once(settings, 2)
