@@ -9,11 +9,11 @@ from hermes.dates import date_or_none
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\.?"
 _ORDINAL = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _DAY = re.compile(
-    rf"""(?<![\w/.-])(?:
+    rf"""(?<![\d/.-])(?:
         \d{{4}}[-/.]\d\d?[-/.]\d\d? | \d{{4}}\ ?[年년]\ ?\d\d?\ ?[月월]\ ?\d\d?\ ?[日일]
       | \d\d?(?P<mark>[/.-])\ ?\d\d?(?P=mark)\ ?(?:\d{{4}}|\d\d)
       | {_ORDINAL}[\ -]?(?:de\ |of\ )?{_MONTH}[\ ,-]+(?:de\ )?\d{{4}}
-      | {_MONTH}\ {_ORDINAL},?\ \d{{4}}
+      | \b{_MONTH}\ {_ORDINAL},?\ \d{{4}}
     )(?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )

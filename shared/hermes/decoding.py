@@ -15,7 +15,7 @@ _MOST_EMPTY_LINES = 2_000_000
 
 def decode(data: bytes, charset: str | None = None) -> str:
     """Decode a whole file or body. ``charset`` is what its header declares; that counts unless it is plainly wrong."""
-    return data.decode(_encoding(data, charset), "replace").removeprefix("\ufeff")
+    return _decoded(data, charset)[0].removeprefix("\ufeff")
 
 
 def encodable(text: str) -> str:
@@ -37,7 +37,7 @@ def read_blocks(stream: IO[bytes]) -> Iterator[str]:
         # Plain ASCII says nothing of the encoding, so the choice waits for the first block that does.
         if decoder is None and (not block.isascii() or b"\0" in block):
             block += stream.readline(_BLOCK) if block[-1] >= 0x80 else b""
-            decoder = codecs.getincrementaldecoder(_encoding(block))("replace")
+            decoder = codecs.getincrementaldecoder(_decoded(block)[1])("replace")
         yield newlines.decode(decoder.decode(block) if decoder else block.decode())
     yield newlines.decode(decoder.decode(b"", True) if decoder else "", True)
 
@@ -61,21 +61,15 @@ def split_lines(blocks: Iterable[str], longest: int) -> Iterator[str]:
         yield "".join(unfinished).removeprefix("\ufeff")
 
 
-def _encoding(data: bytes, charset: str | None = None) -> str:
-    # Text that is valid UTF-8 is hardly ever anything else, whatever it declares. Seven-bit text may be.
-    certain = ["utf-8"] if not data.isascii() and b"\0" not in data[:100] else []
-    declared = [_as_browsers_read(charset)] if charset else []
-    for name in certain + declared:
+def _decoded(data: bytes, charset: str | None = None) -> tuple[str, str]:
+    """The text and its encoding. Valid UTF-8 is hardly ever anything else, whatever a header says."""
+    is_plain = b"\0" not in data[:100] and not (data.isascii() and (charset or b"\x1b$" in data))
+    declared = "cp1252" if charset and charset.lower() in ("iso-8859-1", "latin1") else charset  # As browsers read it.
+    for name in filter(None, ("utf-8" if is_plain else None, declared)):
         with suppress(ValueError, LookupError):
-            data.decode(name)
-            return name
-    if data.isascii() and b"\0" not in data[:100] and b"\x1b$" not in data:
-        return "utf-8"
+            return data.decode(name), name
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(data, encoding_era=era, prefer_superset=True, max_bytes=len(data))["encoding"] or "utf-8"
-
-
-def _as_browsers_read(charset: str) -> str:
-    return "cp1252" if charset.lower() in ("iso-8859-1", "latin1", "latin-1") else charset
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=len(data))
+    name = found["encoding"] or "utf-8"
+    return data.decode(name, "replace"), name

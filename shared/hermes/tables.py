@@ -42,7 +42,7 @@ def read_table(
     top = list(islice(lines, _LINES_ABOVE_HEADER))
     if not "".join(top).strip():
         return
-    header = _find_header(top, columns, needs_one_of)
+    header = find_header(top, columns, needs_one_of)
     places = {name: place for place, name in enumerate(header.names) if name in columns}
     if repeated := [name for name in places if header.names.count(name) > 1]:
         raise BadItemError(f"the header on line {header.line} has two columns named {repeated[0]}")
@@ -61,13 +61,13 @@ def read_table(
 def starts_with_header(head: bytes, columns: Collection[str], needs_one_of: Collection[str]) -> bool:
     """Whether text is a table: a line near its top names two of the columns, or its first line names one."""
     try:
-        header = _find_header(decode(head).splitlines()[:_LINES_ABOVE_HEADER], columns, needs_one_of)
+        header = find_header(decode(head).splitlines()[:_LINES_ABOVE_HEADER], columns, needs_one_of)
     except BadItemError:
         return False
     return header.line == 1 or sum(name in columns for name in header.names) > 1
 
 
-def _find_header(top: list[str], columns: Collection[str], needs_one_of: Collection[str]) -> Header:
+def find_header(top: list[str], columns: Collection[str], needs_one_of: Collection[str]) -> Header:
     """The first of these lines that names the most columns, with the separator that splits it best."""
     candidates = [
         Header(number, separator, [column_name(cell) for cell in _split(line[:20_000], separator)])

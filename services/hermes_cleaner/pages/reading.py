@@ -1,8 +1,71 @@
+"""Reading a web page."""
+
+import warnings
+from datetime import datetime
+
+from turbohtml import Document
+
+from hermes.dates import date_or_none, day_first_in
 from hermes.settings import Settings
-from hermes_cleaner.content import Content, tidy
-from hermes_cleaner.html_text import parse_html
+from hermes_cleaner.content import Content, check_length, tidy
+from hermes_cleaner.html_text import NEVER_TEXT, html_to_text, parse_html
+from hermes_cleaner.pages import metadata
+from hermes_cleaner.pages.main_text import main_text
+from hermes_cleaner.pages.outline import Outline
+from hermes_cleaner.pages.statements import Statements
+from hermes_cleaner.pages.vocabulary import FURNITURE
+
+_TOO_SHORT = 250
 
 
 def read_page(html: str, url: str | None, settings: Settings) -> Content:
-    article = parse_html(html).article()
-    return Content(tidy(article.text), article.title, url=url or article.canonical)
+    tree = parse_html(html)
+    statements = Statements(tree)
+    titles = metadata.stated_titles(tree, statements)
+    url = metadata.canonical_url(tree, statements, url)
+    day_first = _day_first(tree, settings)
+    tree.remove(NEVER_TEXT)
+    authors, published = metadata.authors_of(tree, statements), metadata.stated_time(tree, statements, day_first)
+    outline = Outline(tree.remove(FURNITURE))
+    headline = metadata.headline_of(outline, titles)
+    paragraphs = main_text(outline, headline, next(statements.meta("og:description", "description"), None))
+    landmarks = [paragraph.place for paragraph in (headline, *paragraphs[:1], *paragraphs[-1:]) if paragraph]
+    published = published or metadata.shown_time(outline, landmarks, url, day_first) or _any_marked_day(html)
+    text = "\n\n".join(paragraph.text for paragraph in paragraphs)
+    check_length(len(text), settings)
+    if settings.extractor == "trafilatura":
+        text = _by_trafilatura(html)
+    elif len(text) < _TOO_SHORT:
+        text = _second_opinion(text, html, statements, outline)
+    return Content(tidy(text), metadata.title_of(titles, headline, statements), authors, published, url)
+
+
+def _day_first(tree: Document, settings: Settings) -> bool | None:
+    stated = day_first_in(tree.root and tree.root.attr("lang"))
+    return day_first_in(settings.locale) if stated is None else stated
+
+
+def _any_marked_day(html: str) -> datetime | None:
+    from turbohtml.extract import DateExtraction, dates
+
+    found = dates(html, DateExtraction(original=True, extensive_search=False))
+    return date_or_none(found.date) if found else None
+
+
+def _second_opinion(text: str, html: str, statements: Statements, outline: Outline) -> str:
+    """The page may be short, or be filled in by a script, or have misled the extractor."""
+    stated = next(statements.linked("articleBody"), "")
+    if len(stated) > _TOO_SHORT:
+        return html_to_text(stated if "</p>" in stated else stated.replace("\n", "<p>"))
+    unchosen = sum(len(paragraph.text) - paragraph.linked for paragraph in outline.paragraphs) - len(text)
+    if text and unchosen < _TOO_SHORT:
+        return text
+    other = _by_trafilatura(html)
+    return other if len(other) > 2 * len(text) else text
+
+
+def _by_trafilatura(html: str) -> str:
+    with warnings.catch_warnings(action="ignore"):  # It warns of a SOCKS library that only its downloads would need.
+        import trafilatura
+
+    return (trafilatura.extract(html, include_comments=False) or "").replace("\n", "\n\n")

@@ -1,0 +1,158 @@
+"""A page's title, authors, time of publication and address."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import chain
+from urllib.parse import urljoin, urlsplit
+
+from turbohtml import Document
+
+from hermes.dates import date_or_none
+from hermes_cleaner.content import one_line, site_of
+from hermes_cleaner.datelines import find_date
+from hermes_cleaner.pages import vocabulary
+from hermes_cleaner.pages.outline import Outline, Paragraph
+from hermes_cleaner.pages.statements import Statements
+
+_SEPARATOR = re.compile(r" [-|–—·•»:/]{1,2} | ?[|｜] ?")
+_NAME_SEPARATOR = re.compile(r" ?[,;|] ?| (?:and|&|und|et|och|og) ")
+_DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)(?:[/-]|$)")
+_MISSING_YEARS = (1900, 1969, 1970)  # A missing date that was written as zero.
+_LONGEST_BYLINE = 150
+_MOST_AUTHORS = 50
+
+
+def stated_titles(tree: Document, statements: Statements) -> list[str]:
+    element = tree.select_one("title:not(svg title)")
+    titles = chain(statements.meta("og:title"), statements.linked("headline"), statements.meta("twitter:title"))
+    return [title for title in map(one_line, (*titles, element and element.text)) if title][:6]
+
+
+def headline_of(outline: Outline, titles: list[str]) -> Paragraph | None:
+    """The heading that repeats a stated title, else the first ``<h1>``."""
+    stated = [_letters(title) for title in titles]
+
+    def fit(paragraph: Paragraph) -> float:
+        words = _letters(paragraph.text)
+        repeats = any(
+            (words in title or title in words) and min(len(words), len(title)) > 0.4 * max(len(words), len(title))
+            for title in stated
+        )
+        return 2 * repeats + (paragraph.box.tag == "h1" and len(words) > 8) - bool(paragraph.linked) / 2
+
+    headings = (paragraph for paragraph in outline.paragraphs if paragraph.box.tag in ("h1", "h2", "h3"))
+    best = max(headings, key=fit, default=None)
+    return best if best and fit(best) >= 1 else None
+
+
+def title_of(titles: list[str], headline: Paragraph | None, statements: Statements) -> str | None:
+    """The stated title less the site's name, or the headline if the title is only that name."""
+    shown = one_line(headline.text) if headline else None
+    site = _letters(next(statements.meta("og:site_name"), ""))
+    title = next((title for title in titles if _letters(title) != site), None)
+    if not title:
+        return shown or next(iter(titles), None)
+    cuts = list(_SEPARATOR.finditer(title))
+    pieces = (piece for cut in cuts for piece in (title[: cut.start()], title[cut.end() :]))
+    if shown and _letters(shown) != site:
+        borne_out = next((piece for piece in (title, *pieces) if _letters(piece) == _letters(shown)), None)
+        if borne_out or _letters(shown) in _letters(title).removeprefix(site):
+            return borne_out or (shown if cuts else title)
+    last = title[cuts[-1].end() :] if cuts else ""
+    is_short = len(last.split()) <= 3 and 2 * len(last) < len(title)
+    return title[: cuts[-1].start()] if cuts and (is_short or _letters(last) in site or "|" in cuts[-1][0]) else title
+
+
+def authors_of(tree: Document, statements: Statements) -> list[str]:
+    for bylines in _bylines(tree, statements):
+        lines = (vocabulary.BY.sub("", one_line(byline) or "") for byline in bylines[:_MOST_AUTHORS])
+        names = [name for line in lines if len(line) < _LONGEST_BYLINE for name in _names_in(line)]
+        if names:
+            return names
+    return []
+
+
+def _bylines(tree: Document, statements: Statements) -> Iterator[list[str]]:
+    yield statements.linked_names("author")
+    for name in vocabulary.AUTHOR_TAGS:
+        yield list(statements.meta(name))
+    for selector in vocabulary.BYLINES:
+        yield [element.text] if (element := tree.select_one(selector)) else []
+
+
+def _names_in(byline: str) -> list[str]:
+    if re.search(r"://|@|\d{4}|^\d+$|^\(", byline):
+        return []
+    names = [name for name in _NAME_SEPARATOR.split(byline) if name]
+    whole = [name for name in names if " " in name]  # In "Ada Holt, Oslo" only one part is a name.
+    return whole if names and " " in names[0] else [byline] if names else []
+
+
+def canonical_url(tree: Document, statements: Statements, url: str | None) -> str | None:
+    """The address that the page gives itself. A fetched page cannot claim to be another site's, or its front page."""
+    link = tree.select_one("link[rel~=canonical i][href]")
+    for stated in filter(None, (link and link.attr("href"), *statements.meta("og:url"))):
+        try:
+            parts = urlsplit(address := urljoin(url or "", stated.strip()))
+        except ValueError:
+            continue
+        claimed, site = site_of(address), site_of(url)
+        is_own = not site or f".{site}".endswith(f".{claimed}") or f".{claimed}".endswith(f".{site}")
+        if (
+            parts.scheme in ("http", "https")
+            and claimed
+            and is_own
+            and (not url or parts.path.strip("/") or parts.query)
+        ):
+            return address
+    return url
+
+
+def stated_time(tree: Document, statements: Statements, day_first: bool | None) -> datetime | None:
+    """The time of publication in the markup. Of several that agree on the day, the first with an hour and a zone."""
+    marked = (
+        element.attr("datetime") or element.attr("content") or element.attr("title") or element.text
+        for element in tree.select(vocabulary.PUBLISHED)[:3]
+    )
+    written = chain(statements.linked("datePublished"), statements.meta(*vocabulary.PUBLISHED_TAGS), marked)
+    first = None
+    for text in written:
+        if moment := _plausible(date_or_none(text, day_first) or find_date(text[:_LONGEST_BYLINE], day_first)):
+            first = first or moment
+            if re.search(r":\d\d(?:\.\d+)? ?(?:Z|[+-]\d)", text) and abs(moment - first) < timedelta(days=1):
+                return moment
+    return first
+
+
+def shown_time(outline: Outline, landmarks: list[int], url: str | None, day_first: bool | None) -> datetime | None:
+    """The date in a short line near one of these paragraphs or labelled as the date, else in the address."""
+    in_path = _DATE_IN_PATH.search(url or "")
+    addressed = _plausible(date_or_none("-".join(in_path.groups()))) if in_path else None
+    paragraphs = outline.paragraphs
+    near = (
+        paragraph.text
+        for place in landmarks
+        for paragraph in paragraphs[place : place + 6] + paragraphs[max(0, place - 4) : place][::-1]
+        if paragraph.box.tag != "h1" and _is_dateline(paragraph.text)
+    )
+    labels = (vocabulary.PUBLISHED_LABEL.search(line.text) for line in paragraphs if len(line.text) < _LONGEST_BYLINE)
+    for line in chain(near, (label[0] for label in labels if label)):
+        moment = _plausible(find_date(line, day_first))
+        if moment and (not addressed or abs(moment - addressed) < timedelta(days=2)):
+            return moment
+    return addressed
+
+
+def _is_dateline(text: str) -> bool:
+    """A sentence that names a date is not the date of the page."""
+    is_sentence = text.endswith((".", "!", "?")) and not vocabulary.PUBLISHED_LABEL.search(text[:_LONGEST_BYLINE])
+    return len(text) < _LONGEST_BYLINE and not is_sentence
+
+
+def _plausible(moment: datetime | None) -> datetime | None:
+    return moment if moment and moment.year not in _MISSING_YEARS else None
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text[:300].casefold())
