@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
 from hermes.backend import Backend
 from hermes.errors import UsageError
-from hermes.messages import Collection
 from hermes.settings import load_settings
 from hermes.sources import Report, SavedSources, Source
+from hermes_cli.options import collection_option
 from hermes_cli.terminal import counted, json_option, plain, print_json, tell
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -33,7 +32,7 @@ def command() -> None:
 @command.command()
 @click.argument("targets", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--name", help="What to call it in lists and in `source remove`.")
-@click.option("--collection", help="Where its documents go. By default public for news and posts, else private.")
+@collection_option
 @click.option("--every", metavar="TIME", help="How often to look, such as 30s, 10m or 6h.")
 @click.option("--secret-env", metavar="NAME", help="The environment variable that holds its password or token.")
 @click.option("--secret-file", type=click.Path(path_type=Path), help="The file that holds its password or token.")
@@ -108,16 +107,12 @@ def remove(names: tuple[str, ...]) -> None:
 def _template(flags: dict[str, Any]) -> Source:
     if not all("=" in option for option in flags["options"]):
         raise UsageError("--option takes NAME=VALUE.")
-    try:
-        collection = msgspec.convert(flags["collection"], Collection | None)
-    except msgspec.ValidationError:
-        raise UsageError("A collection's name has only a-z, 0-9, _ and -, and at most 64 of them.") from None
     named = {"budget": flags["budget"], "oauth": flags["oauth"] and "yes", "full_text": flags["no_full_text"] and "no"}
     return Source(
         kind="",
         target="",
         name=flags["name"],
-        collection=collection,
+        collection=flags["collection"],
         every=_seconds(flags["every"]) if flags["every"] else None,
         secret=_secret(flags["secret_env"], flags["secret_file"]),
         options=dict(option.split("=", 1) for option in flags["options"])

@@ -32,6 +32,8 @@ def targets_of(typed: str) -> list[tuple[str, str]]:
     if colon and prefix.lower() in _SCHEMES:
         url = f"{prefix.lower()}:{rest}"
         return [(_SCHEMES[_address(url, prefix.lower()).scheme], url)]
+    if colon and prefix == "mastodon" and "://" not in rest:
+        return [(prefix, f"https://{rest}")]
     if colon and prefix in all_kinds():
         return [(prefix, str(Path(rest).resolve()) if prefix == "folder" else rest.strip())]
     if typed and Path(typed).is_dir():
@@ -81,7 +83,6 @@ def _checked(source: Source) -> Source:
         case "x" | "x-stream":
             _check_x(source)
         case "mastodon":
-            source = replace(source, target=source.target if "://" in source.target else f"https://{source.target}")
             _address(source.target, "http", "https")
             timeline_at(source.target)
         case "bluesky":

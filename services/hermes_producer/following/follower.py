@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -38,7 +39,8 @@ class Followed:
     def __init__(self, source: Source, health: Health, backend: Backend, crawler: Crawler) -> None:
         self.source = source
         self.health = health
-        self.due = health.barred_until or datetime.now(UTC)
+        self.due: datetime | None = health.barred_until or datetime.now(UTC)
+        """When to visit next; None while a visit is under way."""
         self._backend = backend
         self._crawler = crawler
         self._saved = SavedSources(backend.store)
@@ -55,7 +57,8 @@ class Followed:
         with self._writing:
             pass
 
-    def visit(self) -> None:
+    def visit(self) -> Iterator[None]:
+        """Pauses after each checkpoint, so that the sources of one host can take turns."""
         if self._stop.is_set():
             return
         intake = Intake(self._backend.settings, self.source.collection)
@@ -66,6 +69,8 @@ class Followed:
             every = self.source.every or kind.every
             for step in kind.load()(visit):
                 self._take(step, visit)
+                if isinstance(step, Checkpoint):
+                    yield
             self._deliver({})
         except _EndedError:
             return
@@ -76,21 +81,22 @@ class Followed:
             self._wait(self.source.every or max(every, min(visit.fresh_seconds, _LONGEST_FRESHNESS)))
         with suppress(_EndedError, OutageError):
             self._save_health()
+        self.due = self.health.next_visit
 
     def _take(self, step: RawItem | Unreadable | Checkpoint, visit: Visit) -> None:
         if self._stop.is_set():
             raise _EndedError
-        if not isinstance(step, Checkpoint):
+        if isinstance(step, Checkpoint):
+            shows_life = bool(self._waiting) or not step.values
+            self._deliver(dict(step.values))
+        else:
             self._waiting.append(step)
             self._waiting_bytes += item_size(step)
-            if len(self._waiting) >= _BATCH_ITEMS or self._waiting_bytes >= _BATCH_BYTES:
+            if shows_life := len(self._waiting) >= _BATCH_ITEMS or self._waiting_bytes >= _BATCH_BYTES:
                 self._deliver({})
-            return
-        shows_life = bool(self._waiting) or not step.values
-        self._deliver(dict(step.values))
         if shows_life and time.monotonic() > self._health_saved + _HEALTH_SECONDS:
             self._succeeded(visit)
-            self._wait(0)
+            self.health.next_visit = datetime.now(UTC)
             self._save_health()
 
     def _deliver(self, position: dict[str, object]) -> None:
@@ -127,7 +133,7 @@ class Followed:
         self._wait(max(asked, min(every, _FIRST_RETRY) * 2 ** min(self.health.failures - 1, _MOST_DOUBLINGS)))
 
     def _wait(self, seconds: float) -> None:
-        self.due = self.health.next_visit = datetime.now(UTC) + timedelta(seconds=seconds)
+        self.health.next_visit = datetime.now(UTC) + timedelta(seconds=seconds)
 
     def _save_health(self) -> None:
         with self._writing:

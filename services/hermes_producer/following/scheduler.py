@@ -3,7 +3,9 @@
 import logging
 import threading
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
@@ -42,7 +44,7 @@ class _Scheduler:
         self._backend = backend
         self._crawler = Crawler(backend.settings)
         self._followed: dict[str, Followed] = {}
-        self._lanes: dict[tuple[str, str], threading.Thread] = {}
+        self._lanes: dict[tuple[str, str], _Lane] = defaultdict(_Lane)
 
     def run(self, stop: threading.Event) -> None:
         reloaded = float("-inf")
@@ -72,27 +74,48 @@ class _Scheduler:
             self._followed[key] = Followed(sources[key], health.get(key, Health()), self._backend, self._crawler)
 
     def _start_due(self) -> None:
-        self._lanes = {lane: thread for lane, thread in self._lanes.items() if thread.is_alive()}
         now = datetime.now(UTC)
-        due = defaultdict(list)
-        for followed in sorted(
-            (each for each in self._followed.values() if each.due <= now), key=lambda each: each.due
-        ):
-            due[_lane(followed.source)].append(followed)
-        hosts = sum(kind == "news" for kind, _ in self._lanes)
-        for lane, queue in due.items():
-            if lane in self._lanes or (lane[0] == "news" and hosts >= self._backend.settings.parallel_hosts):
+        due = [each for each in self._followed.values() if each.due and each.due <= now]
+        for followed in sorted(due, key=lambda each: each.health.failures):
+            followed.due = None
+            self._lanes[_lane_of(followed.source)].arrived.append(followed.visit())
+        hosts = sum(kind == "news" and lane.is_running for (kind, _), lane in self._lanes.items())
+        for key, lane in list(self._lanes.items()):
+            if lane.is_running:
                 continue
-            hosts += lane[0] == "news"
-            # A daemon, so that a read that hangs never delays shutdown. An ended source writes nothing.
-            self._lanes[lane] = threading.Thread(target=_visit_each, args=[queue], name="source", daemon=True)
-            self._lanes[lane].start()
+            if not lane.arrived:
+                del self._lanes[key]
+            elif key[0] != "news" or hosts < self._backend.settings.parallel_hosts:
+                hosts += key[0] == "news"
+                lane.start()
 
 
-def _lane(source: Source) -> tuple[str, str]:
+class _Lane:
+    """Visits that take turns in one thread. One that has not begun goes first: polls never wait for a backlog."""
+
+    def __init__(self) -> None:
+        self.arrived: deque[Iterator[None]] = deque()
+        self._thread: threading.Thread | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    def start(self) -> None:
+        # A daemon, so that a read that hangs never delays shutdown. An ended source writes nothing.
+        self._thread = threading.Thread(target=self._run, name="source", daemon=True)
+        self._thread.start()
+
+    def _run(self) -> None:
+        begun: deque[Iterator[None]] = deque()
+        while self.arrived or begun:
+            # One visit under way gets a turn after each round of new ones, so that it is never starved.
+            turns = [self.arrived.popleft() for _ in range(len(self.arrived))]
+            for visit in turns + ([begun.popleft()] if begun else []):
+                with suppress(StopIteration):
+                    next(visit)
+                    begun.append(visit)
+
+
+def _lane_of(source: Source) -> tuple[str, str]:
     return source.kind, urlsplit(source.target).netloc if source.kind == "news" else source.id
-
-
-def _visit_each(queue: list[Followed]) -> None:
-    for followed in sorted(queue, key=lambda each: each.health.failures):
-        followed.visit()

@@ -103,12 +103,12 @@ class NewsReader:
             retry = before if before and before.content == seen.content else None
             if retry and not retry.tries_left:
                 continue
-            progress.seen[article.item.id] = seen
             if self.full_text and article.has_own_page and article.entry.is_teaser:
-                yield from self._whole(article, response.permit, seen, retry)
                 yield Checkpoint({_key(request): progress})
+                yield from self._whole(article, response.permit, seen, retry)
             else:
                 yield msgspec.structs.replace(article.item, id=seen.id)
+            progress.seen[article.item.id] = seen
         if not listing.damage:
             progress.finish(response, articles)
 

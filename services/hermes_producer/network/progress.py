@@ -36,7 +36,9 @@ class Progress(msgspec.Struct):
     def begin(self, articles: list[Article]) -> list[tuple[Article, Seen]]:
         """Pair each article with what is to be remembered of it, and let go of entries that left long ago."""
         self.etag = self.modified = None
-        listed = {article.item.id: article for article in articles}
+        listed: dict[str, Article] = {}
+        for article in articles:
+            listed.setdefault(article.item.id, article)
         departed = [key for key in self.seen if key not in listed]
         earlier_ids = {likeness: self.seen[key].id for key in departed for likeness in self.seen[key].likenesses}
         for key in departed[:-_DEPARTED_KEPT]:

@@ -45,7 +45,7 @@ def is_listing(data: bytes) -> bool:
     if head.startswith("{"):
         return bool(_JSON_FEED.search(decode(data)))
     tag = _FIRST_TAG.search(head)
-    return tag is not None and tag[1].lower() not in ("html", "head", "body", "!doctype html")
+    return tag is not None and head.startswith("<") and tag[1].lower() not in ("html", "head", "body", "!doctype html")
 
 
 def parse_listing(data: bytes, url: str | None = None, charset: str | None = None) -> Listing:
@@ -90,10 +90,10 @@ class _Keys:
         self._contents: dict[tuple[str, ...], set[tuple[str | None, str]]] = defaultdict(set)
         for entry in listing.entries:
             for key in self._candidates(entry):
-                self._contents[key].add((entry.title, entry.text))
+                self._contents[_spelling(key, entry)].add((entry.title, entry.text))
 
     def of(self, entry: Entry) -> tuple[str, ...]:
-        unshared = (key for key in self._candidates(entry) if len(self._contents[key]) == 1)
+        unshared = (key for key in self._candidates(entry) if len(self._contents[_spelling(key, entry)]) == 1)
         return next(unshared, ("entry content", *self._feed, entry.published or "", entry.title or "", entry.text))
 
     def _candidates(self, entry: Entry) -> Iterator[tuple[str, ...]]:
@@ -106,3 +106,8 @@ class _Keys:
             yield ("entry", *self._feed, entry.guid, "" if _UNIQUE_ID.search(entry.guid) else entry.title or "")
         elif entry.title and entry.published:
             yield ("entry title", *self._feed, entry.title, entry.published)
+
+
+def _spelling(key: tuple[str, ...], entry: Entry) -> tuple[str, ...]:
+    """Links that differ by their tracking parameters are one article promoted twice, however it is worded."""
+    return (*key, (entry.link or "").partition("#")[0]) if key[0] == "url" else key

@@ -8,7 +8,9 @@ from lxml import etree
 
 from hermes.errors import BadItemError
 
-_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<([A-Za-z_][\w.:-]*)", re.DOTALL)
+# PHP prints its warnings ahead of the feed, in <br> and <b>.
+_ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?!br?\b)([A-Za-z_][\w.:-]*)", re.DOTALL)
+_PROSE = re.compile(r"(<(description|content:encoded|content|summary)(?:\s[^<>]*)?(?<!/)>)(.*?)(</\2>|\Z)", re.DOTALL)
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SLIP = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(#\d+|#x[0-9a-fA-F]+|\w+);)?|<(?![A-Za-z_/!?])", re.DOTALL)
 _BLANK_LINES = re.compile(r"\n{3,}")
@@ -28,9 +30,9 @@ def parse_xml(text: str) -> tuple[etree._Element, bool]:
         return _parse(text, recover=False), True
     except etree.XMLSyntaxError as error:
         if "depth" in str(error):
-            raise BadItemError("its XML is nested more than 256 levels deep") from None
+            raise BadItemError("its XML is nested more than 2,048 levels deep") from None
     try:
-        root = _parse(_SLIP.sub(_mend, _FORBIDDEN.sub("", text)), recover=True)
+        root = _parse(_SLIP.sub(_mend, _PROSE.sub(_shield, _FORBIDDEN.sub("", text))), recover=True)
     except etree.XMLSyntaxError:
         root = None
     if root is None:
@@ -44,8 +46,17 @@ def html_to_text(html: str) -> str:
 
 
 def _parse(text: str, recover: bool) -> etree._Element:
-    parser = etree.XMLParser(recover=recover, resolve_entities=False, remove_comments=True, remove_pis=True)
+    parser = etree.XMLParser(
+        recover=recover, resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
+    )
     return etree.fromstring(text.encode(errors="replace"), parser)
+
+
+def _shield(element: re.Match[str]) -> str:
+    """Keep HTML that was pasted in unescaped, with its unclosed tags, away from the XML parser."""
+    opening, _, html, closing = element.groups()
+    is_pasted = closing and "<" in html and not any(mark in html for mark in ("<![CDATA[", "</item>", "</entry>"))
+    return f"{opening}<![CDATA[{html}]]>{closing}" if is_pasted else element[0]
 
 
 def _mend(slip: re.Match[str]) -> str:

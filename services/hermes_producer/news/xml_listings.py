@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from html import escape, unescape
 
 from lxml import etree
@@ -54,7 +55,7 @@ def parse_xml_listing(text: str, url: str | None) -> Listing:
             raise BadItemError(f"it is not a feed, a sitemap or an OPML list: it starts with <{other}>")
     if not whole:
         del listing.entries[-1:]
-        listing.damage.append(f"it is cut short after {len(listing.entries):,} entries")
+        listing.damage.append(f"it is cut short after entry {len(listing.entries):,}")
     return listing
 
 
@@ -134,12 +135,18 @@ def _subscriptions(root: etree._Element, base: str | None) -> Iterator[Entry]:
 
 
 def _name(element: etree._Element) -> str:
-    namespace, _, name = str(element.tag).rpartition("}")
+    return _name_of_tag(str(element.tag))
+
+
+@lru_cache(1024)
+def _name_of_tag(tag: str) -> str:
+    namespace, _, name = tag.rpartition("}")
+    name = name.removeprefix("dc:").removeprefix("content:")  # Used without being declared.
     return next((prefix for mark, prefix in _EXTENSIONS.items() if mark in namespace), "") + name.lower()
 
 
 def _line(element: etree._Element) -> str:
-    return " ".join("".join(element.itertext()).split())
+    return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
 
 
 def _prose(element: etree._Element) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from hermes.decoding import encodable
 from hermes.messages import RawItem
 from hermes_producer.intake import Intake
 
@@ -40,8 +41,8 @@ class Post:
             url=self.url,
             origin=origin,
             # A post may be only a picture; its address then stands for it.
-            text=self.text or self.url,
-            authors=[self.author] if self.author else [],
+            text=encodable(self.text or self.url or ""),
+            authors=[encodable(self.author)] if self.author else [],
             language=None if language in _NOT_A_LANGUAGE else _RETIRED_CODES.get(language, language),
             published=self.published,
         )

@@ -86,9 +86,9 @@ def _single(value: dict[str, Any]) -> Reading | None:
 def _response(response: dict[str, Any]) -> list[Reading] | None:
     """A page, or a streamed message, of X's API v2."""
     match response:
-        case {"data": [{"id": str(tweet_id), "text": _}, *_] as tweets}:
+        case {"data": [{"id": str(), "text": _}, *_] as tweets}:
             pass
-        case {"data": {"id": str(tweet_id), "text": _} as tweet}:
+        case {"data": {"id": str(), "text": _} as tweet}:
             tweets = [tweet]
         case {"meta": {"result_count": 0}}:
             return []
@@ -96,7 +96,7 @@ def _response(response: dict[str, Any]) -> list[Reading] | None:
             return None if "data" in response else [_refusal(f"X answered: {error.get('detail') or title}")]
         case _:
             return None
-    if not tweet_id.isdecimal():
+    if not twitter.is_v2_response(response, tweets[0]):
         return None
     try:
         included = twitter.Included(response)

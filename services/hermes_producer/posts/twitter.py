@@ -107,9 +107,17 @@ def is_tweet(value: Mapping[str, Any]) -> bool:
         return False
     if isinstance(user := value.get("user"), dict) and "screen_name" in user:
         return True
-    if any(mark in value for mark in ("id_str", *_V1_MARKS, *_V2_MARKS)) and "published" not in value:
+    if any(mark in value for mark in ("id_str", *_V1_MARKS, *_V2_MARKS)) and not value.keys() & {"published", "title"}:
         return True
     return "author_id" in value and len(str(value["id"])) > 15
+
+
+def is_v2_response(response: Mapping[str, Any], first: Mapping[str, Any]) -> bool:
+    """Other APIs wrap their rows in ``data`` too, and their small ids must not be taken for those of posts."""
+    if not first["id"].isdecimal():
+        return False
+    marked = "includes" in response or "matching_rules" in response or "result_count" in str(response.get("meta"))
+    return marked or len(first["id"]) > 15 or is_tweet(first)
 
 
 def tweet_post(value: object, included: Included | None = None) -> Post:

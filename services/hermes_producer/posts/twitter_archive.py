@@ -1,20 +1,19 @@
 """The scripts in the archive of an X account. ``tweets.js`` cuts long posts short and leaves out their author."""
 
+import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-import msgspec
-
 from hermes.dates import date_or_none
 from hermes.decoding import decode
-from hermes.errors import Unreadable
+from hermes.errors import BadItemError, Unreadable
 from hermes.messages import RawItem
+from hermes_producer.files.json_values import Located, read_json
 from hermes_producer.intake import Intake
-from hermes_producer.posts.reading import DAMAGE, read_posts
+from hermes_producer.posts.reading import read_posts
 
 _ASSIGNMENT = re.compile(r"\s*(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.(tweets)\w+)\s*=")
 _HOLD_POSTS = ("tweet", "tweets", "community_tweet", "deleted_tweet", "deleted_tweets")
@@ -32,44 +31,42 @@ def read_archive_script(
 
     ``beside`` returns a file of the same folder by its name, or None.
     """
-    try:
-        records = _records(data, _HOLD_POSTS)
-    except DAMAGE as error:
-        yield Unreadable(origin, f"its JSON is damaged: {error}")
-        return
-    if not records:
-        return
     author, notes = _author(beside("account.js")), _notes(beside("note-tweet.js"))
-    for number, raw in enumerate(records, 1):
-        place, record = f"{origin}#{number}", msgspec.json.decode(raw)
+    for found in _records(data, origin, _HOLD_POSTS):
+        if isinstance(found, Unreadable):
+            yield found
+            continue
+        place, record = found
         tweet = record.get("tweet", record) if isinstance(record, dict) else record
         if isinstance(tweet, dict):
             tweet = {"author": {"username": author}, "note_tweet": _note_for(tweet, notes), **tweet}
-        yield from read_posts(tweet, place, intake) or [Unreadable(place, "it is no post", bytes(raw))]
+        yield from read_posts(tweet, place, intake) or [Unreadable(place, "it is no post")]
 
 
-def _records(data: bytes | None, names: tuple[str, ...]) -> list[msgspec.Raw]:
+def _records(data: bytes | None, origin: str, names: tuple[str, ...]) -> Iterator[Located | Unreadable]:
     script = decode(data or b"")
     start = _ASSIGNMENT.match(script)
-    if start is None or (start[1] or start[2]) not in names:
-        return []
-    return msgspec.json.decode(script[start.end() :].rstrip("; \r\n"), type=list[msgspec.Raw])
+    try:
+        if start and (start[1] or start[2]) in names:
+            yield from read_json(io.BytesIO(script[start.end() :].encode()), origin)
+    except BadItemError as error:
+        yield Unreadable(origin, str(error))
 
 
 def _author(data: bytes | None) -> str | None:
-    with suppress(*DAMAGE, LookupError):
-        return str(msgspec.json.decode(_records(data, ("account",))[0])["account"]["username"])
+    match next(_records(data, "account.js", ("account",)), None):
+        case (_, {"account": {"username": str(name)}}):
+            return name
     return None
 
 
 def _notes(data: bytes | None) -> dict[datetime | None, list[str]]:
     """The texts of long posts, by the second in which they were written: they do not carry their post's id."""
     notes = defaultdict(list)
-    with suppress(*DAMAGE):
-        for raw in _records(data, ("note_tweet",)):
-            match msgspec.json.decode(raw):
-                case {"noteTweet": {"createdAt": created, "core": {"text": str(text)}}}:
-                    notes[_second(created)].append(text)
+    for found in _records(data, "note-tweet.js", ("note_tweet",)):
+        match found:
+            case (_, {"noteTweet": {"createdAt": created, "core": {"text": str(text)}}}):
+                notes[_second(created)].append(text)
     return notes
 
 

@@ -127,7 +127,7 @@ def _connection(url: str, visit: Visit) -> Iterator[ClientConnection]:
     except ssl.SSLError as error:
         raise FetchError(explain_tls(origin.host, error)) from None
     except (WebSocketException, OSError) as error:
-        raise FetchError(f"no connection to {origin.host}: {error}") from None
+        raise FetchError(f"the connection to {origin.host} failed or was closed: {error}") from None
 
 
 def _receive(connection: ClientConnection) -> list[str | bytes]:

@@ -116,7 +116,7 @@ class _Reader:
             try:
                 found = parsed(self._get("v1/statuses?" + urlencode({"id[]": asked}, True)), list[msgspec.Raw])
             except FetchError as error:
-                if error.status != 404:
+                if error.status not in (404, 405):
                     raise
                 self._visit.warn("this server is older than Mastodon 4.3, so only its stream tells of deletions")
                 break

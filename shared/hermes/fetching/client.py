@@ -1,14 +1,14 @@
 """The guarded HTTP client. Every failure is a FetchError."""
 
 import ssl
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from urllib.parse import urljoin
 
 from urllib3 import BaseHTTPResponse, exceptions
 
+from hermes.fetching.deadline import deadline
 from hermes.fetching.errors import FetchError, RefusedError, SilenceError, UnreachableError
 from hermes.fetching.exchange import Request, Response
 from hermes.fetching.guard import Guard, Origin, Resolver, resolve
@@ -36,10 +36,9 @@ class Client:
 
     def send(self, request: Request) -> Response:
         """Make one request and return its answer, whatever its status."""
-        deadline = time.monotonic() + _WHOLE_DOWNLOAD * self._settings.fetch_seconds
-        limit = self._settings.max_download_mb
+        limit, seconds = self._settings.max_download_mb, self._settings.fetch_seconds
         body = bytearray()
-        with self.stream(request, self._settings.fetch_seconds) as (response, blocks):
+        with self.stream(request, seconds, _WHOLE_DOWNLOAD * seconds) as (response, blocks):
             length = response.headers.get("Content-Length", "")
             too_large = RefusedError(f"it is larger than the limit of {limit} MB (HERMES_MAX_DOWNLOAD_MB)")
             if length.isdecimal() and float(length) > limit * 1e6:
@@ -48,13 +47,16 @@ class Client:
                 body += block
                 if len(body) > limit * 1e6:
                     raise too_large
-                if time.monotonic() > deadline:
-                    raise SilenceError("the download took too long (HERMES_FETCH_SECONDS)")
         return replace(response, body=bytes(body))
 
     @contextmanager
-    def stream(self, request: Request, silence: float) -> Iterator[tuple[Response, Iterator[bytes]]]:
-        """Give the answer's head, and its body in blocks as they arrive. ``silence`` is the longest wait for one."""
+    def stream(
+        self, request: Request, silence: float, whole: float | None = None
+    ) -> Iterator[tuple[Response, Iterator[bytes]]]:
+        """Give the answer's head, and its body in blocks as they arrive.
+
+        ``silence`` is the longest wait for a block, and ``whole`` for all of them, in seconds.
+        """
         origin, permit = Origin.of(request.url), request.permit
         headers = {"User-Agent": self._settings.user_agent, "Accept-Encoding": "gzip, deflate", **request.headers}
         if permit and permit.authorization and permit.covers(origin):
@@ -64,7 +66,8 @@ class Client:
         if permit and permit.covers(origin):
             permit = replace(permit, address=permit.address or address)
         try:
-            yield Response(request.url, raw.status, raw.headers, permit=permit), _blocks(raw, origin)
+            with closing(_blocks(raw, origin, whole)) as blocks:
+                yield Response(request.url, raw.status, raw.headers, permit=permit), blocks
         finally:
             # A body read to its end has given its connection back already; any other connection is of no more use.
             raw.close()
@@ -98,8 +101,8 @@ def follow_redirects(send: Callable[[Request], Response], request: Request) -> R
     raise RefusedError(f"it redirects more than {_MOST_REDIRECTS} times")
 
 
-def _blocks(raw: BaseHTTPResponse, origin: Origin) -> Iterator[bytes]:
-    with _explained(origin):
+def _blocks(raw: BaseHTTPResponse, origin: Origin, seconds: float | None) -> Generator[bytes, None, None]:
+    with _explained(origin), deadline(seconds, raw.shutdown) if seconds else nullcontext():
         while block := raw.read1(_BLOCK, decode_content=True):
             yield block
 
@@ -113,8 +116,8 @@ def _explained(origin: Origin) -> Iterator[None]:
         raise UnreachableError(f"the proxy failed: {_system_cause(error) or error.original_error}") from None
     except exceptions.NewConnectionError as error:
         raise UnreachableError(f"cannot connect to {origin.host}:{origin.port}: {_system_cause(error)}") from None
-    except exceptions.TimeoutError:
-        raise SilenceError(f"{origin.host} did not answer in time") from None
+    except (exceptions.TimeoutError, TimeoutError):
+        raise SilenceError(f"{origin.host} did not answer in time (HERMES_FETCH_SECONDS)") from None
     except exceptions.SSLError as error:
         raise UnreachableError(explain_tls(origin.host, error.args[0])) from None
     except exceptions.DecodeError:

@@ -1,20 +1,25 @@
 """Connections: pooled, verified, and through the proxy if there is one."""
 
+import socket
 import ssl
 import urllib.request
 from functools import cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar, cast
 from urllib.parse import unquote
 
 import urllib3
+from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import LocationParseError
 from urllib3.util import Url, parse_url
 
 from hermes.errors import UsageError
+from hermes.fetching.deadline import deadline
 from hermes.fetching.exchange import Request
 from hermes.fetching.guard import Origin
 from hermes.settings import Settings
+
+Manager = TypeVar("Manager", bound=urllib3.PoolManager)
 
 
 class Transport(Protocol):
@@ -48,12 +53,40 @@ def proxy_for(origin: Origin, settings: Settings) -> Url | None:
     return url
 
 
+class _Connection(HTTPConnection):
+    def getresponse(self) -> urllib3.HTTPResponse:  # type: ignore[override]
+        with deadline(cast(float, self.timeout), self._hang_up):
+            return super().getresponse()
+
+    def _hang_up(self) -> None:
+        # TLS inside a proxy's TLS is a wrapper around the socket.
+        if connected := getattr(self.sock, "socket", self.sock):
+            connected.shutdown(socket.SHUT_RDWR)
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class _Pool(urllib3.HTTPConnectionPool):
+    ConnectionCls = _Connection
+
+
+class _SecurePool(urllib3.HTTPSConnectionPool):
+    ConnectionCls = _SecureConnection
+
+
+def _with_deadlines(manager: Manager) -> Manager:
+    manager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
+    return manager
+
+
 class PooledTransport:
     """Safe to share between threads."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._direct = urllib3.PoolManager(num_pools=2 * settings.parallel_hosts)
+        self._direct = _with_deadlines(urllib3.PoolManager(num_pools=2 * settings.parallel_hosts))
         self._proxies: dict[Url, urllib3.ProxyManager] = {}
 
     def send(self, request: Request, address: str | None, timeout: float) -> urllib3.BaseHTTPResponse:
@@ -76,13 +109,14 @@ class PooledTransport:
     def _through_proxy(self, origin: Origin) -> urllib3.ProxyManager:
         proxy = proxy_for(origin, self._settings) or Url()
         if proxy not in self._proxies:
-            self._proxies[proxy] = urllib3.ProxyManager(
+            manager = urllib3.ProxyManager(
                 proxy._replace(auth=None).url,
                 num_pools=2 * self._settings.parallel_hosts,
                 proxy_headers=urllib3.make_headers(proxy_basic_auth=unquote(proxy.auth) if proxy.auth else None),
                 proxy_ssl_context=self._tls(),
                 ssl_context=self._tls(),
             )
+            self._proxies[proxy] = _with_deadlines(manager)
         return self._proxies[proxy]
 
     def _tls(self) -> ssl.SSLContext:

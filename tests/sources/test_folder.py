@@ -1,0 +1,33 @@
+import pytest
+
+from hermes_producer.sources import folder
+
+
+@pytest.fixture
+def inbox(tmp_path, hermes):
+    (tmp_path / "inbox/deep").mkdir(parents=True)
+    hermes("source", "add", "inbox")
+    return tmp_path / "inbox"
+
+
+def test_new_and_changed_files_are_read_once_and_removed_ones_keep_their_documents(inbox, producer, monkeypatch):
+    monkeypatch.setattr(folder, "_SETTLING_SECONDS", 0)
+    for name in ("a.txt", "deep/b.txt", "c.txt.part"):
+        (inbox / name).write_text("Minutes of the harbour board")
+    first, _ = producer.visit()
+    assert producer.visit() == []
+    (inbox / "a.txt").write_text("Corrected")
+    (inbox / "deep/b.txt").unlink()
+    assert [(item.id, item.body, item.collection) for item in producer.visit()] == [(first.id, b"Corrected", "private")]
+
+
+def test_a_file_still_being_written_waits(inbox, producer, monkeypatch):
+    monkeypatch.setattr(folder, "_SETTLING_SECONDS", 600)
+    (inbox / "a.txt").write_text("Minutes of the")
+    assert producer.visit() == []
+
+
+def test_a_folder_that_has_gone_is_failing(inbox, producer):
+    inbox.rename(inbox.with_name("elsewhere"))
+    producer.visit()
+    assert producer.report.error == "the folder is not there"
