@@ -1,0 +1,136 @@
+"""Fetch a wiki's newest dumps from Wikimedia or a mirror, resuming and verifying."""
+
+import hashlib
+import re
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+import filelock
+
+from hermes.errors import HermesError, UsageError
+from hermes.fetching.client import Client, follow_redirects
+from hermes.fetching.errors import FetchError
+from hermes.fetching.exchange import Request, Response, typed_request
+from hermes.settings import Settings
+from hermes_nlp.kb.progress import Progress, silent
+
+WIKIMEDIA = "https://dumps.wikimedia.org"
+
+_MONTHS_BACK = 3
+_PAUSES = (0, 2, 10, 30, 120)
+"""Seconds between tries that brought nothing."""
+_PARTIAL, _NOT_FOUND, _NOTHING_LEFT = 206, 404, 416
+_MEGABYTE = 10**6
+
+
+class Remote(NamedTuple):
+    folder: str
+    name: str
+    algorithm: str
+    digest: str
+
+
+class Downloader:
+    def __init__(self, settings: Settings, mirror: str = WIKIMEDIA, progress: Progress = silent) -> None:
+        self._client, self._silence = Client(settings), settings.fetch_seconds
+        self._mirror, self._progress = typed_request(mirror), progress
+
+    def download(self, wiki: str, out: Path) -> Path:
+        """Fetch the pages and ``page_props`` into a new folder under ``out``, and return that folder."""
+        wiki = wiki.strip().lower().replace("-", "_").removesuffix("wiki") + "wiki"
+        if not re.fullmatch(r"[a-z_]{2,20}wiki", wiki):
+            raise UsageError(f"{wiki!r} is not the name of a Wikipedia, such as enwiki or simplewiki.")
+        day, files = self._newest(wiki)
+        folder = out / f"{wiki}-{day:%Y%m%d}"
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with filelock.FileLock(folder / ".lock", timeout=0):
+                missing = {file: folder / f"{file.name}.part" for file in files if not (folder / file.name).exists()}
+                for part in missing.values():
+                    part.touch()  # So that `kb build` sees that the folder is not whole.
+                for file, part in missing.items():
+                    self._fetch(file, part)
+        except filelock.Timeout:
+            raise HermesError(f"Another download is writing to {folder}.") from None
+        return folder
+
+    def _newest(self, wiki: str) -> tuple[date, list[Remote]]:
+        """The classic dump is smaller. The monthly export, which is to replace it, is taken if it is newer."""
+        classic = self._listed(f"{wiki}/latest/{wiki}-latest-sha1sums.txt", rf"{wiki}-\d{{8}}-[\w.-]+")
+        dated = [Remote(f"{wiki}/{name.split('-')[1]}", name, "sha1", digest) for name, digest in classic]
+        props = [file for file in dated if file.name.endswith("-page_props.sql.gz")][:1]
+        pages = [file for file in dated if re.search(r"-pages-articles(-multistream)?\.xml\.bz2$", file.name)][:1]
+        day = date.fromisoformat(pages[0].name.split("-")[1]) if pages else date.min
+        for month in (month for month in _recent_months() if month > day):
+            folder = f"other/mediawiki_content_current/{wiki}/{month}/xml/bzip2"
+            if parts := self._listed(f"{folder}/SHA256SUMS", rf"{wiki}-[\w-]+\.xml\.bz2"):
+                day, pages = month, [Remote(folder, name, "sha256", digest) for name, digest in parts]
+                break
+        if not pages or not props:
+            raise HermesError(f"{self._mirror.url} lists no finished dump of {wiki}. Check the name, or try later.")
+        return day, props + pages
+
+    def _listed(self, path: str, names: str) -> list[tuple[str, str]]:
+        """Each name in a file of checksums, with its digest."""
+        try:
+            text = self._client.fetch(self._request(path)).text
+        except FetchError as error:
+            if error.status == _NOT_FOUND:
+                return []
+            raise HermesError(f"The list of dumps at {self._mirror.url} cannot be read: {error}") from None
+        return [(name, digest) for digest, name in re.findall(rf"^([0-9a-f]+) +\*?({names})\s*$", text, re.MULTILINE)]
+
+    def _fetch(self, file: Remote, part: Path) -> None:
+        failures = 0
+        while True:
+            size = part.stat().st_size
+            try:
+                follow_redirects(self._appender(part), self._request(f"{file.folder}/{file.name}"))
+                break
+            except FetchError as error:
+                failures = 0 if part.stat().st_size > size else failures + 1
+                if error.lasting or failures == len(_PAUSES):
+                    raise HermesError(f"{file.name} did not download: {error}. Run this again to carry on.") from None
+                time.sleep(error.retry_after if error.retry_after is not None else _PAUSES[failures])
+        with part.open("rb") as content:
+            digest = hashlib.file_digest(content, file.algorithm).hexdigest()
+        if digest != file.digest:
+            part.write_bytes(b"")
+            raise HermesError(f"{file.name} does not match its checksum, and was discarded. Run this again.")
+        part.rename(part.with_name(file.name))
+
+    def _appender(self, part: Path) -> Callable[[Request], Response]:
+        def append(request: Request) -> Response:
+            size = part.stat().st_size
+            headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={size}-"} if size else {})
+            with self._client.stream(replace(request, headers=headers), self._silence) as (response, blocks):
+                if response.status != _NOTHING_LEFT and "Location" not in response.headers:
+                    self._save(response.checked(), blocks, part)
+            return response
+
+        return append
+
+    def _save(self, response: Response, blocks: Iterator[bytes], part: Path) -> None:
+        length = response.headers.get("Content-Length", "")
+        with (
+            part.open("ab" if response.status == _PARTIAL else "wb") as file,
+            self._progress(part.stem, "MB", int(length) // _MEGABYTE if length.isdecimal() else 0) as bar,
+        ):
+            for block in blocks:
+                before = file.tell() // _MEGABYTE
+                file.write(block)
+                bar.update(file.tell() // _MEGABYTE - before)
+
+    def _request(self, path: str) -> Request:
+        return replace(self._mirror, url=f"{self._mirror.url.rstrip('/')}/{path}")
+
+
+def _recent_months() -> Iterator[date]:
+    month = datetime.now(UTC).date().replace(day=1)
+    for _ in range(_MONTHS_BACK):
+        yield month
+        month = (month - timedelta(days=1)).replace(day=1)

@@ -1,0 +1,68 @@
+"""What a knowledge base holds, and what it knows of one name, as plain records."""
+
+import msgspec
+
+from hermes_nlp.kb.layout import WHOLE, Source
+from hermes_nlp.kb.reader import KnowledgeBase, Sense
+
+
+class Contents(msgspec.Struct):
+    path: str
+    language: str
+    version: str
+    origin: str
+    bytes: int
+    entities: int
+    with_qid: int
+    names: int
+    links: int
+
+
+class Candidate(msgspec.Struct):
+    entity: str
+    qid: str | None
+    type: str
+    commonness: float
+    links: int
+    in_links: int
+    sources: list[str]
+    language: str
+    link_probability: float
+    lower_case: float
+    """These three are the name's, and so the same for all its candidates in one language."""
+
+
+def contents(base: KnowledgeBase) -> Contents:
+    return Contents(
+        path=str(base.file.path.parent),
+        language=base.language,
+        version=base.version,
+        origin=base.file.manifest.about.origin,
+        bytes=base.file.size,
+        entities=len(base),
+        with_qid=int((base.entities.qid > 0).sum()),
+        names=len(base.names.keys),
+        links=len(base.graph.in_links),
+    )
+
+
+def candidates(base: KnowledgeBase, name: str) -> list[Candidate]:
+    """What a name can mean. A full title such as "Mercury (planet)" is no name, but finds its entity too."""
+    number, senses = base.find_name(name), base.senses(name)
+    if number is None and (entity := base.find_title(name)) is not None:
+        senses = [Sense(entity, base.title(entity), 0, 1.0, Source.TITLE)]
+    return [
+        Candidate(
+            entity=sense.title,
+            qid=base.qid(sense.entity),
+            type=base.kind(sense.entity).name.lower(),
+            commonness=round(sense.commonness, 3),
+            links=sense.links,
+            in_links=len(base.in_links(sense.entity)),
+            sources=[str(source.name).lower() for source in sense.sources],
+            language=base.language,
+            link_probability=0 if number is None else round(base.link_probability(number), 3),
+            lower_case=0 if number is None else round(base.names.lower_case.item(number) / WHOLE, 3),
+        )
+        for sense in senses
+    ]

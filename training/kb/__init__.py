@@ -1,0 +1,1 @@
+"""Rebuilds the starter knowledge base: ``python -m training.kb DATA``."""

@@ -1,0 +1,45 @@
+"""Read the model-labelled table of names that news and finance readers meet daily. ``curated/README.md`` has its form."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from hermes_nlp.kb import Kind
+
+FOLDER = Path(__file__).with_name("curated")
+
+
+class Group(NamedTuple):
+    kind: Kind
+    words: str
+    related: tuple[str, ...]
+
+
+class Row(NamedTuple):
+    title: str
+    prominence: int
+    names: list[str]
+    minor_names: list[str]
+    former_titles: list[str]
+    related: list[str]
+    group: Group
+
+
+def read_curated() -> dict[str, Row]:
+    rows: dict[str, Row] = {}
+    for path in sorted(FOLDER.glob("*.txt")):
+        for line in filter(None, path.read_text(encoding="utf-8").splitlines()):
+            first, second, third = [cell.strip() for cell in f"{line}||".split("|")][:3]
+            if first.startswith("# "):
+                group = Group(Kind[first[2:].upper()], second, tuple(_items(third)))
+                continue
+            prominence, title = first.split(" ", 1)
+            if title in rows:
+                raise ValueError(f"{path} repeats {title!r}")
+            names = [name for name in _items(second) if name[0] not in "?="]
+            minor, former = ([name[1:] for name in _items(second) if name[0] == mark] for mark in "?=")
+            rows[title] = Row(title, int(prominence), names, minor, former, _items(third), group)
+    return rows
+
+
+def _items(cell: str) -> list[str]:
+    return [item.strip() for item in cell.split(";") if item.strip()]

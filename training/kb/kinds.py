@@ -1,0 +1,60 @@
+"""Say what the entities are that the sample leaves untyped."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from hermes_nlp.kb import Kind
+from hermes_nlp.kb.build.evidence import unqualified
+
+_WORKS = (
+    "film|album|song|single|novel|book|play|musical|opera|poem|painting|series|sitcom|show|episode|game|franchise"
+    "|character|award|tournament|championship|competition|festival|season|election|war|battle|treaty|ship|aircraft"
+    "|software|operating system|comics|manga|soundtrack|ep|race|programme|program"
+)
+_DEFINED_AS_WORK = re.compile(
+    rf"\b(?:is|was) (?:an?|the) (?:[\w-]+ ){{0,6}}?(?:{_WORKS})(?: ?[,.]| (?:by|\w+ed|that|in)\b|$)"
+)
+_QUALIFIED_AS_WORK = re.compile(rf"\((?:.* )?(?:{_WORKS})\)$", re.IGNORECASE)
+_PEOPLE = ("Artists", "Entertainers", "Military pers", "Philosophers", "Politicians", "Religious fig", "Scientists")
+_VITAL_TOPICS = dict.fromkeys((*_PEOPLE, "Sports fig", "Writers", "Miscell"), Kind.PERSON) | dict.fromkeys(
+    ("Cities", "Countries"), Kind.PLACE
+)
+_LEAST_EXAMPLES, _LEAST_AGREEMENT = 6, 0.85
+
+
+def stated_kind(title: str, lead: str, vital_topic: str) -> Kind:
+    if _QUALIFIED_AS_WORK.search(title) or _DEFINED_AS_WORK.search(lead):
+        return Kind.OTHER
+    return next((kind for topic, kind in _VITAL_TOPICS.items() if vital_topic.startswith(topic)), Kind.UNKNOWN)
+
+
+class TitleClues:
+    """Learns from typed titles which qualifiers, last words and first words give a type away."""
+
+    def __init__(self, typed: Iterable[tuple[str, Kind]]) -> None:
+        self._seen: dict[str, Counter[Kind]] = defaultdict(Counter)
+        for title, kind in typed:
+            for clue in _clues(title):
+                self._seen[clue][kind] += 1
+
+    def kind(self, title: str) -> Kind:
+        """The most telling clue that has been seen often enough decides, if only that there is no telling."""
+        for clue in _clues(title):
+            if clue in self._seen and (total := self._seen[clue].total()) >= _LEAST_EXAMPLES:
+                ((kind, count),) = self._seen[clue].most_common(1)
+                return kind if count >= _LEAST_AGREEMENT * total else Kind.UNKNOWN
+        return Kind.UNKNOWN
+
+
+def _clues(title: str) -> list[str]:
+    name = unqualified(title)
+    words = name.split()
+    clues = [f"({title.split()[-1].lstrip('(')}"] if name != title else []
+    if ", " in name:
+        return [*clues, f", {name.rpartition(', ')[2]}"]
+    if len(words) > 2 and words[1] in ("of", "for"):
+        return [*clues, f"{words[0]} {words[1]} …"]
+    if len(words) > 1 and words[-1][0].isupper():
+        clues += [f"… {words[-1]}", *([f"{words[0]} …"] if len(words) == 2 or words[1].endswith(".") else [])]
+    return clues

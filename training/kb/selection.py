@@ -1,0 +1,156 @@
+"""Choose the starter's entities, and say what is known of each."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from hermes_nlp.kb import Kind
+from hermes_nlp.kb.build.conventions import Classifier
+from hermes_nlp.kb.build.evidence import Subject, unqualified
+from training.kb.curated import Row
+from training.kb.kinds import TitleClues, stated_kind
+from training.kb.news import mine_news
+from training.kb.sample import Sample
+from training.kb.variants import main_titles
+
+ENTITIES = 200_000
+NAMED_KINDS = (Kind.PERSON, Kind.ORGANISATION, Kind.PLACE)
+
+# Rough in-links in all of Wikipedia, for each step of curated prominence, vital level and article of news.
+_PROMINENCE_LINKS = {1: 250, 2: 800, 3: 2_500, 4: 10_000, 5: 50_000}
+_VITAL_LINKS = {1: 5_000, 2: 4_000, 3: 2_500, 4: 700, 5: 150}
+_NEWS_LINKS = 15
+_NOT_A_SUBJECT = re.compile(
+    r"#|^\w+:\S|\((?:disambiguation|identifier|surname|name|given name)\)$|^[\W\d]*$|^\d+(?:s| BC)$"
+    r"|^(?:January|February|March|April|May|June|July|August|September|October|November|December) \d+$"
+)
+_TOPIC = re.compile(
+    r"^\d{4}\b|\b\d{4}(?:–\d+)?$| at the \d{4}| in (?:the )?[A-Z]|^(?:History|Economy|Politics|Flag) of "
+)
+
+Value = TypeVar("Value")
+
+
+class Selection:
+    """All that it holds is by main title."""
+
+    def __init__(self, data: Path, sample: Sample, curated: dict[str, Row]) -> None:
+        self._sample, self._curated = sample, curated
+        self.variants = main_titles(sample, curated)
+        self._qids, self._leads = self._merged(sample.qids), self._merged(sample.leads)
+        self._vital, self._true_in_links = self._merged(sample.vital), self._merged(sample.true_in_links)
+        self._articles = {self.main(title) for title in sample.articles} | set(curated)
+        self._in_links = Counter(title for targets in sample.links.values() for title in self.mains(targets))
+        self._anchored, self._lower_case = self._count_anchors()
+        titles = self._subjects()
+        self._kinds = self._find_kinds(titles)
+        self.news = mine_news(data, self._sure_names(titles))
+        self._in_news = Counter(title for named in self.news.articles for title in named)
+        self._slope, self._intercept = self._fit_popularity()
+        chosen = sorted(titles, key=lambda title: (-self._worth(title), title))[:ENTITIES]
+        self.subjects = {title: self._subject(title) for title in chosen}
+
+    def main(self, title: str) -> str:
+        return self.variants.get(title, title)
+
+    def mains(self, titles: Iterable[str]) -> set[str]:
+        return {self.variants.get(title, title) for title in titles}
+
+    def _merged(self, values: Mapping[str, Value]) -> dict[str, Value]:
+        own = {title: value for title, value in values.items() if title not in self.variants}
+        return {self.main(title): value for title, value in values.items()} | own
+
+    def _count_anchors(self) -> tuple[Counter[str], Counter[str]]:
+        """How often each title is its own link's text, and how often in lower case."""
+        anchored, lower_case = Counter[str](), Counter[str]()
+        for prose in self._sample.prose.values():
+            for (start, end, _), target in zip(prose.spans, prose.targets, strict=True):
+                if prose.text[start + 1 : end].startswith(unqualified(target)[1:]):
+                    anchored[self.main(target)] += 1
+                    lower_case[self.main(target)] += prose.text[start:end].islower()
+        return anchored, lower_case
+
+    def _subjects(self) -> list[str]:
+        """The titles that are, as far as can be told, those of articles on one subject."""
+        sample, classifier = self._sample, Classifier("en")
+        titles = {*self._in_links, *self._articles, *self.mains(title for _, title in sample.aliases)}
+        qualified = Counter(unqualified(title) for title in titles if title.endswith(")"))
+        doubtful = sample.unresolved_redirects | {name for name, count in qualified.items() if count > 2}
+        excluded = (doubtful - self._articles) | (sample.disambiguations - set(self._curated))
+        return [
+            title
+            for title in sorted(titles - excluded)
+            if title in self._curated or not (classifier.is_list(title) or _NOT_A_SUBJECT.search(title))
+        ]
+
+    def _find_kinds(self, titles: list[str]) -> dict[str, Kind]:
+        given = self._merged({title: kind for title, kind in self._sample.kinds.items() if kind})
+        kinds = {}
+        for title in titles:
+            kind = given.get(title) or stated_kind(
+                title, self._leads.get(title, ""), self._vital.get(title, (0, ""))[1]
+            )
+            is_common = self._lower_case[title] > self._anchored[title] * (0.6 if title in given else 0.3)
+            kinds[title] = Kind.CONCEPT if is_common else kind
+        kinds |= {title: row.group.kind for title, row in self._curated.items()}
+        # An article that the sample's rules could not type is seldom a person, organisation or place.
+        clues = TitleClues((title, kind) for title, kind in kinds.items() if kind or title in self._leads)
+        return {title: kind or clues.kind(title) for title, kind in kinds.items()}
+
+    def _sure_names(self, titles: list[str]) -> dict[str, str]:
+        """Titles of several words, and the curated names that have one owner."""
+        shared = {unqualified(title) for title in titles if title.endswith(")")}
+        names = {
+            title: title
+            for title in titles
+            if " " in title and self._kinds[title] != Kind.CONCEPT and not title.startswith("The ")
+            if title not in shared or self._in_links[title] > 20
+        }
+        claimed = [(name, row.title) for row in self._curated.values() for name in {row.title, *row.names}]
+        owners = Counter(name for name, _ in claimed)
+        owners.update(name for row in self._curated.values() for name in row.minor_names)
+        return names | {name: title for name, title in claimed if owners[name] == 1}
+
+    def _fit_popularity(self) -> tuple[float, float]:
+        """The line from in-links in the sample to in-links in all of Wikipedia, as logarithms."""
+        pairs = np.log1p([(self._in_links[title], count) for title, count in self._true_in_links.items()])
+        slope, intercept = np.polyfit(pairs[:, 0], pairs[:, 1], 1)
+        return slope, intercept
+
+    def _popularity(self, title: str) -> float:
+        fitted = self._intercept + self._slope * math.log1p(self._in_links[title])
+        known = (
+            self._true_in_links.get(title, math.expm1(fitted)),
+            _PROMINENCE_LINKS[self._curated[title].prominence] if title in self._curated else 0,
+            _VITAL_LINKS[self._vital[title][0]] if title in self._vital else 0,
+            _NEWS_LINKS * self._in_news[title],
+        )
+        return math.log1p(max(known))
+
+    def _worth(self, title: str) -> float:
+        """How likely a reader of news is to meet the entity by name."""
+        if title in self._curated:
+            return math.inf
+        kind, last_word = self._kinds[title], unqualified(title).split()[-1]
+        seen = self._in_links[title] + 2 * self._anchored[title] + 10 * self._in_news[title]
+        worth = math.log1p(seen + self._true_in_links.get(title, 0) / 20)
+        worth += (title in self._qids) + (title in self._vital) + 0.3 * (title in self._articles)
+        if kind in NAMED_KINDS:
+            return worth + (1.2 if kind == Kind.ORGANISATION else 0.7)
+        if kind == Kind.CONCEPT or last_word.islower() or _TOPIC.search(title):
+            return worth - 2.5
+        return worth - 0.3
+
+    def _subject(self, title: str) -> Subject:
+        """The words of the name say nothing of the context, so the lead is taken from the definition on."""
+        lead = self._leads.get(title, "")
+        definition = re.search(r" (?:is|was|are|were) ", lead)
+        words = self._curated[title].group.words if title in self._curated else ""
+        qualifier = title.removeprefix(unqualified(title).partition(", ")[0])
+        context = f"{qualifier} {words} {lead[definition.end() :] if definition else lead}"
+        return Subject(self._kinds[title], context, self._qids.get(title, 0), self._popularity(title))

@@ -1,0 +1,119 @@
+"""Write the starter's evidence as a shard, and assemble it as a dump's would be."""
+
+import tempfile
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from hermes_nlp.kb import Kind, Source
+from hermes_nlp.kb.build.assembly import Recipe, assemble
+from hermes_nlp.kb.build.evidence import Collector, unqualified
+from hermes_nlp.kb.build.shards import Shard
+from hermes_nlp.kb.build.threads import Threads
+from hermes_nlp.kb.build.wikitext import Prose
+from hermes_nlp.kb.keys import title_key
+from training.kb.curated import Group, Row
+from training.kb.sample import Sample
+from training.kb.selection import NAMED_KINDS, Selection
+
+RECIPE = Recipe("en", "a sample of English Wikipedia, and a model-labelled table of names", least_signed=12)
+
+_CURATED_LINKS = {1: 6, 2: 15, 3: 40, 4: 100, 5: 300}
+_MINOR_SHARE = 0.15
+_MOST_LINKS = 2**16 - 1
+_MOST_GRAPH_TARGETS = 60
+"""The link graphs include navigation boxes, and would not fit whole. A longer list is thinned to this."""
+_MOST_PAGE_TARGETS = 250
+
+
+class Starter:
+    def __init__(self, sample: Sample, curated: dict[str, Row], selection: Selection) -> None:
+        self._sample, self._curated, self._selection = sample, curated, selection
+        self._keys = {title: title_key(title) for title in selection.subjects}
+        self._voters = {title for title, subject in selection.subjects.items() if subject.kind != Kind.CONCEPT}
+
+    def write(self, out: Path, leaves_out: Callable[[str], bool]) -> None:
+        """``leaves_out`` names the pages whose text and links are not to be used."""
+        collector = Collector()
+        for title, subject in self._selection.subjects.items():
+            collector.add_article(title, subject)
+        anchors = Counter[str]()
+        for title, prose in self._sample.prose.items():
+            if not leaves_out(title):
+                collector.add_prose(self._without_descriptions(prose))
+                anchors.update({prose.text[start:end] for start, end, _ in prose.spans})
+        self._add_names(collector)
+        self._add_curated_names(collector, anchors)
+        for targets in self._link_lists(leaves_out):
+            collector.add_source([self._keys[title] for title in targets] if len(targets) > 1 else [])
+        with tempfile.TemporaryDirectory() as folder:
+            shard = Shard(Path(folder) / "shard")
+            collector.write(shard)
+            assemble([shard], RECIPE, out, Threads())
+
+    def _without_descriptions(self, prose: Prose) -> Prose:
+        """Drop links such as "his successor", which take room and are no names."""
+        subjects, kept = self._selection.subjects, []
+        for span, target in zip(prose.spans, prose.targets, strict=True):
+            anchor, subject = prose.text[span[0] : span[1]], subjects.get(self._selection.main(target))
+            is_phrase = " " in anchor and anchor.rpartition(" ")[2].islower()
+            if not (subject and is_phrase and not target.startswith(anchor[1:], 1)):
+                kept.append((span, target))
+        return prose._replace(spans=[span for span, _ in kept], targets=[target for _, target in kept])
+
+    def _add_names(self, collector: Collector) -> None:
+        main, keys = self._selection.main, self._keys
+        for variant, title in self._selection.variants.items():
+            if title in keys:
+                collector.add_redirect(variant, title)
+        for name, title in self._sample.aliases:
+            if main(title) in keys and max(name) < "ɐ":  # English text does not write them in other alphabets.
+                collector.add_name(name, keys[main(title)], Source.ALIAS)
+        for text, title, count in self._sample.cells:
+            # A cell can hold more than its link's text, so it counts only if its words are all in the title.
+            if main(title) in keys and text[:1].isupper() and set(text.split()) <= set(title.replace(",", "").split()):
+                collector.add_name(text, keys[main(title)], Source.ANCHOR, min(count, 3))
+        for (acronym, title), count in self._selection.news.acronyms.items():
+            if title in keys:
+                collector.add_name(acronym, keys[title], Source.ALIAS, count)
+
+    def _add_curated_names(self, collector: Collector, anchors: Counter[str]) -> None:
+        """A curated name gets made-up links: by prominence, and enough to outweigh the sample's lean to history."""
+        owners = Counter(name for row in self._curated.values() for name in _main_names(row))
+        for row in self._curated.values():
+            base = _CURATED_LINKS[row.prominence]
+            links = {name: base + anchors[name] / owners[name] for name in _main_names(row)}
+            links |= {name: max(1, _MINOR_SHARE * base) for name in row.minor_names}
+            for name, count in links.items():
+                collector.add_name(name, self._keys[row.title], Source.CURATED, min(round(count), _MOST_LINKS))
+
+    def _link_lists(self, leaves_out: Callable[[str], bool]) -> Iterable[list[str]]:
+        """What each page links to. A news article, a curated row and a curated group each stand for a page too."""
+        for title, targets in self._sample.links.items():
+            if not leaves_out(title):
+                most = _MOST_PAGE_TARGETS if title in self._sample.prose else _MOST_GRAPH_TARGETS
+                yield self._thinned(title, targets, most) + self._voting([title])
+        yield from map(self._voting, self._selection.news.articles)
+        members: dict[Group, list[str]] = defaultdict(list)
+        for row in self._curated.values():
+            members[row.group].append(row.title)
+            yield self._voting([row.title, *row.related, *row.group.related])
+        yield from (self._voting([*titles, *group.related]) for group, titles in members.items())
+
+    def _voting(self, titles: Iterable[str]) -> list[str]:
+        return sorted(self._selection.mains(titles) & self._voters)
+
+    def _thinned(self, page: str, targets: set[str], most: int) -> list[str]:
+        """Keep curated entities first, then names, and otherwise draw by lot."""
+
+        def rank(title: str) -> tuple[bool, bool, int]:
+            is_name = self._selection.subjects[title].kind in NAMED_KINDS
+            return title not in self._curated, not is_name, zlib.crc32(f"{page}{title}".encode())
+
+        titles = self._voting(targets)
+        return titles if len(titles) <= most else sorted(titles, key=rank)[:most]
+
+
+def _main_names(row: Row) -> set[str]:
+    return {unqualified(row.title), *row.names} - set(row.minor_names)
