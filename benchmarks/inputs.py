@@ -32,7 +32,7 @@ def documents_in(path: Path, settings: Settings) -> list[CleanDocument]:
 
 def faults(expected: dict[str, Any], documents: list[CleanDocument]) -> list[str]:
     items = [document for document in documents if not document.parent]
-    places = {
+    places: dict[str, list[str | None]] = {
         "phrase": [part for item in items for part in (item.text, item.title, item.url)],
         "subject": [item.title for item in items[:1]],
         "attachment_phrase": [document.text for document in documents if document.parent],

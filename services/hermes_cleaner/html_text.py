@@ -11,9 +11,9 @@ from hermes_cleaner.content import tidy
 MOST_TAGS = 1_000_000
 NEVER_TEXT = "head, script, style, template, svg, iframe, object, select, textarea, video, audio, canvas, rt, rp"
 BLOCKS = (
-    "p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "blockquote", "pre", "table", "section", "article",
-    "header", "footer", "main", "aside", "nav", "figure", "figcaption", "address", "form", "fieldset", "details",
-    "summary", "center", "hr", "caption",
+    "p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "blockquote", "pre", "table", "section",
+    "article", "header", "footer", "main", "aside", "nav", "figure", "figcaption", "address", "form", "fieldset",
+    "details", "summary", "center", "hr", "caption",
 )  # fmt: skip
 PARAGRAPH_BREAK, _LINE_BREAK = "\x1d", "\x1e"  # To str.splitlines, each ends a line.
 _BREAKS = {

@@ -48,9 +48,13 @@ def _detect(sample: str) -> str:
     try:
         is_sure, _, ((_, code, share, _), *_) = pycld2.detect(sample, isPlainText=True)
     except pycld2.error:  # It refuses control characters.
-        return _detect(printable) if (printable := "".join(filter(str.isprintable, sample))) != sample else "und"
-    if is_sure and _code(code) and (len(sample) > _AMPLE or (share >= 80 and _code(code) in WIDELY_WRITTEN)):
+        printable = "".join(filter(str.isprintable, " ".join(sample.split())))
+        return _detect(printable) if printable != sample else "und"
+    is_ample = len(sample) > _AMPLE
+    if _code(code) and is_sure and (is_ample or (share >= 80 and _code(code) in WIDELY_WRITTEN)):
         return str(code)
+    if code == "en" and is_ample:
+        return "en"
     return _py3langid()(sample)[0]
 
 

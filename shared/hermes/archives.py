@@ -1,5 +1,6 @@
 """Unpacking ZIP, tar, gzip, bzip2 and xz as streams, within the limits on size and nesting."""
 
+import bz2
 import io
 import lzma
 import shutil
@@ -12,6 +13,8 @@ from contextlib import ExitStack
 from functools import partial
 from typing import IO, NamedTuple, cast
 
+from isal import igzip, isal_zlib
+
 from hermes.errors import BadItemError
 from hermes.formats import HEAD_SIZE, Format, extension_of
 from hermes.settings import Settings
@@ -19,7 +22,7 @@ from hermes.settings import Settings
 MEGABYTE = 1_000_000
 MOST_EXPANSION = 300
 _BUFFER = 1 << 18
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
 
 
@@ -122,10 +125,7 @@ def is_clutter(name: str) -> bool:
 
 
 def decompress(stream: io.BufferedReader, allowance: Allowance) -> io.BufferedReader:
-    import bz2
-    import gzip
-
-    opener = {b"B": bz2.open, b"\xfd": lzma.open}.get(stream.peek(1)[:1], gzip.open)
+    opener = {b"B": bz2.open, b"\xfd": lzma.open}.get(stream.peek(1)[:1], igzip.open)
     return metered(cast("Callable[[IO[bytes]], IO[bytes]]", opener)(stream), allowance.spend)
 
 

@@ -74,12 +74,12 @@ def _mediawiki(source: str) -> Content:
     from mwparserfromhell.nodes import Tag, Wikilink
 
     code = mwparserfromhell.parse(re.sub(r"<br */?>", "\n", _WIKI_HEADING.sub("\n\\1\n", source)), skip_style_tags=True)
-    for node in code.filter(forcetype=(Tag, Wikilink)):
+    for node in code.filter():
         if isinstance(node, Wikilink):
             node.text = " " if _UNSHOWN_LINK.match(str(node.title)) else node.text
-        elif node.tag == "ref":
+        elif isinstance(node, Tag) and node.tag == "ref":
             node.contents = ""
-        elif node.tag in ("td", "th", "dd") and not node.self_closing:
+        elif isinstance(node, Tag) and node.tag in ("td", "th", "dd") and not node.self_closing:
             node.contents.append(" ")
     return Content(
         tidy(re.sub(r"'{2,5}|__[A-Z]+__|(?m:^\{\|.*|^\|[-}].*)", "", code.strip_code())), _first_heading(source)

@@ -45,7 +45,7 @@ def _body(part: Message, attachments: list[File | Content], depth: int) -> str:
         return ""
     if part.is_multipart():
         return _composite_body(part, attachments, depth)
-    data = bytes(part.get_payload(decode=True) or b"")  # type: ignore[arg-type]
+    data = bytes(part.get_payload(decode=True) or b"")
     is_attached = part.get_content_disposition() == "attachment" or (filename and depth > 0)
     if (kind in _BODY_TYPES and not is_attached) or kind.startswith("multipart/"):
         return _text(part, decode(data, part.get_content_charset()).replace("\r\n", "\n"))

@@ -26,7 +26,7 @@ _MOST_AUTHORS = 50
 def stated_titles(tree: Document, statements: Statements) -> list[str]:
     element = tree.select_one("title:not(svg title)")
     titles = chain(statements.meta("og:title"), statements.linked("headline"), statements.meta("twitter:title"))
-    return [title for title in map(one_line, (*titles, element and element.text)) if title][:6]
+    return [title for title in map(one_line, (*titles, element.text if element else None)) if title][:6]
 
 
 def headline_of(outline: Outline, titles: list[str]) -> Paragraph | None:
@@ -92,7 +92,7 @@ def _names_in(byline: str) -> list[str]:
 def canonical_url(tree: Document, statements: Statements, url: str | None) -> str | None:
     """The address that the page gives itself. A fetched page cannot claim to be another site's, or its front page."""
     link = tree.select_one("link[rel~=canonical i][href]")
-    for stated in filter(None, (link and link.attr("href"), *statements.meta("og:url"))):
+    for stated in filter(None, (link.attr("href") if link else None, *statements.meta("og:url"))):
         try:
             parts = urlsplit(address := urljoin(url or "", stated.strip()))
         except ValueError:

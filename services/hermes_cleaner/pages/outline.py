@@ -15,11 +15,11 @@ class Box:
     """A block element. It holds the paragraphs from ``start`` up to ``end``."""
 
     tag: str
-    classes: str
-    marks: int
     parent: "Box | None"
     start: int
     end: int = 0
+    classes: str = ""
+    marks: int = 0
     weight: float = 0.0
     """How much prose it holds, that of nested boxes counting less."""
     trust: float = 1.0
@@ -44,11 +44,12 @@ class Outline:
 
     def __init__(self, root: Node) -> None:
         self.paragraphs: list[Paragraph] = []
-        self.boxes = [Box("", "", 0, None, 0)]
+        self.boxes = [Box("", None, 0)]
         self._pieces: list[str] = []
-        self._linked = 0
+        self._linked = self._unlinked = 0
         self._walk(root, self.boxes[0], False)
-        self._close(self.boxes[0])
+        self._end_paragraph(self.boxes[0])
+        self.boxes[0].end = len(self.paragraphs)
 
     def _walk(self, element: Node, box: Box, in_link: bool) -> None:
         pieces = self._pieces
@@ -77,20 +78,25 @@ class Outline:
                         pieces.append(" ")
 
     def _enter(self, element: Element, tag: str, parent: Box, in_link: bool) -> None:
-        self._close(parent)
-        classes = element.attr("class") or ""
-        box = Box(tag, classes, marks_of(element, tag, classes), parent, len(self.paragraphs))
+        if self._pieces:
+            self._end_paragraph(parent)
+        box, unlinked = Box(tag, parent, len(self.paragraphs)), self._unlinked
         self.boxes.append(box)
         self._walk(element, box, in_link)
-        self._close(box)
+        if self._pieces:
+            self._end_paragraph(box)
+        box.end = len(self.paragraphs)
         if box.end == box.start:
             self.boxes.pop()
+        elif self._unlinked > unlinked:  # Most boxes are menus, which their links give away at less cost.
+            box.classes = element.attr("class") or ""
+            box.marks = marks_of(element, tag, box.classes)
 
-    def _close(self, box: Box) -> None:
-        if self._pieces:
-            lines = [" ".join(line.split()) for line in "".join(self._pieces).split("\u2028")]
-            if text := "\n".join(lines).strip():
-                self.paragraphs.append(Paragraph(text, self._linked, box, len(self.paragraphs)))
-            self._pieces.clear()
-            self._linked = 0
-        box.end = len(self.paragraphs)
+    def _end_paragraph(self, box: Box) -> None:
+        text = "".join(self._pieces)
+        lines = [" ".join(line.split()) for line in text.split("\u2028")] if "\u2028" in text else None
+        if text := "\n".join(lines).strip() if lines else " ".join(text.split()):
+            self.paragraphs.append(Paragraph(text, self._linked, box, len(self.paragraphs)))
+            self._unlinked += self._linked < len(text) or box.tag == "p"
+        self._pieces.clear()
+        self._linked = 0

@@ -41,7 +41,7 @@ def read_page(html: str, url: str | None, settings: Settings) -> Content:
 
 
 def _day_first(tree: Document, settings: Settings) -> bool | None:
-    stated = day_first_in(tree.root and tree.root.attr("lang"))
+    stated = day_first_in(tree.root.attr("lang") if tree.root else None)
     return day_first_in(settings.locale) if stated is None else stated
 
 

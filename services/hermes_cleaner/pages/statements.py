@@ -34,7 +34,7 @@ class Statements:
 
     def linked_names(self, key: str) -> list[str]:
         """The people or bodies that a JSON-LD property names, directly or by reference."""
-        value = next((node[key] for node in self._nodes if node.get(key)), [])
+        value: object = next((node[key] for node in self._nodes if node.get(key)), [])
         names = (self._name_of(each) for each in (value if isinstance(value, list) else [value]))
         return [unescape(name) for name in names if isinstance(name, str)]
 

@@ -14,6 +14,8 @@ from hermes_cli.terminal import counted, print_json, progress, warn
 from hermes_producer.intake import Intake
 from hermes_producer.reading import is_url, read, total_size
 
+_Pool = WorkerPool[RawItem | Unreadable, list[CleanDocument | Unreadable]]
+
 
 @click.command("clean")
 @click.argument("files", nargs=-1, required=True)
@@ -54,8 +56,7 @@ def _cleaned(files: tuple[str, ...], intake: Intake) -> Iterator[CleanDocument |
             origins.append(item.origin or "")
             yield item
 
-    pool: WorkerPool[RawItem | Unreadable, list[CleanDocument | Unreadable]]
-    with WorkerPool("hermes_cleaner.cleaning:cleaner", intake.settings) as pool:
+    with _Pool("hermes_cleaner.cleaning:cleaner", intake.settings) as pool:
         for results in pool.map(items(), _size):
             origin = origins.popleft()
             yield from [Unreadable(origin, results.cause)] if isinstance(results, Failed) else results
