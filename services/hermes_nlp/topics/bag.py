@@ -1,0 +1,62 @@
+"""A document as a bag of weighted words. Training reads texts the same way."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hermes_nlp.kernels import Floats, Ints, kernel
+from hermes_nlp.vocabulary import Quantised
+
+# News says first what it is about. A word of the title, or the body's first, counts 1 + _LEAD_BONUS times, and the
+# bonus has halved after _LEAD tokens.
+_LEAD_BONUS = 2.0
+_LEAD = 25.0
+
+
+class Bag(NamedTuple):
+    """The distinct words, each weighted by its count and its rarity. The weights make a unit vector."""
+
+    rows: Ints
+    weights: Floats
+
+    def total(self, table: Quantised) -> Floats:
+        """The weighted sum of these words' rows of ``table``."""
+        totals = np.zeros(table.shape[1], np.float32)
+        _add_up(table.take(self.rows, 0), self.weights, totals)
+        return totals
+
+
+def bag_of_words(rows: Ints, rarity: Floats, body_token: int = 0) -> Bag:
+    distinct, weights = np.empty(len(rows), np.int32), np.zeros(len(rows), np.float32)
+    count = _gather(rows, rarity, body_token, np.zeros(len(rarity), np.uint16), distinct, weights)
+    return Bag(distinct[:count], weights[:count])
+
+
+@kernel
+def _gather(
+    rows: Ints, rarity: Floats, body_token: int, places: NDArray[np.uint16], distinct: Ints, weights: Floats
+) -> int:
+    size = 0
+    for token in range(len(rows)):
+        row = rows[token]
+        if rarity[row] > 0:
+            if not places[row]:
+                distinct[size] = row
+                size += 1
+                places[row] = size
+            weights[places[row] - 1] += rarity[row] * (1 + _LEAD_BONUS * _LEAD / (_LEAD + max(token - body_token, 0)))
+    squares = 0.0
+    for word in range(size):
+        squares += weights[word] * weights[word]
+    for word in range(size):
+        weights[word] /= math.sqrt(squares)
+    return size
+
+
+@kernel
+def _add_up(table: Quantised, weights: Floats, totals: Floats) -> None:
+    for word in range(len(weights)):
+        for column in range(len(totals)):
+            totals[column] += weights[word] * np.float32(table[word, column])

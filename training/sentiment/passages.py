@@ -1,0 +1,42 @@
+"""Examples as the small network reads them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from hermes_nlp.sentiment.reading import passage_bounds, token_rows
+from hermes_nlp.text.tokens import tokenise
+from hermes_nlp.vocabulary import load_vocabulary
+from training.sentiment.examples import Example, Odds
+
+_LONGEST = 120
+
+
+class Passage(NamedTuple):
+    rows: np.ndarray
+    spans: list[tuple[int, int, bool]]
+    """The first and stop token of each thing to judge, and whether it is the whole passage."""
+    tones: list[Odds]
+
+
+def read_passages(examples: Iterable[Example], row_count: int) -> Iterator[Passage]:
+    for example in examples:
+        tokens = tokenise(example.text)
+        spans = [
+            (int(tokens.end.searchsorted(target.start, "right")), int(tokens.start.searchsorted(target.end)))
+            for target in example.targets
+        ]
+        rows = token_rows(load_vocabulary(), row_count, tokens, np.array(spans, np.int32).reshape(-1, 2))
+        bounds = passage_bounds(tokens).tolist()
+        for begin, end in pairwise(bounds):
+            judged = [
+                ((first - begin, min(stop, end) - begin, False), target.tone)
+                for (first, stop), target in zip(spans, example.targets, strict=True)
+                if begin <= first < min(stop, end) and any(target.tone)
+            ]
+            if len(bounds) == 2 and any(example.tone):
+                judged.append(((0, end, True), example.tone))
+            if judged and end - begin <= _LONGEST:
+                yield Passage(rows[begin:end], *map(list, zip(*judged, strict=True)))

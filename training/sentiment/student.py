@@ -1,0 +1,133 @@
+"""The small network in PyTorch, as it is trained. ``hermes_nlp.sentiment.network`` runs it in the product."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+from hermes_nlp.sentiment.network import CLAUSES, MEMORY, PATTERNS, REACH, Network
+from training.sentiment.passages import Passage
+from training.words.encoder import like_lengths
+
+_BATCH = 128
+_WORD_SIZE = 64
+_WORD_DROPOUT = 0.04
+_STEPS = (1, 2, 3, 4, 5, 7, 9, 12, 16, 22)  # Distances between two of these share their weights.
+
+
+class Batch(NamedTuple):
+    rows: torch.Tensor
+    lengths: torch.Tensor
+    spans: torch.Tensor
+    """Of each thing to judge: its passage, first and stop token, and whether it is the whole passage."""
+    tones: torch.Tensor
+
+
+def collate(passages: Sequence[Passage]) -> Batch:
+    lengths = [len(passage.rows) for passage in passages]
+    rows = np.zeros((len(passages), max(lengths)), np.int64)
+    for number, passage in enumerate(passages):
+        rows[number, : lengths[number]] = passage.rows
+    spans = [(number, *span) for number, passage in enumerate(passages) for span in passage.spans]
+    tones = np.array([tone for passage in passages for tone in passage.tones], np.float32)
+    return Batch(*map(torch.from_numpy, (rows, np.array(lengths), np.array(spans), tones)))
+
+
+class Student(nn.Module):
+    """Words reach the LSTMs through layers over their ``features``, which the export folds into one table."""
+
+    def __init__(self, features: np.ndarray, pauses: np.ndarray) -> None:
+        super().__init__()
+        self.features, self.pauses = torch.from_numpy(features), torch.from_numpy(pauses)
+        self.describe = nn.Sequential(nn.Linear(features.shape[1], 128), nn.GELU(), nn.Linear(128, _WORD_SIZE))
+        self.ahead, self.back = (nn.LSTM(_WORD_SIZE, MEMORY, batch_first=True) for _ in range(2))
+        self.detect = nn.Linear(2 * MEMORY, PATTERNS, bias=False)
+        self.places = nn.Parameter(torch.zeros(2 * len(_STEPS) + 2, PATTERNS))
+        self.clauses = nn.Parameter(torch.zeros(2 * CLAUSES, PATTERNS))
+        self.combine = nn.Linear(PATTERNS + 2 * MEMORY, PATTERNS)
+        self.decide = nn.Linear(PATTERNS, 6)
+        distances = torch.arange(-REACH, REACH + 1)
+        steps = torch.bucketize(distances.abs(), torch.tensor(_STEPS), right=True)
+        self.place_of = torch.cat([len(_STEPS) + distances.sign() * steps, torch.tensor([len(self.places) - 1])])
+        with torch.no_grad():
+            self.places[:-1] -= 0.05 * (torch.arange(len(self.places) - 1) - len(_STEPS)).abs()[:, None]
+
+    def forward(self, batch: Batch) -> torch.Tensor:
+        ahead, back = self._read(batch)
+        passage, first, stop, whole = batch.spans.T
+        found = self.detect(torch.cat([ahead, back], 2)).index_select(0, passage) + self._placing(batch)
+        summary = torch.cat([found.max(1).values.relu(), ahead[passage, stop - 1], back[passage, first]], 1)
+        toward, overall = self.decide(self.combine(nn.functional.dropout(summary, 0.05, self.training)).relu()).split(
+            3, 1
+        )
+        return torch.where(whole[:, None] > 0, overall, toward)
+
+    def _read(self, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
+        rows = batch.rows * (torch.rand(batch.rows.shape) > _WORD_DROPOUT * self.training)
+        distinct, numbers = rows.unique(return_inverse=True)
+        words = nn.functional.dropout(self.describe(self.features[distinct]), 0.15, self.training)
+        count, width = rows.shape
+        mirror = (batch.lengths[:, None] - 1 - torch.arange(width)) % width + width * torch.arange(count)[:, None]
+        ahead = self.ahead(nn.functional.embedding(numbers, words))[0]
+        back = self.back(nn.functional.embedding(numbers.flatten()[mirror], words))[0]
+        return ahead, nn.functional.embedding(mirror, back.flatten(0, 1))
+
+    def _placing(self, batch: Batch) -> torch.Tensor:
+        """What each token's distance from a target, and what lies between them, add to its patterns."""
+        passage, first, stop, whole = batch.spans.T[..., None]
+        rows, token = batch.rows[passage[:, 0]], torch.arange(batch.rows.shape[1])
+        before, after = token < first, token >= stop
+        distance = (token - first) * before + (token - stop + 1) * after
+
+        def crossed(marks: torch.Tensor) -> torch.Tensor:
+            return (marks & after).cumsum(1) + (marks & before).flip(1).cumsum(1).flip(1)
+
+        clause = crossed(self.pauses[rows]).clamp(max=2) * 2 + (crossed(rows == len(self.features) - 1) > 0)
+        place = torch.where(whole > 0, 2 * REACH + 1, distance.clamp(-REACH, REACH) + REACH)
+        table = (self.places[:, None] + self.clauses).flatten(0, 1)
+        table = torch.cat([table, torch.full((1, PATTERNS), -1e4)])
+        entry = self.place_of[place] * len(self.clauses) + clause + CLAUSES * after
+        unseen = (distance.abs() > REACH) | (token >= batch.lengths[passage])
+        return nn.functional.embedding(entry.masked_fill(unseen, len(table) - 1), table)
+
+    def learn(self, passages: Sequence[Passage], epochs: int, rate: float) -> None:
+        random = np.random.default_rng(0)
+        lengths = [len(passage.rows) for passage in passages]
+        batches = [batch for _ in range(epochs) for batch in like_lengths(lengths, _BATCH, random)]
+        optimiser = torch.optim.AdamW(self.parameters(), rate, weight_decay=0.05, fused=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(
+            optimiser, rate, len(batches), pct_start=0.05, anneal_strategy="linear", cycle_momentum=False
+        )
+        self.train()
+        for numbers in batches:
+            batch = collate([passages[number] for number in numbers])
+            loss = nn.functional.cross_entropy(self(batch), batch.tones)
+            optimiser.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(self.parameters(), 1.0, foreach=True)
+            optimiser.step()
+            schedule.step()
+        self.eval()
+
+    @torch.no_grad()
+    def export(self) -> Network:
+        words = self.describe(self.features)
+        lstms = (self.ahead, self.back)
+        # A sigmoid is (1 + tanh(x / 2)) / 2. With the halving done here, the product applies tanh to all four gates.
+        halves = torch.tensor([0.5, 0.5, 1, 0.5]).repeat_interleave(MEMORY)
+        gates = torch.stack([(words @ m.weight_ih_l0.T + m.bias_ih_l0 + m.bias_hh_l0) * halves for m in lstms], 1)
+        scales = gates.abs().amax(0) / 127
+        tensors = Network(
+            words=(gates / scales).round().to(torch.int8),
+            scales=scales,
+            pauses=self.pauses.to(torch.uint8),
+            recur=torch.stack([lstm.weight_hh_l0.T * halves for lstm in lstms]),
+            detect=self.detect.weight.T,
+            places=self.places[self.place_of],
+            clauses=self.clauses,
+            combine=torch.cat([self.combine.weight.T, self.combine.bias[None]]),
+            decide=torch.cat([self.decide.weight.T, self.decide.bias[None]]),
+        )
+        return Network(*(np.ascontiguousarray(tensor.detach().numpy()) for tensor in tensors))

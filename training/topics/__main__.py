@@ -1,0 +1,127 @@
+"""Train the model of topics: ``python -m training.topics DATA WORK``, after ``training.words``."""
+
+import argparse
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy import optimize, sparse, special
+
+from hermes_nlp.text.tokens import tokenise
+from hermes_nlp.topics.bag import Bag, bag_of_words
+from hermes_nlp.vocabulary import load_vocabulary
+from training.words.corpus import read_rows, recent_events
+from training.words.storage import save_model
+
+TOPICS = tomllib.loads(Path(__file__).with_name("topics.toml").read_text(encoding="utf-8"))
+LABELS = list(TOPICS)
+
+_UNRELATED = 0.45  # Words with a lower cosine have nothing to do with each other.
+_POLITICS = 0.8  # Politicians talk of everything. A story of theirs about schools is first of all about education.
+_WITHOUT_A_SECTION = ("education", "environment", "human interest", "labour", "religion", "society", "weather")
+_ALWAYS_KEPT = ("conflict, war and peace", "disaster, accident and emergency incident")
+_MADE_UP = 200  # Bags for each topic.
+_WORD_PENALTY, _MEANING_PENALTY = 0.5, 0.5
+_BALANCE = 0.25  # 0 weighs every text alike, and 1 every topic.
+
+
+def read_bag(text: str) -> Bag:
+    vocabulary = load_vocabulary()
+    return bag_of_words(vocabulary.rows(tokenise(text).word), vocabulary.rarity)
+
+
+def as_matrix(bags: Sequence[Bag]) -> sparse.csr_array:
+    rows, weights = map(np.concatenate, zip(*bags, strict=True))
+    starts = np.cumsum([0, *(len(bag.rows) for bag in bags)])
+    return sparse.csr_array((weights, rows, starts), shape=(len(bags), len(load_vocabulary().rarity)))
+
+
+def summaries(data: Path) -> tuple[sparse.csr_array, np.ndarray]:
+    rows = read_rows(data / "topics/current-events.train.jsonl.gz")
+    sections = {row["section"]: row["labels"][0] for row in rows}
+    labels = {text: sections[section] for section, text in recent_events(data) if section in sections}
+    labels |= {row["text"]: row["labels"][0] for row in rows}
+    return as_matrix([read_bag(text) for text in labels]), np.array([LABELS.index(label) for label in labels.values()])
+
+
+def closeness_to_topics(meanings: np.ndarray) -> np.ndarray:
+    """For each word and topic, from 0 to 1: how near the word is to the nearest of the topic's own."""
+    cosines = np.stack([(meanings @ meanings[read_bag(topic["words"]).rows].T).max(1) for topic in TOPICS.values()], 1)
+    return np.maximum(cosines - _UNRELATED, 0) / (1 - _UNRELATED)
+
+
+def refile(labels: np.ndarray, closeness: np.ndarray) -> np.ndarray:
+    """Move the summaries that are plainly about a topic for which Wikipedia has no section."""
+    nearest, filed = closeness.argmax(1), closeness[np.arange(len(labels)), labels]
+    is_plain = closeness.max(1) > np.maximum(0.55, filed + 0.3)
+    names = np.array(LABELS)
+    may_move = np.isin(names[nearest], _WITHOUT_A_SECTION) & ~np.isin(names[labels], _ALWAYS_KEPT)
+    return np.where(is_plain & may_move, nearest, labels)
+
+
+def made_up(closeness: np.ndarray, frequencies: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    """Each topic's written examples, and bags of a few words close to it among others drawn at random."""
+    random = np.random.default_rng(0)
+
+    def draw(odds: np.ndarray, count: int) -> np.ndarray:
+        return random.choice(len(odds), (_MADE_UP, count), p=odds / odds.sum(dtype=float))
+
+    bags, labels = [], []
+    for number, topic in enumerate(TOPICS.values()):
+        mixed = np.hstack([draw(closeness[:, number].astype(float) ** 3, 4), draw(frequencies.astype(float), 7)])
+        bags += [bag_of_words(rows, load_vocabulary().rarity) for rows in mixed.astype(np.int32)]
+        bags += [read_bag(text) for text in topic["examples"]] * 10
+        labels += [number] * (len(bags) - len(labels))
+    return as_matrix(bags), np.array(labels)
+
+
+def fit(bags: sparse.csr_array, labels: np.ndarray, meanings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Logistic regression. A word's weights are its own plus a function of its meaning, which reaches unseen words."""
+    counts = np.bincount(labels)
+    importance = ((np.median(counts[labels]) / counts[labels]) ** _BALANCE).astype(np.float32)[:, None]
+    wanted = np.eye(len(LABELS), dtype=np.float32)[labels] * importance
+
+    def unpack(flat: np.ndarray) -> list[np.ndarray]:
+        return np.split(flat.astype(np.float32).reshape(-1, len(LABELS)), [len(meanings), -1])
+
+    def loss_and_slope(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        own, shared, bias = unpack(flat)
+        logs = special.log_softmax(bags @ (own + meanings @ shared) + bias, 1)
+        errors = np.exp(logs) * importance - wanted
+        slope = bags.T @ errors
+        penalty = _WORD_PENALTY * np.sum(own**2, dtype=float) + _MEANING_PENALTY * np.sum(shared**2, dtype=float)
+        slopes = [slope + _WORD_PENALTY * own, meanings.T @ slope + _MEANING_PENALTY * shared, errors.sum(0)]
+        return penalty / 2 - np.sum(wanted * logs, dtype=float), np.vstack(slopes).ravel().astype(float)
+
+    start = np.zeros((sum(meanings.shape) + 1) * len(LABELS))
+    result = optimize.minimize(
+        loss_and_slope, start, jac=True, method="L-BFGS-B", options={"maxiter": 120, "maxcor": 5}
+    )
+    own, shared, bias = unpack(result.x)
+    return own + meanings @ shared, bias[0]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    arguments = parser.parse_args()
+    meanings = np.load(arguments.work / "meanings.npy")
+    meanings /= np.linalg.norm(meanings, axis=1, keepdims=True)
+    closeness = closeness_to_topics(load_vocabulary().vectors / np.float32(127))
+
+    bags, labels = summaries(arguments.data)
+    more_bags, more_labels = made_up(closeness, bags.sum(0))
+    labels = np.concatenate([refile(labels, bags @ closeness), more_labels])
+    weights, bias = fit(sparse.vstack([bags, more_bags], "csr"), labels, meanings)
+
+    closeness[:, LABELS.index("politics")] *= _POLITICS
+    table = np.hstack([weights, closeness])
+    scales = np.abs(table).max(0) / 127
+    arrays = {"words": (table / scales).round().astype(np.int8), "scales": scales, "bias": bias}
+    save_model("topics", arrays, labels=LABELS)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Rebuild the vocabulary and its word vectors."""

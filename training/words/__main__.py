@@ -1,0 +1,103 @@
+"""Choose the vocabulary and distil its vectors: ``python -m training.words DATA WORK``.
+
+WORK is a folder for what the training of tone and topics needs and the product does not. Retrain both after this.
+"""
+
+import argparse
+import json
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from hermes_nlp.text.tokens import tokenise
+from hermes_nlp.text.words import DIGITS, LOWER, word_hash
+from hermes_nlp.vocabulary import ROW_BITS, Vocabulary
+from training.sentiment.lexicon import word_classes
+from training.words.corpus import paragraphs, read_rows, recent_events
+from training.words.encoder import embed, load_encoder
+from training.words.storage import save_model
+
+_ORDINARY_WORDS = 26_000
+_NAMES = 12_000
+_DIMENSIONS = 128
+_HALF_RARE = 5e-4  # The frequency at which a word's rarity is one half.
+_EMOJI = [*map(chr, range(0x1F300, 0x1F650)), *map(chr, range(0x1F90C, 0x1F9A0))]
+
+
+def texts(data: Path) -> Iterator[str]:
+    sets = [*sorted(data.glob("sentiment/*.train.jsonl.gz")), data / "topics/current-events.train.jsonl.gz"]
+    for path in (*sets, data / "ner/btc.train.jsonl.gz"):
+        yield "\n\n".join(dict.fromkeys(row["text"] for row in read_rows(path)))
+    yield "\n\n".join(text for _, text in recent_events(data))
+    for pages in ("articles-congress-2018", "articles-mixed-2020", "articles-featured-2019"):
+        yield "\n\n".join(paragraphs(data, pages, 8_000))
+
+
+def count_words(corpus: Iterable[str]) -> tuple[Counter[str], Counter[str]]:
+    """How often each word is written, and how often with no capital."""
+    every, small = Counter(), Counter()
+    for text in corpus:
+        tokens = tokenise(text)
+        kept = tokens.shape != DIGITS
+        _, first, word, counts = np.unique(tokens.word[kept], True, True, True)
+        uncapitalised = np.bincount(word, (tokens.shape[kept] == LOWER) | (tokens.shape[kept] > DIGITS))
+        for token, count, plain in zip(np.flatnonzero(kept)[first], counts, uncapitalised, strict=True):
+            spelling = tokens.words(token, token + 1).lower().replace("’", "'")
+            every[spelling] += int(count)
+            small[spelling] += int(plain)
+    return every, small
+
+
+def choose_words(every: Counter[str], small: Counter[str], pieces: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Ordinary words and names. Being one of the encoder's own pieces shows that a word is common elsewhere."""
+    topics = tomllib.loads((Path(__file__).parents[1] / "topics/topics.toml").read_text(encoding="utf-8"))
+    wanted = {word for words in word_classes() for word in words if "_" not in word} | {"i", *_EMOJI}
+    keywords = {word for topic in topics.values() for word in topic["words"].split()}
+    worth = every + Counter({piece: 4 for piece in pieces if piece.isalpha() and piece.isascii()})
+    worth += Counter(dict.fromkeys(wanted | keywords, 20))
+    ranked = {word_hash(word): word for word in sorted(worth, key=lambda word: (-worth[word], word))}.values()
+    is_name = {word: word not in wanted and small[word] < 0.04 * every[word] for word in ranked}
+    ordinary = [word for word in ranked if not is_name[word]]
+    return ordinary[:_ORDINARY_WORDS], [word for word in ranked if is_name[word]][:_NAMES]
+
+
+def hash_table(words: list[str]) -> np.ndarray:
+    slots = np.zeros(1 << (2 * len(words)).bit_length(), np.uint64)
+    for row, word in enumerate(words[1:], 1):
+        value = word_hash(word)
+        slot = value % len(slots)
+        while slots[slot]:
+            slot = (slot + 1) % len(slots)
+        slots[slot] = value >> ROW_BITS << ROW_BITS | row
+    return slots
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    arguments = parser.parse_args()
+    tokeniser, encoder = load_encoder()
+    every, small = count_words(texts(arguments.data))
+    ordinary, names = choose_words(every, small, tokeniser.get_vocab())
+    words = ["", *ordinary, *names]
+
+    meanings = embed(tokeniser, encoder, words)
+    meanings -= meanings.mean(0)
+    vectors = meanings @ np.linalg.eigh(meanings.T @ meanings)[1][:, : -_DIMENSIONS - 1 : -1]
+    vectors *= 127 / np.linalg.norm(vectors, axis=1, keepdims=True)
+    rarity = _HALF_RARE / (_HALF_RARE + np.array([every[word] for word in words]) / every.total())
+    rarity *= [word.isalpha() and len(word) > 1 for word in words]
+
+    vocabulary = Vocabulary(hash_table(words), vectors.round().astype(np.int8), rarity.astype(np.float32))
+    save_model("words", vocabulary._asdict())
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    (arguments.work / "ordinary-words.json").write_text(json.dumps(["", *ordinary]), encoding="utf-8")
+    np.save(arguments.work / "meanings.npy", meanings)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+"""The pretrained model that the word vectors and the teacher of tone start from."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+NAME = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def load_encoder():
+    """Return the tokeniser and the model. Dropout is off, as on a CPU it costs more than it gains."""
+    model = AutoModel.from_pretrained(NAME, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0)
+    return AutoTokenizer.from_pretrained(NAME), model
+
+
+def like_lengths(lengths: Sequence[int], size: int, random: np.random.Generator | None = None) -> list[np.ndarray]:
+    """Cut items into batches that need little padding, in a shuffled order if given ``random``."""
+    noise = random.uniform(0.85, 1.15, len(lengths)) if random else 1
+    order = np.argsort(np.array(lengths) * noise, kind="stable")
+    batches = [order[first : first + size] for first in range(0, len(order), size)]
+    if random:
+        random.shuffle(batches)
+    return batches
+
+
+@torch.inference_mode()
+def embed(tokeniser, encoder, words: Sequence[str]) -> np.ndarray:
+    """What each word means to the encoder when it stands alone, as a unit vector. An emoji is read by its name."""
+    spelt = [unicodedata.name(word, word) if len(word) == 1 and word >= "☀" else word for word in words]
+    vectors = torch.empty(len(words), encoder.config.hidden_size)
+    for batch in like_lengths([len(ids) for ids in tokeniser(spelt)["input_ids"]], 256):
+        pieces = tokeniser([spelt[number] for number in batch], padding=True, return_tensors="pt")
+        with torch.autocast("cpu", torch.bfloat16):
+            states = encoder(**pieces).last_hidden_state.float()
+        vectors[batch] = (states * pieces["attention_mask"][..., None]).sum(1)
+    return torch.nn.functional.normalize(vectors).numpy()
