@@ -1,4 +1,4 @@
-"""Rebuild the name finder: ``python -m training.names DATA``. It reads the starter knowledge base, so build that first."""
+"""Rebuild the name finder: ``python -m training.names DATA``. Build the starter knowledge base first."""
 
 import random
 import re

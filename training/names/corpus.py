@@ -23,11 +23,13 @@ _WORK = re.compile(
 _ADJECTIVE = re.compile(r"(ans?|ese|ish|is?|ic|ch|wiss|eeks?|viets?|ists?|rats?|rabs?|ims?|ews?|ern)$")
 _SMALL_WORDS = r"(?:of|the|and|for|on|in|to|de|la|du|da|van|von|der|al|el|bin|&)"
 _PROPER = re.compile(rf"[A-ZÀ-Þ]\S*(?: (?:{_SMALL_WORDS} )*(?:al-)?[A-ZÀ-Þ]\S*)*(?<![,:])")
-_TITLES = """President|Vice President|Prime Minister|Deputy Prime Minister|Chancellor|Senator|Governor|Mayor|Chairman|Chair
-|(?:Foreign|Finance|Defen[cs]e|Interior|Health|Justice|Treasury|Press|Home|Energy) (?:Minister|Secretary)|Minister|Premier
-|Secretary of (?:State|Defense)|Secretary[- ]General|Attorney General|Secretary|Speaker|Judge|Chief Justice|Ambassador
-|Representative|Congressman|Congresswoman|CEO|Chief Executive|Professor|Admiral|Lieutenant|Colonel|Captain|Sir|Director
-|(?:Mr|Mrs|Ms|Dr)\\.?|(?:Majority|Minority|Supreme) Leader""".replace("\n", "")
+_TITLES = (
+    r"President|Vice President|Prime Minister|Deputy Prime Minister|Chancellor|Senator|Governor|Mayor|Chairman|Chair"
+    r"|(?:Foreign|Finance|Defen[cs]e|Interior|Health|Justice|Treasury|Press|Home|Energy) (?:Minister|Secretary)"
+    r"|Minister|Premier|Secretary of (?:State|Defense)|Secretary[- ]General|Attorney General|Secretary|Speaker|Judge"
+    r"|Chief Justice|Ambassador|Representative|Congressman|Congresswoman|CEO|Chief Executive|Professor|Admiral"
+    r"|Lieutenant|Colonel|Captain|Sir|Director|(?:Mr|Mrs|Ms|Dr)\.?|(?:Majority|Minority|Supreme) Leader"
+)
 _NOT_NAMES = re.compile(
     rf"\b(?:(?:{_TITLES})(?!\w)|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b|I\b(?= [a-z])"
     r"|(?:January|February|March|April|May|June|July|August|September|October|November|December)\b(?! [A-Z]))"

@@ -1,5 +1,6 @@
 """Fit the name finder's weights: a conditional random field that learns from partly labelled text."""
 
+import itertools
 import random
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from training.names.corpus import NO_NAME, Example
 _NONE = 1 << OUTSIDE
 _RATE, _DROPOUT = 0.06, 0.2
 
-# A label's weight is its own plus one for its position, one for its type and one for any name, so that rare labels share.
+# A step for one label also moves those of the same position or type, so that rare labels learn from common ones.
 _SHARING = np.hstack(
     [np.eye(OUTSIDE), np.repeat(np.eye(4), TYPES, 0), np.tile(np.eye(TYPES), (4, 1)), np.ones((OUTSIDE, 1))]
 ).astype(np.float32)
@@ -25,7 +26,7 @@ _COUPLING = _SHARING @ _SHARING.T / 3
 
 
 class Encoded(NamedTuple):
-    """For each candidate unit: whether it touches the one before, its features, and a bit for each label it may have."""
+    """For each candidate unit: whether it touches the one before, its features, and a bit for each allowed label."""
 
     touches: np.ndarray
     rows: Ints
@@ -62,14 +63,14 @@ def fit(examples: Iterable[Encoded], epochs: int) -> np.ndarray:
 def _runs(example: Encoded) -> Iterable[Encoded]:
     """Cut an example where candidates do not touch, and drop the stretches that teach nothing."""
     bounds = [*np.flatnonzero(~example.touches).tolist(), len(example.touches)]
-    for first, stop in zip(bounds, bounds[1:], strict=False):
+    for first, stop in itertools.pairwise(bounds):
         if example.allowed[first:stop].min() < 2 * _NONE - 1:
             yield Encoded(*(part[first:stop] for part in example))
 
 
 def _allowed_labels(example: Example, tokens: Tokens, units: Units) -> Ints:
     form, capitals = units.traits[:, traits.FORM], units.traits[:, traits.CAPITALS]
-    is_opener = units.traits[:, traits.SETTING] & 4 > 0
+    is_opener = units.traits[:, traits.SETTING] & traits.OPENER > 0
     is_small = (form == LOWER) | (form == PUNCTUATION) | (form == DIGITS)
     is_common = is_opener & (capitals > 0) & (capitals <= traits.SELDOM_CAPITAL) & np.roll(is_small, -1)
     anywhere = sum(example.unlabelled << TYPES * position for position in range(4))

@@ -45,7 +45,7 @@ def build_lexicon(texts: Iterable[str], names: Mapping[str, int]) -> Codes:
 
 def _capitals(stream: np.ndarray, form: np.ndarray, setting: np.ndarray) -> np.ndarray:
     def count(*forms: int) -> np.ndarray:
-        return np.bincount(stream, np.isin(form, forms) & (setting & 4 == 0))
+        return np.bincount(stream, np.isin(form, forms) & (setting & units.OPENER == 0))
 
     small, title, upper = count(LOWER), count(TITLE, MIXED, units.INITIAL), count(UPPER, units.DOTTED)
     total = small + title + upper

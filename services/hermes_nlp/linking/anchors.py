@@ -57,8 +57,8 @@ def _match(
             form, before = traits[last, FORM], key
             if form >= ADDRESS or (form >= HANDLE and last > unit):
                 break
-            head = np.int64(start[first[last]] + (form >= HANDLE))
-            key = extend_key(key, codes, head, np.int64(end[first[last + 1] - 1]), names.letters)
+            head = start[first[last]] + (form >= HANDLE)
+            key = extend_key(key, codes, head, end[first[last + 1] - 1], names.letters)
             if key == before and codes[head] != _HYPHEN:
                 break
             if form != PUNCTUATION and (form != LOWER or lead == LOWER or may_end_small):

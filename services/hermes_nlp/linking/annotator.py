@@ -1,51 +1,79 @@
 """Fill in a document's mentions and entities."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from hermes.messages import Entity, EntityType, Mention
+from hermes.messages import Entity, Mention
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.linking.finder import find_names
-from hermes_nlp.linking.models import LEXICON, NAME_WEIGHTS
-from hermes_nlp.linking.units import consult_lexicon, split_units
+from hermes_nlp.linking.linker import Reading
+from hermes_nlp.linking.linkers import Linkers
+from hermes_nlp.linking.names import found_type, stands_alone
+from hermes_nlp.linking.spots import FIRST, START
+from hermes_nlp.text.tokens import Tokens
 
-_TYPES: tuple[EntityType, ...] = ("person", "organisation", "place", "other")
+_OPENING = 60  # Tokens. A name that first appears this far into the body gets half the credit for its position.
+
+
+@dataclass(slots=True)
+class _Named:
+    """An entity, with its spots and the score of each."""
+
+    entity: Entity
+    spots: list[tuple[int, float]]
 
 
 class LinkAnnotator:
-    version = "names-1"
-
     def __init__(self, settings: Settings) -> None:
-        self._lexicon, self._weights = (np.asarray(np.load(path, mmap_mode="r")) for path in (LEXICON, NAME_WEIGHTS))
+        self._linkers = Linkers(settings)
+        self.version = self._linkers.version
 
     def annotate(self, analysis: Analysis) -> None:
         tokens, document = analysis.tokens, analysis.document
-        spots = []
-        if document.language == "en":
-            units = split_units(tokens)
-            consult_lexicon(units, self._lexicon)
-            for first, stop, kind in find_names(units, self._weights).tolist():
-                first, stop = units.first.item(first), units.first.item(stop)
-                if kind < 3:
-                    spots.append((first, stop, *tokens.span(first, stop), kind))
-        for start, end in set(analysis.targets):
-            first = int(tokens.end.searchsorted(start + tokens.body_offset, "right"))
-            stop = int(tokens.start.searchsorted(end + tokens.body_offset))
-            kinds = [spot[4] for spot in spots if spot[0] < stop and first < spot[1]]
-            spots = [spot for spot in spots if spot[0] >= stop or first >= spot[1]]
-            spots.append((first, stop, start, end, (*kinds, 3)[0]))
-        spots.sort()
-        numbers: dict[str, int] = {}
-        owners = []
-        for first, stop, start, end, kind in spots:
-            words = tokens.words(first, stop)
-            if words not in numbers:
-                numbers[words] = len(document.entities)
-                document.entities.append(Entity(words, None, _TYPES[kind], 1 / (2 + len(owners)), linked=False))
-                if kind == 0:
-                    numbers.setdefault(words.split()[-1], numbers[words])
-            owners.append(numbers[words])
-            entity = document.entities[numbers[words]]
-            document.mentions.append(Mention(start, end, None, None, entity.type, 0.0, None, first < tokens.body_token))
-        analysis.mention_tokens = np.array([spot[:2] for spot in spots], np.int32).reshape(-1, 2)
-        analysis.mention_entities = np.array(owners, np.int32)
+        reading = self._linkers.for_language(document.language).read(tokens, analysis.targets)
+        document.versions["linking"] = self.version = self._linkers.version
+        named = _entities(reading)
+        _weigh(named, reading.spots, tokens)
+        named.sort(key=lambda item: -item.entity.salience)
+        document.entities = [item.entity for item in named]
+
+        placed = sorted([(spot, place, score) for place, item in enumerate(named) for spot, score in item.spots])
+        mentions, body_offset = [], tokens.body_offset
+        numbers: list[int] = []
+        for spot, place, score in placed:
+            entity, (first, stop, start, end, _, _) = document.entities[place], reading.spots[spot]
+            offset = body_offset if start >= body_offset else 0
+            title = entity.name if entity.linked else None
+            mentions.append(
+                Mention(start - offset, end - offset, title, entity.qid, entity.type, score, None, start < body_offset)
+            )
+            numbers += (first, stop, place)
+        table = np.array(numbers, np.int32).reshape(-1, START + 1)
+        document.mentions = mentions
+        analysis.mention_tokens, analysis.mention_entities = table[:, :START].copy(), table[:, START].copy()
+
+
+def _entities(reading: Reading) -> list[_Named]:
+    """One for each linked entity, however many names it has, and one for each unlinked name."""
+    named: dict[str | int, _Named] = {}
+    for place, (name, link) in enumerate(zip(reading.names, reading.links, strict=True)):
+        if link:
+            if link.title not in named:
+                named[link.title] = _Named(Entity(link.title, link.qid, link.type or found_type(name)), [])
+            score = round(link.score, 3)
+            named[link.title].spots += [(spot, score) for spot in name.spots]
+        elif stands_alone(name):
+            named[place] = _Named(
+                Entity(name.text, None, found_type(name), linked=False), [(spot, 0.0) for spot in name.spots]
+            )
+    return list(named.values())
+
+
+def _weigh(named: list[_Named], spots: list[list[int]], tokens: Tokens) -> None:
+    """Half of salience is for frequency, three tenths for coming early, and a fifth for being in the title."""
+    most = max([len(item.spots) for item in named], default=1)
+    for item in named:
+        position = spots[min(item.spots)[0]][FIRST] - tokens.body_token
+        early = _OPENING / (_OPENING + max(position, 0))
+        item.entity.salience = round(0.5 * len(item.spots) / most + 0.3 * early + 0.2 * (position < 0), 3)

@@ -22,6 +22,7 @@ from hermes_nlp.linking.units import (
     ROLE,
     SEEN,
     SETTING,
+    STYLE,
     SUFFIX,
     WORD,
     Units,
@@ -115,7 +116,7 @@ def _choose(traits: Codes, likely: Bytes, chosen: Ints) -> int:
     for unit in range(MARGIN, len(traits) - MARGIN):
         form, capitals = traits[unit, FORM], traits[unit, CAPITALS]
         if form == LOWER:
-            is_casual = traits[unit, SETTING] & 3 == CASUAL
+            is_casual = traits[unit, SETTING] & STYLE == CASUAL
             likely[unit] = capitals >= MOSTLY_CAPITAL or (is_casual and (capitals == 0 or capitals > 2))
         else:
             likely[unit] = form < UNCASED or INITIAL <= form < ADDRESS
@@ -140,9 +141,7 @@ def _hash_features(traits: Codes, chosen: Ints, features: Ints, places: Ints, ro
         unit = chosen[at] + 0
         if unit > run_last:
             run_first, run_last = unit, unit
-            while is_capitalised(np.int64(traits[run_last, FORM])) and is_capitalised(
-                np.int64(traits[run_last + 1, FORM])
-            ):
+            while is_capitalised(traits[run_last, FORM]) and is_capitalised(traits[run_last + 1, FORM]):
                 run_last += 1
         for place in range(BEFORE_RUN):
             places[place] = unit + place - HERE
@@ -151,8 +150,8 @@ def _hash_features(traits: Codes, chosen: Ints, features: Ints, places: Ints, ro
         for feature in range(len(features)):
             value = np.uint64(feature + 1) * _MIX
             for part in range(3):
-                place = np.uint32(places[np.uint32(features[feature, part, 0])])
-                value = (value + traits[place, np.uint32(features[feature, part, 1])]) * _MIX
+                row = np.uint32(places[np.uint32(features[feature, part, 0])])
+                value = (value + traits[row, np.uint32(features[feature, part, 1])]) * _MIX
             rows[at, feature] = (value >> np.uint64(40)) & np.uint64(ROWS - 1)
 
 

@@ -13,8 +13,9 @@ from hermes_nlp.text.words import DIGITS, GLUED, LOWER, MIXED, OTHER, PUNCTUATIO
 
 # Forms of a unit, beyond the shapes of a token.
 INITIAL, DOTTED, HANDLE, HASHTAG, ADDRESS, EMPTY = range(OTHER + 1, OTHER + 7)
-# How a sentence uses capitals.
-PROSE, HEADLINE, SHOUTED, CASUAL = range(4)
+# The bits of SETTING: how the sentence uses capitals, whether any word would have one here, and what it touches.
+STYLE, OPENER, TOUCHING = 3, 4, 8
+PROSE, HEADLINE, SHOUTED, CASUAL = range(STYLE + 1)
 # The columns of ``Units.traits``. NOTHING is always zero.
 NOTHING, WORD, FORM, SETTING, PREFIX, SUFFIX, CLUSTER, FAMILY, CAPITALS, ROLE, SEEN, KNOWN, TRAITS = range(13)
 # The bits of SEEN: how else the document writes the word.
@@ -29,7 +30,7 @@ SELDOM_CAPITAL, MOSTLY_CAPITAL, ACRONYM = 2, 5, 7
 
 _STOP, _COMMA, _COLON, _AT, _HASH, _UNDERSCORE, _AMPERSAND = map(ord, ".,:@#_&")
 _APOSTROPHE, _CURLY, _QUOTE, _CURLY_QUOTE = map(ord, "'’\"“")
-_HTTP, _HTTPS, _WWW = (np.uint64(word_hash(word)) for word in ("http", "https", "www"))
+_HTTP, _HTTPS, _WWW, _L = (np.uint64(word_hash(word)) for word in ("http", "https", "www", "l"))
 _INC, _CORP, _CO, _LTD, _JR = (np.uint64(word_hash(word)) for word in ("inc", "corp", "co", "ltd", "jr"))
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -80,7 +81,7 @@ def _join(
         small, title, upper, is_opener = 0, 0, 0, 1
         while token < limit:
             lead, form, value, stop = codes[start[token]], shape[token] + 0, word[token], token + 1
-            if value == _HTTP or value == _HTTPS or value == _WWW:
+            if value in (_HTTP, _HTTPS, _WWW):
                 form = ADDRESS
             elif lead in (_AT, _HASH) and stop < limit and gap[stop] == GLUED and shape[stop] != PUNCTUATION:
                 form, value, stop = HANDLE if lead == _AT else HASHTAG, word[stop], stop + 1
@@ -99,13 +100,15 @@ def _join(
                         or (bridges and (is_letter or shape[stop + 1] == LOWER or form == DIGITS))
                         or (is_letter and form == DOTTED)
                         or (is_inside and (form == TITLE or is_letter))
-                        or (last == _INC or last == _CORP or last == _CO or last == _LTD or last == _JR)
+                        or last in (_INC, _CORP, _CO, _LTD, _JR)
                     )
                 elif mark in (_APOSTROPHE, _CURLY, _AMPERSAND, _AT):
-                    joins = bridges and shape[stop] > DIGITS
+                    is_article = mark not in (_AT, _AMPERSAND) and (form == LOWER or last == _L)  # As in l'Italie.
+                    joins = bridges and shape[stop] > DIGITS and not is_article
                     form = ADDRESS if joins and mark == _AT else form
                 else:
-                    joins = shape[stop] <= DIGITS or mark == _UNDERSCORE or form == ADDRESS
+                    is_word = shape[stop] <= DIGITS and shape[stop] != UNCASED and form != UNCASED
+                    joins = is_word or mark == _UNDERSCORE or form == ADDRESS
                 if not joins:
                     break
                 if mark != _STOP:
@@ -125,7 +128,7 @@ def _join(
             first[unit] = token
             traits[unit, WORD] = (value * _MIX) >> np.uint64(32)
             traits[unit, FORM], traits[unit, PREFIX], traits[unit, SUFFIX] = form, prefix, suffix
-            traits[unit, SETTING] = is_opener * 4 + (gap[token] == GLUED) * 8
+            traits[unit, SETTING] = is_opener * OPENER + (gap[token] == GLUED) * TOUCHING
             if tail - head > 3:
                 small, title, upper = small + (form == LOWER), title + (form == TITLE), upper + (form == UPPER)
             # A word after a colon or an opening quotation mark has a capital for the same reason as the first.
@@ -151,7 +154,7 @@ def _join(
 @kernel
 def _consult(traits: Codes, lexicon: Codes, seen: Bytes) -> None:
     for unit in range(MARGIN, len(traits) - MARGIN):
-        word, form = np.int64(traits[unit, WORD]), np.int64(traits[unit, FORM])
+        word, form = np.int64(traits[unit, WORD]), traits[unit, FORM]
         if form == EMPTY:
             continue
         slot = word & (len(lexicon) - 1)
@@ -163,7 +166,7 @@ def _consult(traits: Codes, lexicon: Codes, seen: Bytes) -> None:
         traits[unit, CLUSTER], traits[unit, FAMILY] = entry >> CLUSTER_SHIFT, entry >> FAMILY_SHIFT
         if form == LOWER:
             seen[word & (len(seen) - 1)] |= SEEN_SMALL
-        elif is_capitalised(form) and traits[unit, SETTING] & 7 == PROSE:
+        elif is_capitalised(form) and traits[unit, SETTING] & (OPENER | STYLE) == PROSE:
             seen[word & (len(seen) - 1)] |= SEEN_CAPITAL
     for unit in range(MARGIN, len(traits) - MARGIN):
         traits[unit, SEEN] = seen[traits[unit, WORD] & (len(seen) - 1)]

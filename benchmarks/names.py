@@ -1,0 +1,108 @@
+"""The name finder's accuracy, and the linker's speed, beside spaCy: ``python -m benchmarks.names DATA``."""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from benchmarks.linking import Row, document
+from hermes.messages import TaggedDocument
+from hermes.settings import load_settings
+from hermes_nlp.analysis import Analysis
+from hermes_nlp.linking.annotator import LinkAnnotator
+from hermes_nlp.pipeline import Pipeline
+from hermes_nlp.text.tokens import tokenise
+from training.names.corpus import read_rows
+
+_OURS = {"person": "PER", "organisation": "ORG", "place": "LOC"}
+_SPACY = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
+_PEER = """
+import json, sys, time, spacy
+nlp = spacy.load(sys.argv[1], enable=["ner"])
+nlp("Warm up.")
+texts = json.load(sys.stdin)
+started = time.process_time()
+found = [[(name.start_char, name.end_char, name.label_) for name in doc.ents] for doc in nlp.pipe(texts, batch_size=16)]
+json.dump([found, time.process_time() - started], sys.stdout)
+"""
+
+Names = list[tuple[int, int, str | None]]
+
+
+def ask_spacy(texts: list[str], options: argparse.Namespace) -> tuple[list[Names], float]:
+    command = [options.peer_python, "-c", _PEER, options.spacy_model]
+    found, seconds = json.loads(
+        subprocess.run(command, input=json.dumps(texts), stdout=subprocess.PIPE, text=True, check=True).stdout
+    )
+    # spaCy's labels include a leading "the" and a final "'s", and these sets do not: that is not held against it.
+    trimmed = [
+        [
+            (
+                start + 4 * (text[start:end].lower()[:4] == "the "),
+                start + len(text[start:end].removesuffix("'s").removesuffix("’s").rstrip()),
+                _SPACY.get(label),
+            )
+            for start, end, label in names
+        ]
+        for text, names in zip(texts, found, strict=True)
+    ]
+    return trimmed, seconds
+
+
+def f1(rows: list[Row], answers: list[Names]) -> float:
+    right = {
+        (at, name["start"], name["end"], name["type"])
+        for at, row in enumerate(rows)
+        for name in row["entities"]
+        if name["type"] != "MISC"
+    }
+    found = {(at, *name) for at, names in enumerate(answers) for name in names if name[2]}
+    return 200 * len(right & found) / (len(right) + len(found))
+
+
+def seconds_to_link(rows: list[Row]) -> float:
+    """Tokenising is included, as it is for spaCy."""
+    annotator, seconds = LinkAnnotator(load_settings()), 0.0
+    for row in [rows[0], *rows]:
+        clean = document(row)
+        tagged = TaggedDocument(id=clean.id, collection="public", kind="article", language="en", fetched=clean.fetched)
+        started = time.process_time()
+        annotator.annotate(Analysis(tagged, tokenise(clean.text, clean.title)))
+        seconds = seconds * (row is not rows[0]) + time.process_time() - started
+    return seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--peer-python", default=sys.executable, help="a Python that has spaCy")
+    parser.add_argument("--spacy-model", default="en_core_web_sm")
+    options = parser.parse_args()
+    pipeline = Pipeline(load_settings(), ["linking"])
+    for name in ("uner-pud", "btc", "wikigold", "wnut17"):
+        rows = read_rows(options.data / "ner" / f"{name}.dev.jsonl.gz")
+        ours = [
+            [(m.start, m.end, _OURS.get(m.type)) for m in pipeline.analyse(document(row)).document.mentions]
+            for row in rows
+        ]
+        theirs, _ = ask_spacy([row["text"] for row in rows], options)
+        print(f"{name:9} F1 {f1(rows, ours):.1f}, spaCy {f1(rows, theirs):.1f}")
+
+    articles = read_rows(options.data / "news" / "allsides.dev.jsonl.gz")
+    sample = articles[::30]
+    theirs, ours = (
+        ask_spacy([f"{row['title']}\n\n{row['text']}" for row in sample], options)[1],
+        seconds_to_link(sample),
+    )
+    each = 1000 / len(sample)
+    print(f"An article: {ours * each:.3f} ms, spaCy {theirs * each:.1f} ms: {theirs / ours:.0f} times as fast")
+    for count in (10, 100, 1000):
+        book = "\n\n".join(row["text"] for row in articles[:count])
+        words = len(book.split())
+        print(f"One text of {words:,} words: {seconds_to_link([{'text': book}]) / words * 9e5:.3f} ms for each 900")
+
+
+if __name__ == "__main__":
+    main()

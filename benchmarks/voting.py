@@ -1,0 +1,50 @@
+"""The three ways to find relatedness, as the candidates grow: ``python -m benchmarks.voting DATA``."""
+
+import argparse
+import dataclasses
+import time
+from pathlib import Path
+from typing import get_args
+
+from benchmarks.linking import NEWS, SHORT, counter, figures, gold
+from hermes.settings import load_settings
+from hermes_nlp.linking.linker import Linker
+from hermes_nlp.linking.linkers import Linkers
+from hermes_nlp.linking.spots import END, START
+from hermes_nlp.linking.voting import Mode, vote
+from hermes_nlp.text.tokens import tokenise
+from training.names.corpus import read_rows
+
+
+def links(linker: Linker, text: str) -> list[dict[str, object]]:
+    reading = linker.read(tokenise(text))
+    return [
+        {"start": reading.spots[spot][START], "end": reading.spots[spot][END], "title": link.title, "qid": link.qid}
+        for name, link in zip(reading.names, reading.links, strict=True)
+        if link
+        for spot in name.spots
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    english, count, rows = Linkers(load_settings()).for_language("en"), counter(data), gold(data, NEWS + SHORT)
+    articles = [tokenise(row["text"], row["title"]) for row in read_rows(data / "news" / "allsides.dev.jsonl.gz")[::30]]
+    print("most for a name | in an article | mode | µs of voting for an article | accuracy on five sets")
+    for most in (1, 2, 4, 8, 32):
+        linker = dataclasses.replace(english, most_candidates=most)
+        ballots = [linker.read(tokens).ballot for tokens in articles]
+        candidates = sum(len(ballot.name) for ballot in ballots) / len(ballots)
+        for mode in get_args(Mode):
+            accuracy = figures(count(row, links(dataclasses.replace(linker, mode=mode), row["text"])) for row in rows)
+            started = time.process_time()
+            for ballot in ballots:
+                vote(ballot, linker.base.graph, linker.base.pages, mode)
+            microseconds = (time.process_time() - started) / len(ballots) * 1e6
+            print(f"{most:2} | {candidates:3.0f} | {mode:7} | {microseconds:5.0f} | {accuracy}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+from typing import get_args
+
+import click
+
+from hermes.messages import EntityType
+from hermes.settings import load_settings
+from hermes_cli.terminal import json_option, plain, print_json, tell
+
+_NEXT = "It holds for new documents. `hermes replay QUERY` applies it to stored ones."
+
+
+@click.group("entity")
+def command() -> None:
+    """Keep your own entities, and correct links.
+
+    They are rows of entities.csv in the home, or of the file that the setting `entities` names. You can also edit it
+    in a spreadsheet. Running workers notice a change by themselves.
+
+    \b
+    Examples:
+      hermes entity add "Zorvex Holdings" --alias Zorvex --type organisation --related Rotterdam
+      hermes entity link ECB "England and Wales Cricket Board"
+      hermes entity block Mercury
+    """
+
+
+@command.command("add")
+@click.argument("name")
+@click.option("--alias", "aliases", multiple=True, help="Another name for it. Repeat for more.")
+@click.option("--type", "kind", type=click.Choice(get_args(EntityType), case_sensitive=False))
+@click.option("--related", multiple=True, help="An entity whose presence speaks for this one. Repeat for more.")
+def add(name: str, aliases: tuple[str, ...], kind: EntityType | None, related: tuple[str, ...]) -> None:
+    """Add an entity of your own, or more names for one of Wikipedia's.
+
+    \b
+    Examples:
+      hermes entity add "Zorvex Holdings" --alias Zorvex --alias ZVX --type organisation
+    """
+    from hermes_nlp.linking.entity_file import OwnEntity, add_entity
+
+    add_entity(load_settings(), OwnEntity(name.strip(), aliases, kind, related))
+    tell(f"Added {name}. {_NEXT}")
+
+
+@command.command("link")
+@click.argument("name")
+@click.argument("entity")
+def link(name: str, entity: str) -> None:
+    """Always link NAME to ENTITY: a Wikipedia title, or one of your own.
+
+    \b
+    Examples:
+      hermes entity link ECB "England and Wales Cricket Board"
+    """
+    from hermes_nlp.kb import knowledge_bases
+    from hermes_nlp.linking.entity_file import record_correction
+
+    settings = load_settings()
+    record_correction(settings, name, entity)
+    is_known = any(base.find_title(entity) is not None for base in knowledge_bases(settings).values())
+    origin = "" if is_known else ", an entity of your own, since the knowledge base has no such title"
+    tell(f"{name} now means {entity}{origin}. {_NEXT}")
+
+
+@command.command("block")
+@click.argument("name")
+@click.argument("entity", required=False)
+def block(name: str, entity: str | None) -> None:
+    """Never link NAME to ENTITY; or, with no ENTITY, to anything.
+
+    \b
+    Examples:
+      hermes entity block Mercury
+      hermes entity block Jordan "Michael Jordan"
+    """
+    from hermes_nlp.linking.entity_file import OwnEntity, add_entity
+
+    add_entity(load_settings(), OwnEntity(entity or "", (name,), rule="never"))
+    tell(f"{name} is no longer linked{f' to {entity}' if entity else ''}. {_NEXT}")
+
+
+@command.command("list")
+@json_option
+def list_entities(as_json: bool) -> None:
+    """Check the file, and print its rows.
+
+    \b
+    Examples:
+      hermes entity list
+    """
+    from hermes_nlp.linking.entity_file import entity_file, read_entities
+
+    settings = load_settings()
+    path = entity_file(settings)
+    rows = read_entities(path) if settings.entities or path.exists() else []
+    tell(f"In {path}:" if rows else f"There are no entities in {path}. Add one with `hermes entity add`.")
+    for row in rows:
+        if as_json:
+            print_json(row)
+        else:
+            details = {"aliases": " | ".join(row.aliases), "type": row.type, "related": " | ".join(row.related)}
+            listed = "; ".join(f"{label}: {value}" for label, value in details.items() if value)
+            click.echo(plain(f"{row.rule:<6}  {row.name or '(any entity)'}  {listed}".rstrip()))

@@ -1,0 +1,85 @@
+import re
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from hermes.errors import HermesError
+from hermes.messages import CleanDocument
+from hermes.settings import Settings, load_settings
+from hermes_cli.terminal import counted, json_option, plain, print_json, tell
+
+if TYPE_CHECKING:
+    from hermes_nlp.linking.explanation import Explanation
+
+_ID = re.compile(r"(?=.*\d)[0-9a-f]{6,}")
+_CANDIDATES_SHOWN = 4
+
+
+@click.command("explain")
+@click.argument("subject", metavar="TEXT|ID")
+@click.option("--name", help="Explain only the names that hold these words, or are linked to them.")
+@click.option("--language", help="The text's language, such as it.  [default: en, or the stored document's]")
+@json_option
+def command(subject: str, name: str | None, language: str | None, as_json: bool) -> None:
+    """Show why each name was linked or not: its candidates, their scores, and who voted.
+
+    Give a text, the id of a stored document, or - to read a text from standard input. A stored document is read
+    again, with today's knowledge base and entities file.
+
+    \b
+    Examples:
+      hermes explain "Jordan scored 40 points for the Bulls."
+      hermes explain 9f2c41d07be3 --name Jordan
+    """
+    from hermes.decoding import decode
+    from hermes_nlp.linking.explanation import Explainer
+
+    settings = load_settings()
+    text, title = decode(sys.stdin.buffer.read()) if subject == "-" else subject, None
+    if document := _stored(subject, settings):
+        text, title = document.text, document.title
+    language = language.lower() if language else document.language if document else "en"
+    explanations = [
+        explanation
+        for explanation in Explainer(settings).explain(text, title, language)
+        if not name or name.casefold() in _words(explanation).casefold()
+    ]
+    if not explanations:
+        tell(f"No name holds {name!r}." if name else "No names were found.")
+    for explanation in explanations:
+        if as_json:
+            print_json(explanation)
+        else:
+            click.echo(_format(explanation))
+
+
+def _stored(subject: str, settings: Settings) -> CleanDocument | None:
+    if not _ID.fullmatch(subject):
+        return None
+    from hermes.backend import Backend
+
+    with Backend(settings) as backend:
+        document = backend.documents.get(backend.documents.full_id(subject))
+    if document is None:
+        raise HermesError(f"{subject} has no text to explain. `hermes show {subject}` says what happened to it.")
+    return document
+
+
+def _words(explanation: "Explanation") -> str:
+    return "\n".join([explanation.entity or "", *(mention.text for mention in explanation.mentions)])
+
+
+def _format(explanation: "Explanation") -> str:
+    spellings = dict.fromkeys([explanation.name, *(" ".join(mention.text.split()) for mention in explanation.mentions)])
+    outcome = click.style(plain(explanation.entity), fg="green") if explanation.entity else "not linked"
+    about = f"{explanation.type}, {counted(len(explanation.mentions), 'mention')}: {explanation.reason}"
+    lines = [f"{click.style(plain(' / '.join(spellings)), bold=True)} → {outcome}", click.style(f"  {about}", dim=True)]
+    for candidate in explanation.candidates[:_CANDIDATES_SHOWN]:
+        origin = "yours" if candidate.commonness is None else f"commonness {candidate.commonness:.2f}"
+        voters = ", ".join(f"{voter.name} {voter.vote:.2f}" for voter in candidate.voters[:3])
+        vote = f"vote {candidate.vote:.2f}" + (f" from {voters}" if voters else "")
+        lines.append(plain(f"  {candidate.score:.2f}  {candidate.entity}  ({origin}; {vote})"))
+    if (more := len(explanation.candidates) - _CANDIDATES_SHOWN) > 0:
+        lines.append(f"        and {more} more, which --json lists")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,137 @@
+"""The CSV file of a user's own entities and corrections. Nothing here imports Numba."""
+
+import csv
+import io
+import re
+import shutil
+from pathlib import Path
+from typing import Literal, get_args
+
+import msgspec
+from filelock import FileLock
+
+from hermes.decoding import decode
+from hermes.errors import BadItemError, Unreadable, UsageError
+from hermes.messages import EntityType
+from hermes.settings import Settings
+from hermes.tables import Row, find_header, read_table
+from hermes_nlp.linking.english import LEGAL_FORM
+
+Rule = Literal["vote", "always", "never"]
+
+FILE_NAME = "entities.csv"
+LONGEST_NAME = 255
+
+_COLUMNS = ("name", "aliases", "type", "related", "rule")
+_HEADINGS = {name: name for name in _COLUMNS} | {"entity": "name", "alias": "aliases", "related_entities": "related"}
+_NEEDED = ("name", "entity")
+_TYPES: dict[str, EntityType] = {
+    **{name: name for name in get_args(EntityType)},
+    **dict.fromkeys(("per", "individual"), "person"),
+    **dict.fromkeys(("org", "organization", "company", "bank", "fund"), "organisation"),
+    **dict.fromkeys(("loc", "location", "city", "country"), "place"),
+    **dict.fromkeys(("misc", "product", "project", "event"), "other"),
+}
+_RULES: dict[str, Rule] = {"vote": "vote", "always": "always", "override": "always", "never": "never", "block": "never"}
+# A spreadsheet would run a cell that starts so. An apostrophe before it keeps it text.
+_FORMULA, _KEPT_AS_TEXT = re.compile(r"^(?='*[=+@-])"), re.compile(r"^'(?='*[=+@-])")
+
+
+class OwnEntity(msgspec.Struct, frozen=True):
+    """One row of the file. Where rows disagree, the later holds."""
+
+    name: str
+    """A Wikipedia title, or a name of the user's own. Empty in a rule that its aliases are never linked at all."""
+    aliases: tuple[str, ...] = ()
+    type: EntityType | None = None
+    related: tuple[str, ...] = ()
+    rule: Rule = "vote"
+
+    def __post_init__(self) -> None:
+        if not self.name and not (self.rule == "never" and self.aliases):
+            raise UsageError("the name is missing")
+        for name in filter(None, (self.name, *self.aliases, *self.related)):
+            if len(name) > LONGEST_NAME:
+                raise UsageError(f"{name[:40]!r}… is longer than the limit of {LONGEST_NAME} characters for a name")
+            if "|" in name or not any(map(str.isalnum, name)):
+                raise UsageError(f"{name!r} is not a name: it needs a letter or a digit, and cannot hold '|'")
+
+
+def entity_file(settings: Settings) -> Path:
+    return settings.entities or settings.home / FILE_NAME
+
+
+def read_entities(path: Path) -> list[OwnEntity]:
+    """Raises UsageError, naming the line, if any row is wrong."""
+    try:
+        with path.open("rb") as file:
+            return [_entity(row, path) for row in read_table(file, str(path), _HEADINGS, _NEEDED)]
+    except BadItemError as error:
+        raise UsageError(f"{path}: {error}") from None
+    except OSError as error:
+        raise UsageError(f"The entities file {path} cannot be read: {error.strerror}.") from None
+
+
+def add_entity(settings: Settings, entity: OwnEntity) -> None:
+    """Add a row at the end. The file keeps its separator, its other columns and its title, and becomes UTF-8."""
+    path = entity_file(settings).resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{path}.lock"):
+        if path.exists() and read_entities(path)[-1:] == [entity]:
+            return
+        text = decode(path.read_bytes()) if path.exists() else ""
+        unfinished = path.with_name(f"{path.name}.part")
+        unfinished.write_text(_with_row(text.strip() or ",".join(_COLUMNS), entity), encoding="utf-8-sig")
+        if path.exists():
+            shutil.copymode(path, unfinished)
+        unfinished.replace(path)
+
+
+def record_correction(settings: Settings, name: str, entity: str | None) -> None:
+    """From now on ``name`` means ``entity``; or, if that is None, it is not linked. Running workers follow at once."""
+    name, entity = " ".join(name.split()), entity if entity is None else " ".join(entity.split())
+    if not name:
+        raise UsageError("the name is missing")
+    add_entity(settings, OwnEntity(entity or "", (name,), rule="never" if entity is None else "always"))
+
+
+def _entity(row: Row | Unreadable, path: Path) -> OwnEntity:
+    if isinstance(row, Unreadable):
+        raise UsageError(f"{row.origin}: {row.cause}")
+    cells = {_HEADINGS[heading]: _KEPT_AS_TEXT.sub("", cell) for heading, cell in row.cells.items()}
+    kind, rule, aliases = cells.get("type", "").lower(), cells.get("rule", "vote").lower(), cells.get("aliases", "")
+    try:
+        if kind and kind not in _TYPES:
+            raise UsageError(f"{cells['type']!r} is not a type. Choose from {', '.join(get_args(EntityType))}.")
+        if rule not in _RULES:
+            raise UsageError(f"{cells['rule']!r} is not a rule. Choose from {', '.join(get_args(Rule))}.")
+        if "," in LEGAL_FORM.sub("", aliases) and not re.search("[|;\n]", aliases):
+            raise UsageError(f"{aliases!r} may be one alias or several. Put '|' between them, or after a single one.")
+        name = " ".join(cells.get("name", "").split())
+        return OwnEntity(name, _split(aliases), _TYPES.get(kind), _split(cells.get("related", "")), _RULES[rule])
+    except UsageError as error:
+        raise UsageError(f"{path} line {row.line}: {error}") from None
+
+
+def _split(cell: str) -> tuple[str, ...]:
+    return tuple(" ".join(part.split()) for part in re.split("[|\n]" if "|" in cell else "[;\n]", cell) if part.strip())
+
+
+def _join(names: tuple[str, ...]) -> str:
+    return "|".join(names) + "|" * (len(names) == 1 and bool(re.search("[,;]", names[0])))
+
+
+def _with_row(text: str, entity: OwnEntity) -> str:
+    lines = io.StringIO(text, newline=None).read().split("\n")
+    header = find_header(lines[:30], _HEADINGS, _NEEDED)
+    values = (entity.name, _join(entity.aliases), entity.type or "", _join(entity.related), entity.rule)
+    cells = dict(zip(_COLUMNS, values, strict=True))
+    columns = [_HEADINGS.get(heading, "") for heading in header.names]
+    added = [column for column in _COLUMNS if cells[column] and column not in columns]
+    # In a table of one column a comma is part of a value, so the new columns take a separator that no name holds.
+    separator = header.separator if len(columns) > 1 else "\t"
+    lines[header.line - 1] += "".join(separator + column for column in added)
+    row = io.StringIO()
+    writer = csv.writer(row, delimiter=separator, lineterminator="\n")
+    writer.writerow(_FORMULA.sub("'", cells.get(column, "")) for column in columns + added)
+    return "\n".join([*lines, row.getvalue()])

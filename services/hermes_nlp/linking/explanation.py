@@ -1,0 +1,120 @@
+"""Why each name in a document was linked as it was: its candidates, their scores, and who voted."""
+
+from msgspec import Struct
+
+from hermes.messages import EntityType
+from hermes.settings import Settings
+from hermes_nlp.kb import Kind
+from hermes_nlp.linking.ballot import OWN
+from hermes_nlp.linking.linker import Linker, Reading
+from hermes_nlp.linking.linkers import Linkers
+from hermes_nlp.linking.links import Link, link_to
+from hermes_nlp.linking.names import found_type, stands_alone
+from hermes_nlp.linking.own import contest
+from hermes_nlp.linking.spots import FIRST, STOP
+from hermes_nlp.linking.voting import REACH
+from hermes_nlp.text.tokens import Tokens, tokenise
+
+_MOST_VOTERS = 5
+
+
+class Voter(Struct):
+    name: str
+    vote: float
+
+
+class Candidate(Struct):
+    entity: str
+    qid: str | None
+    type: EntityType | None
+    score: float
+    """The probability that the name means it."""
+    commonness: float | None
+    """Its share of the links that have this name. Null for one of the user's own."""
+    vote: float
+    voters: list[Voter]
+    """Those who gave most."""
+
+
+class Place(Struct):
+    """Where a name, or a short form that follows it, stands."""
+
+    text: str
+    start: int
+    end: int
+    in_title: bool
+
+
+class Explanation(Struct):
+    name: str
+    type: EntityType
+    entity: str | None
+    reason: str
+    mentions: list[Place]
+    candidates: list[Candidate]
+    """Best first."""
+
+
+class Explainer:
+    """Build it once: it holds the models, and follows the user's entities file as the annotator does."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._linkers = Linkers(settings)
+
+    def explain(self, text: str, title: str | None = None, language: str | None = "en") -> list[Explanation]:
+        """One for each name that is among the mentions, in the order they first appear."""
+        tokens, linker = tokenise(text, title), self._linkers.for_language(language)
+        reading = linker.read(tokens)
+        return [
+            _explain(place, reading, linker, tokens)
+            for place, name in enumerate(reading.names)
+            if reading.links[place] or stands_alone(name) or name.rules
+        ]
+
+
+def _explain(place: int, reading: Reading, linker: Linker, tokens: Tokens) -> Explanation:
+    name, link, ballot = reading.names[place], reading.links[place], reading.ballot
+    rows = ballot.rows_of(place)
+    known = [
+        link_to(linker.base, ballot.entity.item(row), reading.chances.item(row), row)
+        for row in rows
+        if ballot.sense[row] != OWN
+    ]
+    known.sort(key=lambda candidate: -candidate.score)
+    own = []
+    if name.rules and name.rules.meanings:
+        own = contest(name, rows, ballot, reading.votes, next((c for c in known if c.score >= linker.threshold), None))
+    candidates = sorted([*own, *known], key=lambda candidate: (candidate != link, -candidate.score))
+    spans = [(reading.spots[spot][FIRST], reading.spots[spot][STOP]) for spot in sorted(name.spots)]
+    return Explanation(
+        name.text,
+        (link and link.type) or found_type(name),
+        link.title if link else None,
+        _reason(place, reading, linker, candidates),
+        [Place(tokens.words(*span), *tokens.span(*span), span[0] < tokens.body_token) for span in spans],
+        [_candidate(candidate, place, reading) for candidate in candidates],
+    )
+
+
+def _candidate(link: Link, place: int, reading: Reading) -> Candidate:
+    votes = reading.votes[link.row]
+    strongest = [at for at in (-votes).argsort(kind="stable")[:_MOST_VOTERS].tolist() if votes[at] >= 0.005]
+    voters = [Voter(reading.names[place + at - REACH].text, round(votes.item(at), 3)) for at in strongest]
+    commonness = None if reading.ballot.sense[link.row] == OWN else round(reading.ballot.share.item(link.row), 3)
+    return Candidate(
+        link.title, link.qid, link.type, round(link.score, 3), commonness, round(float(votes.sum()), 3), voters
+    )
+
+
+def _reason(place: int, reading: Reading, linker: Linker, candidates: list[Link]) -> str:
+    rules, link = reading.names[place].rules, reading.links[place]
+    if rules and rules.are_binding:
+        return f"your entities file says that it {'always means this' if link else 'is never linked'}"
+    if link:
+        is_own = reading.ballot.sense[link.row] == OWN
+        return "it is in your entities file" if is_own else f"its score reaches the threshold of {linker.threshold}"
+    if not candidates:
+        return "your entities file blocks its senses" if rules else "the knowledge base does not have this name"
+    if linker.base.entities.kind[min(reading.ballot.entity[candidates[0].row], len(linker.base) - 1)] == Kind.CONCEPT:
+        return "its likeliest sense is a common noun"
+    return f"no candidate reaches the threshold of {linker.threshold}"

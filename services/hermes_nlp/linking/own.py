@@ -1,0 +1,234 @@
+"""A user's own entities, ready for the linker: where their names stand in a text, and their part in the vote."""
+
+import logging
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hermes.messages import EntityType
+from hermes_nlp.kb import KnowledgeBase
+from hermes_nlp.kb.keys import EMPTY_KEY
+from hermes_nlp.kb.search import extend_key
+from hermes_nlp.kernels import Codes, Floats, Hashes, Ints, kernel
+from hermes_nlp.linking.ballot import OWN, Ballot
+from hermes_nlp.linking.english import LEGAL_FORM
+from hermes_nlp.linking.entity_file import OwnEntity
+from hermes_nlp.linking.links import Link, type_of
+from hermes_nlp.linking.names import Name, look_up
+from hermes_nlp.linking.spots import FIRST, OTHER, STOP, TYPE, UNREAD
+from hermes_nlp.linking.units import (
+    ADDRESS,
+    CAPITALS,
+    FORM,
+    HANDLE,
+    MARGIN,
+    MOSTLY_CAPITAL,
+    OPENER,
+    SETTING,
+    STYLE,
+    Units,
+)
+from hermes_nlp.text.tokens import Tokens
+from hermes_nlp.text.words import PUNCTUATION, contains
+
+_log = logging.getLogger(__name__)
+
+_LONGEST = 24  # Units.
+_MOST_RELATED = 16
+
+
+class Meaning(NamedTuple):
+    """An entity of the user's, or one of the knowledge base's to which they gave a name."""
+
+    entity: int
+    title: str
+    qid: str | None
+    type: EntityType | None
+    stand_ins: list[int]
+    """The entities that vote and are voted for in its place: itself, and those related to it."""
+
+
+@dataclass(slots=True)
+class Rules:
+    """What the user said of one name."""
+
+    meanings: list[Meaning] = field(default_factory=list)
+    are_binding: bool = False
+    """The name has its one meaning, or none, whatever the document says."""
+    blocked: set[int] = field(default_factory=set)
+    is_small: bool = False
+    """The user wrote it without capitals."""
+
+
+class OwnEntities:
+    def __init__(self, rows: list[OwnEntity], base: KnowledgeBase) -> None:
+        self._base = base
+        self._rules: dict[int, Rules] = {}
+        self._blocked: set[int] = set()
+        texts = list({text for row in rows for text in (row.name, *row.aliases)})
+        self._keys = dict(
+            zip(texts, (key for key, _, _ in look_up([t.lstrip("#@") for t in texts], base)), strict=True)
+        )
+        meanings = self._meanings(rows)
+        for row in rows:
+            self._add(row, meanings.get(row.name))
+        self._sought = np.array(sorted(key for key, rules in self._rules.items() if rules.meanings), np.uint64)
+
+    def find(self, tokens: Tokens, units: Units, spots: Ints) -> Ints:
+        """A spot for each of the user's names in the text, unless it is a common word or part of a longer name."""
+        matches, keys = np.empty((len(units.first), 2), np.int32), np.empty(len(units.first), np.uint64)
+        count = _match(
+            tokens.codes, tokens.start, tokens.end, *units, self._base.names.letters, self._sought, matches, keys
+        )
+        names = spots[spots[:, TYPE] < OTHER]
+        found = []
+        for (unit, stop_unit), key in zip(matches[:count].tolist(), keys[:count].tolist(), strict=True):
+            first, stop = units.first.item(unit), units.first.item(stop_unit)
+            around = names[names[:, STOP].searchsorted(np.int32(first), "right") :][:1]
+            is_inside = len(around) and around[0, FIRST] <= first and stop <= around[0, STOP]
+            written = tokens.words(first, stop)
+            if not is_inside and (self._rules[key].is_small or not _is_common(written, units.traits[unit:stop_unit])):
+                found.append((first, stop, tokens.start[first], tokens.end[stop - 1], UNREAD, 0))
+        return np.array(found, np.int32)
+
+    def attach_rules(self, names: list[Name]) -> None:
+        firms = [name for name in names if " " in name.text and LEGAL_FORM.search(name.text)]
+        bare = look_up([LEGAL_FORM.sub("", name.text) for name in firms], self._base)
+        for name, (key, _, _) in zip(firms, bare, strict=True):
+            rules = self._rules.get(key)
+            name.rules = rules if rules and rules.meanings and not rules.are_binding else None
+        for name in names:
+            name.rules = self._rules.get(name.key) or name.rules
+
+    def amend(self, ballot: Ballot, names: list[Name]) -> Ballot:
+        """Strike out the senses that are ruled out, and add rows for the user's meanings."""
+        if not self._blocked and not any(name.rules for name in names):
+            return ballot
+        rows = [
+            (place, entity, sense, share)
+            for place, entity, sense, share in zip(*(column.tolist() for column in ballot), strict=True)
+            if entity not in self._blocked
+            and not ((rules := names[place].rules) and (rules.are_binding or entity in rules.blocked))
+        ]
+        for place, name in enumerate(names):
+            for meaning in name.rules.meanings if name.rules else ():
+                rows += [(place, entity, OWN, 1.0) for entity in meaning.stand_ins]
+        table = np.array(sorted(rows, key=lambda row: row[0])).reshape(-1, 4).T
+        numbers = np.ascontiguousarray(table[:3], np.int32)
+        return Ballot(numbers[0], numbers[1], numbers[2], np.ascontiguousarray(table[3], np.float32))
+
+    def _meanings(self, rows: list[OwnEntity]) -> dict[str, Meaning]:
+        base, meanings = self._base, {}
+        types = {row.name: row.type for row in rows if row.type}
+        for number, name in enumerate(dict.fromkeys(row.name for row in rows if row.name), len(base)):
+            entity, kind = base.find_title(name), types.get(name)
+            # A type that the page does not have marks a namesake.
+            if entity is not None and (not kind or (kind == type_of(base, entity) and name == base.title(entity))):
+                meanings[name] = Meaning(entity, base.title(entity), base.qid(entity), type_of(base, entity), [entity])
+            else:
+                meanings[name] = Meaning(number, name, None, kind, [number])
+        by_key = {
+            self._keys[text]: meanings[row.name].entity for row in rows if row.name for text in (*row.aliases, row.name)
+        }
+        for row in rows:
+            if row.name and row.related:
+                stand_ins = meanings[row.name].stand_ins
+                stand_ins += self._related(row.related, row.name, by_key)
+                stand_ins[:] = list(dict.fromkeys(stand_ins))[: 1 + _MOST_RELATED]
+        return meanings
+
+    def _related(self, names: Iterable[str], owner: str, by_key: dict[int, int]) -> list[int]:
+        found = []
+        for name in names:
+            entity = by_key.get(look_up([name], self._base)[0][0], self._base.find_title(name))
+            if entity is None:
+                entity = next((sense.entity for sense in self._base.senses(name)), None)
+            if entity is not None:
+                found.append(entity)
+            elif "," in name:
+                found += self._related(filter(None, map(str.strip, name.split(","))), owner, by_key)
+            elif self._base.language == "en":
+                _log.warning(
+                    "%r, given as related to %r, is in neither the knowledge base nor your entities.", name, owner
+                )
+        return found
+
+    def _add(self, row: OwnEntity, meaning: Meaning | None) -> None:
+        is_known = meaning is not None and meaning.entity < len(self._base)
+        only_aliases = row.aliases and (row.rule == "never" or (row.rule == "always" and is_known))
+        if meaning and row.rule == "never" and not row.aliases:
+            self._blocked.add(meaning.entity)
+        for text in row.aliases if only_aliases else (row.name, *row.aliases):
+            rules = self._rules.setdefault(self._keys[text], Rules())
+            rules.is_small |= text.islower()
+            if row.rule == "never" and meaning and row.aliases:
+                rules.blocked.add(meaning.entity)
+                if meaning in rules.meanings:
+                    rules.meanings.remove(meaning)
+                    rules.are_binding = False
+            elif row.rule == "vote" and meaning:
+                others = [] if rules.are_binding else [other for other in rules.meanings if other is not meaning]
+                rules.meanings, rules.are_binding = [*others, meaning], False
+            else:
+                rules.meanings, rules.are_binding = [meaning] if meaning and row.rule == "always" else [], True
+
+
+def contest(name: Name, rows: range, ballot: Ballot, votes: Floats, rival: Link | None) -> list[Link]:
+    """Score the user's meanings of a name. They start ahead: it takes clearly more support to beat one."""
+    assert name.rules is not None
+    support = dict(zip(rows, np.square(votes[rows.start : rows.stop]).sum(axis=1).tolist(), strict=True))
+    own_rows = {ballot.entity.item(row): row for row in rows if ballot.sense[row] == OWN}
+    best_rows = [
+        max((own_rows[entity] for entity in meaning.stand_ins), key=support.__getitem__)
+        for meaning in name.rules.meanings
+    ]
+    odds = []
+    for meaning, row in zip(name.rules.meanings, best_rows, strict=True):
+        can_be_judged = len(meaning.stand_ins) > 1 or meaning.qid is not None
+        against = support[rival.row] if rival and can_be_judged and rival.title != meaning.title else 0.0
+        odds.append(math.exp(2.5 + 5 * (support[row] - against) / (support[row] + against + 0.1)))
+    total = sum(odds) + (not name.rules.are_binding)
+    return [
+        Link(meaning.title, meaning.qid, meaning.type, odd / total, row)
+        for meaning, odd, row in zip(name.rules.meanings, odds, best_rows, strict=True)
+    ]
+
+
+def _is_common(written: str, traits: Codes) -> bool:
+    """Whether these are everyday words, with no capital that the writer chose."""
+    is_forced = traits[0, SETTING] & STYLE or (len(traits) == 1 and traits[0, SETTING] & OPENER)
+    are_everyday = all(0 < capitals < MOSTLY_CAPITAL for capitals in traits[:, CAPITALS].tolist())
+    return are_everyday and (written.islower() or bool(is_forced and len(traits) == 1))
+
+
+@kernel
+def _match(
+    codes: Codes,
+    start: Ints,
+    end: Ints,
+    first: Ints,
+    traits: Codes,
+    letters: NDArray[np.uint16],
+    sought: Hashes,
+    matches: Ints,
+    keys: Hashes,
+) -> int:
+    count, done = 0, 0
+    for unit in range(MARGIN, len(first) - MARGIN):
+        if unit < done or traits[unit, FORM] == PUNCTUATION:
+            continue
+        key = np.uint64(EMPTY_KEY)
+        for last in range(unit, unit + _LONGEST):
+            form = traits[last, FORM]
+            if form >= ADDRESS:
+                break
+            head, before = start[first[last]] + (form >= HANDLE), key
+            key = extend_key(key, codes, head, end[first[last + 1] - 1], letters)
+            if key != before and contains(sought, key):
+                matches[count, 0], matches[count, 1], keys[count], done = unit, last + 1, key, last + 1
+        count += done > unit
+    return count

@@ -1,0 +1,76 @@
+"""The stretches of a text that may be linked: found names, anchors that the finder passed over, and those asked for."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hermes.errors import BadItemError
+from hermes_nlp.kernels import Codes, Ints, kernel
+from hermes_nlp.linking.units import CAPITALS, FORM, OPENER, SELDOM_CAPITAL, SETTING, STYLE, Units, is_capitalised
+from hermes_nlp.text.tokens import Tokens
+from hermes_nlp.text.words import LOWER
+
+PERSON, ORGANISATION, PLACE, OTHER, UNTYPED, UNREAD = range(6)
+"""A spot's type. The name finder gives the first four; it saw no name if UNTYPED, and had no say if UNREAD."""
+# The columns of an array of spots. START and END are offsets in ``Tokens.text``.
+FIRST, STOP, START, END, TYPE, CUES, COLUMNS = range(7)
+# The bits of CUES.
+CAPITAL_ANYWAY, CROWDED, WANTED = 1, 2, 4
+"""Any word would have a capital there; another capitalised word stands next to it; the caller asked for it."""
+
+
+def merge_spots(tokens: Tokens, units: Units, names: Ints, anchors: Ints) -> Ints:
+    """Keep the found names, and the anchors that lie between them."""
+    spots = np.empty((len(names) + len(anchors), COLUMNS), np.int32)
+    return spots[: _merge(tokens.start, tokens.end, *units, names, anchors, spots)]
+
+
+def target_spots(tokens: Tokens, targets: Iterable[tuple[int, int]]) -> Ints:
+    rows = []
+    for start, end in sorted({(start + tokens.body_offset, end + tokens.body_offset) for start, end in targets}):
+        first, stop = tokens.end.searchsorted(start, "right"), tokens.start.searchsorted(end)
+        if not tokens.body_offset <= start < end <= len(tokens.text) or first >= stop:
+            place = f"from {start - tokens.body_offset} to {end - tokens.body_offset}"
+            raise BadItemError(f"the target {place} is not a stretch of words in the text")
+        rows.append((first, stop, start, end, UNREAD, WANTED))
+    return np.array(rows, np.int32)
+
+
+def impose(spots: Ints, wanted: Ints) -> Ints:
+    """Add spots in place of those that they overlap. One that covers just the same tokens passes on its type."""
+    covering = np.zeros(max(spots[:, STOP].max(initial=0), wanted[:, STOP].max(initial=0)) + 1, np.int32)
+    for first, stop in wanted[:, :START].tolist():
+        covering[first + 1 : stop + 1] = 1
+    covered = covering.cumsum()
+    is_overlapped = covered[spots[:, STOP]] > covered[spots[:, FIRST]]
+    types = {(first, stop): kind for first, stop, _, _, kind, _ in spots[is_overlapped].tolist() if kind < UNTYPED}
+    wanted[:, TYPE] = [types.get((first, stop), UNREAD) for first, stop in wanted[:, :START].tolist()]
+    both = np.concatenate([spots[~is_overlapped], wanted])
+    return both[both[:, START].argsort(kind="stable")]
+
+
+@kernel
+def _merge(start: Ints, end: Ints, first: Ints, traits: Codes, names: Ints, anchors: Ints, spots: Ints) -> int:
+    count, name, anchor, done = 0, 0, 0, 0
+    while name < len(names) or anchor < len(anchors):
+        if anchor == len(anchors) or (name < len(names) and names[name, 0] < anchors[anchor, 1]):
+            unit, stop, kind = names[name, 0], names[name, 1], names[name, 2] + 0
+            name += 1
+            # A work or event that is not known is worth less than a known name inside it.
+            is_inside = anchor < len(anchors) and unit <= anchors[anchor, 0] and anchors[anchor, 1] <= stop
+            if kind == OTHER and is_inside and anchors[anchor, 1] - anchors[anchor, 0] < stop - unit:
+                continue
+        else:
+            unit, stop, kind = anchors[anchor, 0], anchors[anchor, 1], UNTYPED
+            anchor += 1
+        setting = traits[unit, SETTING] & (OPENER | STYLE)
+        is_common = traits[unit, FORM] == LOWER or (setting and 0 < traits[unit, CAPITALS] <= SELDOM_CAPITAL)
+        if unit < done or (kind == UNTYPED and is_common and stop - unit == 1):
+            continue
+        before = is_capitalised(traits[unit - 1, FORM]) and not traits[unit - 1, SETTING] & OPENER
+        crowded = before or is_capitalised(traits[stop, FORM])
+        spots[count, FIRST], spots[count, STOP], spots[count, TYPE] = first[unit], first[stop], kind
+        spots[count, START], spots[count, END] = start[first[unit]], end[first[stop] - 1]
+        spots[count, CUES] = CAPITAL_ANYWAY * (setting > 0) + CROWDED * (crowded and not setting & STYLE)
+        count, done = count + 1, stop
+    return count

@@ -1,0 +1,74 @@
+"""Rebuild the link ranker: ``python -m training.linking DATA HELD_OUT_KB``.
+
+The knowledge base is the starter built without an eighth of its pages, whose links are then fair examples.
+Train the name finder first.
+"""
+
+import dataclasses
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from hermes_nlp.kb import Kind, KnowledgeBase
+from hermes_nlp.linking import ranker
+from hermes_nlp.linking.linker import Linker, Reading
+from hermes_nlp.linking.models import LEXICON, NAME_WEIGHTS, RANKER, Models
+from hermes_nlp.linking.spots import END, START, UNTYPED
+from hermes_nlp.text.tokens import tokenise
+from training.linking.corpus import NO_PAGE, Text, texts
+from training.linking.network import HIDDEN, Choice, fit
+
+
+def choices(corpus: Iterable[Text], base: KnowledgeBase) -> Iterator[Choice]:
+    """Read each text as the linker does; and some also as it does other languages, or with exact relatedness."""
+    untrained = np.zeros((ranker.FEATURES + 1, HIDDEN), np.float32)
+    english = Linker(base, Models(np.load(LEXICON), np.load(NAME_WEIGHTS), untrained))
+    others = [dataclasses.replace(english, finds_names=False), dataclasses.replace(english, mode="exact")]
+    for number, text in enumerate(corpus):
+        tokens = tokenise(text.text)
+        for linker in (english, *others[number % 6 :][:1]):
+            reading = linker.read(tokens)
+            for place in np.unique(reading.ballot.name).tolist():
+                rows = reading.ballot.rows_of(place)
+                if (right := _right_row(place, reading, text, base)) is not None:
+                    yield Choice(reading.features[rows.start : rows.stop], right, text.weight)
+
+
+def _right_row(place: int, reading: Reading, text: Text, base: KnowledgeBase) -> int | None:
+    """Which of a name's candidates is right: -1 for none, or None if the text does not say."""
+    name, rows = reading.names[place], reading.ballot.rows_of(place)
+    entities = reading.ballot.entity[rows.start : rows.stop].tolist()
+    start, end = reading.spots[name.spots[0]][START], reading.spots[name.spots[0]][END]
+    if text.all_names is not None:
+        is_name = any(first < end and start < last for first, last in text.all_names)
+        # These sets leave adjectives, works and products unlabelled, and those have capitals wherever they are.
+        is_everyday = base.names.lower_case[name.number] > 25 or name.text.islower()
+        return -1 if not is_name and (is_everyday or name.type == UNTYPED) else None
+    for first, last, title in text.links:
+        if first <= start and end <= last:
+            entity, anchor = base.find_title(title) if title != NO_PAGE else None, text.text[first:last]
+            titles = [base.title(candidate).lower() for candidate in entities]
+            if entity in entities or title.lower() in titles:
+                right = entities.index(entity) if entity in entities else titles.index(title.lower())
+                return None if right and _stands_for_more(entities[0], entity, base) else right
+            if (first, last) == (start, end):
+                return None if title != NO_PAGE and _stands_for_more(entities[0], entity, base) else -1
+            return -1 if anchor.istitle() and "," not in anchor and name.type >= UNTYPED else None
+    return None
+
+
+def _stands_for_more(usual: int, linked: int | None, base: KnowledgeBase) -> bool:
+    """Wikipedia links "France" to its army, its team or its past. A reader of news wants the country."""
+    is_famous_place = base.kind(usual) == Kind.PLACE and usual < 400
+    return is_famous_place and (linked is None or base.kind(linked) not in (Kind.PERSON, Kind.PLACE))
+
+
+def main(data: Path, held_out: Path) -> None:
+    base = KnowledgeBase(held_out)
+    np.save(RANKER, fit(list(choices(texts(data, base), base)), epochs=40))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
