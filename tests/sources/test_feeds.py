@@ -142,3 +142,11 @@ def test_markup_that_is_not_xml_harms_neither_its_entry_nor_the_next(slip):
 def test_an_article_promoted_twice_in_one_feed_is_one():
     one, other = read(rss(entry("One", link=f"{LINK}?utm_campaign=a"), entry("Again", link=f"{LINK}?utm_campaign=b")))
     assert one.id == other.id
+
+
+def test_a_date_in_an_ambiguous_zone_keeps_its_day():
+    assert read(rss(entry(pubDate="Tue, 05 Mar 2024 09:00:00 IST")))[0].published.day == 5
+
+
+def test_an_entry_that_is_never_closed_does_not_swallow_the_rest():
+    assert [item.title for item in read(rss("<item><title>One<i><b></title>", entry("Two")))] == ["One", "Two"]

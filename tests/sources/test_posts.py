@@ -72,6 +72,12 @@ def test_mastodon_statuses():
     assert read(status(1, visibility="direct"))[0].collection == "private"
 
 
+def test_threads_give_every_post():
+    assert len(read({"ancestors": [status(1)], "descendants": [status(2), status(3)]})) == 3
+    reply = {"post": {"uri": URI + "2", "record": RECORD}, "replies": []}
+    assert len(read({"thread": {"post": {"uri": URI, "record": RECORD}, "replies": [reply]}})) == 2
+
+
 def test_a_mastodon_export():
     note = {"id": status(1)["uri"], "content": "<p>Hello</p>", "cc": ["https://www.w3.org/ns/activitystreams#Public"]}
     outbox = {"orderedItems": [{"type": "Create", "actor": "a", "object": note}, {"type": "Announce", "actor": "a"}]}

@@ -11,13 +11,15 @@ from hermes.messages import RawItem
 from hermes_producer.intake import Intake
 from hermes_producer.news.json_feeds import parse_json_feed
 from hermes_producer.news.listing import Entry, Listing
-from hermes_producer.news.urls import is_front_page, site_of, url_key
+from hermes_producer.news.urls import site_of, url_key
 from hermes_producer.news.xml_listings import parse_xml_listing
 
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding\s*=\s*["']([\w.-]+)""")
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
 _UNIQUE_ID = re.compile(r"^(tag|urn):|[0-9a-f]{8}(-?[0-9a-f]{4}){4}", re.IGNORECASE)
 _FIRST_TAG = re.compile(r"<(?:\w+:)?(rss|rdf|feed|urlset|sitemapindex|opml|html|head|body|!doctype html)[\s>]", re.I)
+
+_Key = tuple[str, ...]
 
 
 class Article(NamedTuple):
@@ -56,11 +58,9 @@ def parse_listing(data: bytes, url: str | None = None, charset: str | None = Non
 
 
 def articles_in(listing: Listing, origin: str, intake: Intake) -> Iterator[Article]:
-    keys = _Keys(listing, origin)
-    for number, entry in enumerate(listing.entries, 1):
+    for number, (entry, key) in enumerate(zip(listing.entries, _keys(listing, origin), strict=True), 1):
         if not (entry.title or entry.text or entry.link):
             continue
-        key = keys.of(entry)
         item = intake.item(
             "article",
             key,
@@ -77,37 +77,34 @@ def articles_in(listing: Listing, origin: str, intake: Intake) -> Iterator[Artic
         yield Article(entry, item, has_own_page=key[0] == "url")
 
 
-class _Keys:
+def _keys(listing: Listing, origin: str) -> Iterator[_Key]:
     """A link names an entry unless different entries share it; then its id does, and failing that its content."""
-
-    def __init__(self, listing: Listing, origin: str) -> None:
-        self._format = listing.format
-        self._home = url_key(listing.home or "")
-        self._feed = (
-            url_key(listing.address or listing.home or origin),
-            "" if listing.address else listing.title or "",
-        )
-        self._contents: dict[tuple[str, ...], set[tuple[str | None, str]]] = defaultdict(set)
-        for entry in listing.entries:
-            for key in self._candidates(entry):
-                self._contents[_spelling(key, entry)].add((entry.title, entry.text))
-
-    def of(self, entry: Entry) -> tuple[str, ...]:
-        unshared = (key for key in self._candidates(entry) if len(self._contents[_spelling(key, entry)]) == 1)
-        return next(unshared, ("entry content", *self._feed, entry.published or "", entry.title or "", entry.text))
-
-    def _candidates(self, entry: Entry) -> Iterator[tuple[str, ...]]:
-        if self._format in ("subscriptions", "sitemaps"):
-            yield ("subscription", url_key(entry.link or entry.summary))
-        elif entry.link and not is_front_page(entry.link) and url_key(entry.link) != self._home:
-            yield ("url", url_key(entry.link))
-        # Feeds reuse ids, so only one that was made to be unique is trusted without the title.
-        if entry.guid:
-            yield ("entry", *self._feed, entry.guid, "" if _UNIQUE_ID.search(entry.guid) else entry.title or "")
-        elif entry.title and entry.published:
-            yield ("entry title", *self._feed, entry.title, entry.published)
+    feed = (url_key(listing.address), "") if listing.address else (url_key(listing.home or origin), listing.title or "")
+    home = url_key(listing.home or "")
+    lists_feeds = listing.format in ("subscriptions", "sitemaps")
+    choices = [list(_candidates(entry, feed, home, lists_feeds)) for entry in listing.entries]
+    contents: dict[_Key, set[tuple[str | None, str]]] = defaultdict(set)
+    for entry, keys in zip(listing.entries, choices, strict=True):
+        for key in keys:
+            contents[_spelling(key, entry)].add((entry.title, entry.text))
+    for entry, keys in zip(listing.entries, choices, strict=True):
+        unshared = (key for key in keys if len(contents[_spelling(key, entry)]) == 1)
+        yield next(unshared, ("entry content", *feed, entry.published or "", entry.title or "", entry.text))
 
 
-def _spelling(key: tuple[str, ...], entry: Entry) -> tuple[str, ...]:
+def _candidates(entry: Entry, feed: _Key, home: str, lists_feeds: bool) -> Iterator[_Key]:
+    link = url_key(entry.link or "")
+    if lists_feeds:
+        yield ("subscription", link or entry.summary)
+    elif link and link != home and link.partition("/")[2]:
+        yield ("url", link)
+    # Feeds reuse ids, so only one that was made to be unique is trusted without the title.
+    if entry.guid:
+        yield ("entry", *feed, entry.guid, "" if _UNIQUE_ID.search(entry.guid) else entry.title or "")
+    elif entry.title and entry.published:
+        yield ("entry title", *feed, entry.title, entry.published)
+
+
+def _spelling(key: _Key, entry: Entry) -> _Key:
     """Links that differ by their tracking parameters are one article promoted twice, however it is worded."""
     return (*key, (entry.link or "").partition("#")[0]) if key[0] == "url" else key

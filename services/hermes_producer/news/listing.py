@@ -12,6 +12,7 @@ _WHOLE_SUMMARY = 1500
 _WHOLE_CONTENT = 300
 _CUT_OFF = re.compile(r"(…|\.\.\.)\W*$|\b(read (more|on|the (full|rest))|continue reading|weiterlesen)\b", re.I)
 _SIGNATURE = re.compile(r"\s*The post .{1,300} (appeared first|first appeared) on .{1,100}$")
+_ZONE_NAME = re.compile(r"(?<=:\d\d) [A-Z][\w/]+$")
 _CLOCK_SLACK = timedelta(minutes=10)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -58,7 +59,8 @@ class Listing:
 
 def credible_date(text: str | None) -> datetime | None:
     """Read a date, unless it is in the future or is what programs write when they have none."""
-    date = date_or_none(text)
-    if date is None or date.year < 1000 or abs(date - _EPOCH) < timedelta(days=1):
+    # An unknown zone is read as UTC: a date that is a few hours out serves better than none.
+    date = text and (date_or_none(text) or date_or_none(_ZONE_NAME.sub("", text[:100])))
+    if not date or date.year < 1000 or abs(date - _EPOCH) < timedelta(days=1):
         return None
     return date if date <= datetime.now(UTC) + _CLOCK_SLACK else None

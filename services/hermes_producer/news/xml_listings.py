@@ -63,8 +63,7 @@ def _feed(root: etree._Element, url: str | None) -> Listing:
     channel = next(_Children(root).all("channel"), root)
     head = _Children(channel)
     home = _link(head, url)
-    # An unclosed tag nests what follows it, so entries are looked for at any depth.
-    elements = root.iter("{*}entry" if _name(root) == "feed" else "{*}item")
+    elements = _unnested(root, "{*}entry" if _name(root) == "feed" else "{*}item")
     minutes = head.text("ttl") or ""
     authors = _authors(head) if _name(root) == "feed" else []
     return Listing(
@@ -75,6 +74,15 @@ def _feed(root: etree._Element, url: str | None) -> Listing:
         title=head.text("title"),
         fresh_seconds=60 * float(minutes) if minutes.isdecimal() else 0,
     )
+
+
+def _unnested(root: etree._Element, tag: str) -> list[etree._Element]:
+    """An unclosed tag nests every later entry inside its own, so those are taken out again."""
+    elements = list(root.iter(tag))
+    for element in reversed(elements):
+        if next(element.iterancestors(tag), None) is not None:
+            element.getparent().remove(element)
+    return elements
 
 
 def _entry(element: etree._Element, base: str | None, feed_authors: list[str]) -> Entry:

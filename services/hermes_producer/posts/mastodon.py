@@ -50,7 +50,7 @@ class _Note(msgspec.Struct, rename="camel"):
 
 
 def is_status(value: Mapping[str, Any]) -> bool:
-    if "content" not in value or "created_at" not in value:
+    if "content" not in value or "id" not in value:
         return False
     account = value.get("account")
     return any(mark in value for mark in _STATUS_MARKS) or (isinstance(account, dict) and "acct" in account)

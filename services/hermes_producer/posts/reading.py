@@ -18,10 +18,13 @@ Reading = Callable[[], Post | None]
 DAMAGE = (BadItemError, ValueError, TypeError, OverflowError, RecursionError, msgspec.ValidationError)
 """What reading a post of the wrong shape raises."""
 
-_ENVELOPES = ("tweet", "post", "statuses", "results", "tweets", "feed", "posts", "records", "postRecords")
+_ENVELOPES = {
+    *("tweet", "tweets", "results", "data"),
+    *("status", "statuses", "ancestors", "descendants", "orderedItems"),
+    *("post", "posts", "feed", "thread", "replies", "records", "postRecords"),
+}
 _STREAM_NOTICES = {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
-_DEEPEST_ENVELOPE = 6
-_PROBED = 20
+_DEEPEST_ENVELOPE = 200
 
 
 def read_posts(value: object, origin: str, intake: Intake) -> Iterator[RawItem | Unreadable] | None:
@@ -47,21 +50,20 @@ def _find(value: object, depth: int) -> list[Reading] | None:
     if depth > _DEEPEST_ENVELOPE:
         return None
     if isinstance(value, list):
-        if all(_find(element, depth + 1) is None for element in value[:_PROBED]):
+        found = [_find(element, depth + 1) for element in value]
+        if all(readings is None for readings in found):
             return None
-        found = (_find(element, depth + 1) for element in value)
         return [read for readings in found for read in ([_refusal("it is no post")] if readings is None else readings)]
     if not isinstance(value, dict):
         return None
     if read := _single(value):
         return [read]
-    if "text" in value or "html" in value:
+    if "text" in value or "html" in value or "title" in value:
         return None
-    if "data" in value or "meta" in value or "errors" in value:
-        return _response(value)
-    if "orderedItems" in value:
-        return _find(value["orderedItems"], depth + 1)
-    return next(filter(None, (_find(value[name], depth + 1) for name in _ENVELOPES if name in value)), None)
+    if (response := _response(value)) is not None:
+        return response
+    wrapped = [_find(inner, depth + 1) for name, inner in value.items() if name in _ENVELOPES]
+    return [read for readings in wrapped for read in readings or []] or None
 
 
 def _single(value: dict[str, Any]) -> Reading | None:
