@@ -1,9 +1,8 @@
 """Arguments and options that several commands take."""
 
 import click
-import msgspec
 
-from hermes.messages import Collection
+from hermes.identity import checked_collection
 
 
 def _join_query(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:
@@ -16,13 +15,6 @@ def _join_query(context: click.Context, parameter: click.Parameter, words: tuple
         return f"{field}:{quote(value)}" if is_bare_filter else word
 
     return words[0] if len(words) == 1 else " ".join(map(requoted, words))
-
-
-def _check_collection(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
-    try:
-        return name and str(msgspec.convert(name.lower(), Collection))
-    except msgspec.ValidationError:
-        raise click.BadParameter("use up to 64 letters, digits, - and _") from None
 
 
 class QueryCommand(click.Command):
@@ -51,7 +43,7 @@ class QueryCommand(click.Command):
 query_argument = click.argument("query", nargs=-1, callback=_join_query, metavar="[QUERY]")
 collection_option = click.option(
     "--collection",
-    callback=_check_collection,
+    callback=lambda context, parameter, name: checked_collection(name),
     help="By default public for articles and posts, private for mail and documents.",
 )
 timeout_option = click.option("--timeout", type=click.FloatRange(min=0), help="Stop waiting after this many seconds.")

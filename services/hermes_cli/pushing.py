@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from hermes.backend import Backend
 from hermes.errors import HermesError, Unreadable
 from hermes.messages import DeadLetter, RawItem
-from hermes.outcomes import Outcome, Outcomes
+from hermes.outcomes import CHECK_SECONDS, Outcome, Outcomes
 from hermes.patience import patiently, up_to
 from hermes.status import stalled
 from hermes.submitting import Submitter
@@ -17,7 +17,6 @@ from hermes_cli.services import PIPELINE, stages_run_elsewhere
 
 _MOST_UNDER_WAY = 10_000
 """Reading pauses here, so that neither memory nor the bus grows with the size of the input."""
-_CHECK_SECONDS = 0.1
 _STALL_SECONDS = 45.0
 _OUTAGE_SECONDS = 120.0
 
@@ -87,7 +86,7 @@ class _Watch:
             if now - self._moved > _STALL_SECONDS:
                 self._moved = now
                 self._push.on_delay(self._stalled())
-            time.sleep(_CHECK_SECONDS)
+            time.sleep(CHECK_SECONDS)
 
     def _check(self) -> None:
         self._supervisor.check()

@@ -81,13 +81,9 @@ def _entities(entities: Iterable[Entity]) -> str:
 
 
 def _relations(document: TaggedDocument) -> Iterable[str]:
-    def name(at: int) -> str:
-        mention = document.mentions[at]
-        return (
-            mention.entity or (document.title or "" if mention.in_title else document.text)[mention.start : mention.end]
-        )
-
-    return (f"{name(relation.head)} → {relation.type} → {name(relation.tail)}" for relation in document.relations)
+    for relation in document.relations:
+        head, tail = (document.name_of(document.mentions[at]) for at in (relation.head, relation.tail))
+        yield f"{head} → {relation.type} → {tail}"
 
 
 def _events(document: TaggedDocument) -> Iterable[str]:
@@ -101,7 +97,7 @@ def _marked(found: Snippet) -> str:
     for start, end in found.marks:
         pieces += [plain(found.text[at:start]), click.style(plain(found.text[start:end]), fg="yellow", bold=True)]
         at = end
-    return " ".join("".join([*pieces, plain(found.text[at:])]).split())
+    return "".join([*pieces, plain(found.text[at:])])
 
 
 def _one_line(text: str) -> str:
@@ -110,8 +106,17 @@ def _one_line(text: str) -> str:
 
 
 def _wrapped(text: str, label: str = "  ") -> str:
-    """Click's wrapping, unlike the standard library's, does not count colours as width."""
-    return click.wrap_text(text, _width(), initial_indent=label, subsequent_indent=" " * len(label))
+    """Unlike ``textwrap``, this does not count colours as width."""
+    lines: list[list[str]] = [[]]
+    room = left = _width() - len(label)
+    for word in text.split():
+        size = len(click.unstyle(word))
+        if lines[-1] and size > left:
+            lines.append([])
+            left = room
+        lines[-1].append(word)
+        left -= size + 1
+    return (label + f"\n{' ' * len(label)}".join(map(" ".join, lines))).rstrip()
 
 
 def _width() -> int:

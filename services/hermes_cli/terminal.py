@@ -40,7 +40,7 @@ def progress(label: str, unit: str, total: int | None = None) -> "tqdm[Any]":
     """A bar with the rate and the time left. Quick work shows none, and a log gets a line only now and then."""
     from tqdm import tqdm
 
-    seconds = 0.2 if sys.stderr.isatty() else 10
+    seconds = 0.2 if sys.stderr.isatty() else 30
     return tqdm(desc=label, unit=f" {unit}", total=total, delay=max(1, seconds), mininterval=seconds, leave=False)
 
 

@@ -27,11 +27,11 @@ class Pipeline:
 
     def __init__(self, settings: Settings, tasks: Collection[str] = TASKS) -> None:
         needed = with_requirements(tasks)
-        self._annotators: dict[str, Annotator] = {
+        self.annotators: dict[str, Annotator] = {
             name: pkgutil.resolve_name(path)(settings) for name, path in ANNOTATORS.items() if name in needed
         }
         self._story_features = pkgutil.resolve_name(_STORY_FEATURES) if "stories" in needed else None
-        self._versions = {name: annotator.version for name, annotator in self._annotators.items()}
+        self._versions = {name: annotator.version for name, annotator in self.annotators.items()}
 
     def warmed_up(self) -> Self:
         """Load or compile the kernels now, so that the time is not counted against the first document."""
@@ -50,6 +50,6 @@ class Pipeline:
         fields = {name: value for name, value in asdict(clean).items() if name in CleanDocument.__struct_fields__}
         document = TaggedDocument(**fields, sentences=tokens.sentence_spans(), versions=dict(self._versions))
         analysis = Analysis(document, tokens, targets)
-        for annotator in self._annotators.values():
+        for annotator in self.annotators.values():
             annotator.annotate(analysis)
         return analysis

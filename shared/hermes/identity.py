@@ -4,7 +4,10 @@ import hashlib
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
 
-from hermes.messages import Head, Kind
+import msgspec
+
+from hermes.errors import UsageError
+from hermes.messages import Collection, Head, Kind
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _REPLAYS = 512
@@ -21,6 +24,14 @@ class Step(IntEnum):
 
 def default_collection(kind: Kind) -> str:
     return "public" if kind in ("article", "post") else "private"
+
+
+def checked_collection(name: str | None) -> str | None:
+    """A collection's name as a person typed it."""
+    try:
+        return str(msgspec.convert(name.lower(), Collection)) if name else None
+    except msgspec.ValidationError:
+        raise UsageError(f"{name!r} cannot name a collection. Use up to 64 letters, digits, - and _.") from None
 
 
 def document_id(collection: str, *key: str) -> str:

@@ -196,6 +196,10 @@ class TaggedDocument(CleanDocument, kw_only=True):
     versions: dict[str, str] = {}
     """The version of each annotator that ran. Empty until the document is tagged."""
 
+    def name_of(self, mention: Mention) -> str:
+        """Its entity, or else its words."""
+        return mention.entity or (self.title or "" if mention.in_title else self.text)[mention.start : mention.end]
+
 
 class DeadLetter(Struct, kw_only=True, gc=False):
     """A message that a stage could not handle, with its cause: a message on ``dead-letters``."""

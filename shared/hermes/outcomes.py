@@ -1,5 +1,6 @@
 """Follow submitted items to their end, by the receipts in the store."""
 
+import time
 from collections import Counter, deque
 from collections.abc import Iterable
 from typing import Literal
@@ -11,6 +12,8 @@ from hermes.store.documents import INDEXER, PERSISTER, Cleaned
 from hermes.submitting import Ticket
 
 Outcome = Literal["tagged", "unchanged", "deleted", "failed"]
+
+CHECK_SECONDS = 0.1
 
 _BATCH = 256
 
@@ -47,6 +50,14 @@ class Outcomes:
                     break
         finally:
             self._waiting.extendleft(reversed(unsettled))
+        return letters
+
+    def wait(self, seconds: float) -> list[DeadLetter]:
+        """As ``check``, until all have ended or the time is up."""
+        deadline, letters = time.monotonic() + seconds, self.check()
+        while self.waiting and time.monotonic() < deadline:
+            time.sleep(CHECK_SECONDS)
+            letters += self.check()
         return letters
 
     def _settle(self, tickets: list[Ticket], reported: list[DeadLetter]) -> list[Ticket]:

@@ -1,7 +1,7 @@
 """Searching: the index says what matches, and the store gives the content."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -31,11 +31,12 @@ class Search:
     backend: Backend
     scope: Query = EVERYTHING
 
-    def parse(self, text: str, *, any_tone: bool = False) -> Query:
-        interpreter = Interpreter(
-            watchlist=Watchlists(self.backend.store).get, full_id=self.backend.documents.full_id, any_tone=any_tone
-        )
-        return all_of(interpreter.parse(text), self.scope)
+    @property
+    def interpreter(self) -> Interpreter:
+        return Interpreter(Watchlists(self.backend.store).get, full_id=self.backend.documents.full_id)
+
+    def parse(self, text: str) -> Query:
+        return all_of(self.interpreter.parse(text), self.scope)
 
     def results(
         self, query: Query, sort: Sort = "relevance", limit: int = 10, offset: int = 0, *, fold_copies: bool = True
@@ -63,7 +64,9 @@ class Search:
         if not asks_tone(syntax.read(text)):
             return 0
         toneless = all_of(Keys("key", (TAGGED,)), Not(Keys("tone", TONES)))
-        return self.backend.index.count(all_of(self.parse(text, any_tone=True), toneless))
+        return self.backend.index.count(
+            all_of(replace(self.interpreter, any_tone=True).parse(text), toneless, self.scope)
+        )
 
     def suggestions(self, text: str) -> dict[str, list[str]]:
         """For each ``entity:`` that no document has, the entities that it may have meant."""

@@ -26,7 +26,7 @@ def snippet(document: TaggedDocument, query: Query, length: int = 240) -> Snippe
     marks = _word_marks(document, query) + [
         (mention.start, mention.end)
         for mention in document.mentions
-        if not mention.in_title and (mention.entity or document.text[mention.start : mention.end]) in names
+        if not mention.in_title and document.name_of(mention) in names
     ]
     marks.sort()
     evidence = [entity.evidence for entity in entities if entity.evidence is not None]

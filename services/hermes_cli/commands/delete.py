@@ -24,6 +24,7 @@ def command(query: str, yes: bool, dry_run: bool, timeout: float | None) -> None
     """
     if not query.strip():
         raise click.UsageError("Give a query. To delete everything, the query is '*'.")
+    from hermes.audit import AuditLog
     from hermes.backend import Backend
     from hermes.revising import deletions
     from hermes.search import Search
@@ -37,6 +38,7 @@ def command(query: str, yes: bool, dry_run: bool, timeout: float | None) -> None
             return
         if sys.stdin.isatty() and not yes:
             click.confirm("Erase for good?", abort=True, err=True)
+        AuditLog(backend.store).record_command("delete", f"{len(ids)} matching {query}")
         push = Push(backend=backend, timeout=timeout)
         report = push_with_progress(push, deletions(backend, ids), "Deleting", lambda report: len(ids))
     tell(f"Deleted {report.outcomes['deleted']:,}.")

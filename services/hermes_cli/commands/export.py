@@ -24,12 +24,14 @@ def command(query: str, format_name: Format) -> None:
     """
     if format_name == "parquet" and sys.stdout.isatty():
         raise click.UsageError("Parquet is not text. Send it to a file: hermes export --format parquet > out.parquet")
+    from hermes.audit import AuditLog
     from hermes.backend import Backend
     from hermes.search import Search
 
     with Backend(load_settings()) as backend:
         search = Search(backend)
         parsed = search.parse(query)
+        AuditLog(backend.store).record_command("export", query)
         with progress("Exporting", "documents", backend.index.count(parsed)) as bar:
 
             def counted_documents() -> Iterator[TaggedDocument]:

@@ -8,11 +8,12 @@ from functools import lru_cache
 from hermes.identity import Step, version
 from hermes.index.calendar import indexed_terms
 from hermes.index.keys import LONGEST_KEY, OPEN_END, OPEN_START, TAGGED, entity_key, key, seconds
-from hermes.messages import Entity, TaggedDocument, Validity
+from hermes.messages import Entity, TaggedDocument, Time, Validity
 from hermes.query.tree import KeyField, NumberField
 
 _TIE_BITS = 20
 _MOMENT = timedelta(microseconds=1)
+_LONGEST_DAY = timedelta(hours=25)
 
 
 def entry_version(document: TaggedDocument) -> int:
@@ -35,6 +36,7 @@ def key_fields(document: TaggedDocument) -> dict[KeyField, list[str]]:
         "relation": list({relation.type for relation in document.relations}),
         "entity": list({entity.name[:LONGEST_KEY] for entity in document.entities}),
         "toward": list({name for entity in document.entities if (name := _toward(entity))}),
+        "coming": list({day for time in document.times if (day := coming_day(document, time))}),
         "about": _about(document),
         "key": _keys(document),
     }
@@ -57,6 +59,13 @@ def sort_fields(document: TaggedDocument) -> dict[str, int]:
     tie = zlib.crc32(document.id.encode()) % 2**_TIE_BITS
     end = _window(document.validity, local=False)[1] if document.validity else OPEN_END + 1
     return {"newest": seconds(document.written) << _TIE_BITS | tie, "expiring": end << _TIE_BITS | tie}
+
+
+def coming_day(document: TaggedDocument, time: Time) -> str | None:
+    """The day of a time that is a day or part of one, and later than the day of writing."""
+    if time.begin and time.until and time.until - time.begin <= _LONGEST_DAY:
+        return time.begin.date().isoformat() if time.begin.date() > document.written.date() else None
+    return None
 
 
 def _listed(value: str | None) -> list[str]:

@@ -7,7 +7,7 @@ import shutil
 import threading
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,7 @@ class TantivyIndex:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._opened: tuple[str, tantivy.Index] | None = None
+        self._loaded: tuple[str, bytes] | None = None
         self._writer: tuple[tantivy.Index, tantivy.IndexWriter] | None = None
         # Held back until the commit, so that a failed commit can be made again and a superseded version costs nothing.
         self._pending: dict[str, TaggedDocument] = {}
@@ -126,7 +127,7 @@ class TantivyIndex:
 
     @contextmanager
     def _writing(self) -> Iterator[tantivy.IndexWriter]:
-        index = self._index()
+        _, index = self._index()
         # A writer that has failed is of no more use, so it is put back only after success.
         held, self._writer = self._writer, None
         with _explained(OutageError, f"Could not write {self._folder}"):
@@ -135,12 +136,16 @@ class TantivyIndex:
         self._writer = index, writer
 
     def _searcher(self) -> tantivy.Searcher:
-        index = self._index()
+        generation, index = self._index()
         with self._reading():
-            index.reload()
+            # Reloading opens every segment again, so it is done only after a commit or a merge.
+            meta = (self._folder / generation / "meta.json").read_bytes()
+            if self._loaded != (generation, meta):
+                index.reload()
+                self._loaded = generation, meta
             return index.searcher()
 
-    def _index(self) -> tantivy.Index:
+    def _index(self) -> tuple[str, tantivy.Index]:
         with self._reading():
             current = msgspec.json.decode((self._folder / "current").read_bytes(), type=_Current)
             if current.format > _FORMAT:
@@ -149,9 +154,9 @@ class TantivyIndex:
                 index = _with_analysers(tantivy.Index.open(str(self._folder / current.generation)))
                 index.config_reader(reload_policy="manual")
                 self._opened = current.generation, index
-            return self._opened[1]
+            return self._opened
 
-    def _reading(self) -> Any:
+    def _reading(self) -> AbstractContextManager[None]:
         return _explained(HermesError, f"{self._folder} is damaged; `hermes reindex` rebuilds it from the store")
 
 
@@ -159,7 +164,7 @@ class TantivyIndex:
 def _explained(error_type: type[HermesError], what: str) -> Iterator[None]:
     try:
         yield
-    except ValueError as error:  # Tantivy raises nothing more exact.
+    except (ValueError, OSError) as error:  # Tantivy raises ValueError for everything.
         raise error_type(f"{what}: {error}") from error
 
 

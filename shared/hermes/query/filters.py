@@ -21,9 +21,11 @@ Subjects = tuple[tuple[str, ...], ...]
 
 _EXACT: dict[str, KeyField] = {"id": "id", "parent": "parent", "story": "story", "copies": "group"}
 _FOLDED = ("topic", "source", "author", "event", "relation", "version")
-_SPECIAL = ("entity", "list", "sentiment", "kind", "collection", "lang", "is", "published", "fetched", "about", "valid")
-FIELDS = tuple(sorted((*_EXACT, *_FOLDED, *_SPECIAL)))
+_NAMED = ("entity", "with", "list", "sentiment", "kind", "collection", "lang", "is")
+_TIMED = ("published", "fetched", "written", "about", "coming", "valid")
+FIELDS = tuple(sorted((*_EXACT, *_FOLDED, *_NAMED, *_TIMED)))
 
+_MOST_COMING_DAYS = 366
 _LOCAL: dict[NumberField, NumberField] = {
     "published": "published_local",
     "valid_from": "valid_from_local",
@@ -46,6 +48,10 @@ class Interpreter:
     def parse(self, text: str) -> Query:
         """Raise ``UsageError`` if the text is not a query. An empty one matches everything."""
         return self._lower(syntax.read(text), ())
+
+    def has_subject(self, text: str) -> bool:
+        """Whether a ``sentiment:`` added to the query would be the tone toward an entity."""
+        return any(self._subjects(syntax.read(text)))
 
     def _lower(self, node: Node, subjects: Subjects) -> Query:
         match node:
@@ -91,9 +97,8 @@ class Interpreter:
     def _filter(self, node: Filter) -> Query:
         name, value = node.field, node.value
         match name:
-            case "entity" | "list":
-                tones = (*keys.TONES, None)
-                return Keys("key", tuple(keys.entity_key(each, tone) for each in self._names(node) for tone in tones))
+            case "entity" | "with" | "list":
+                return naming(self.watchlist(value) if name == "list" else [value])
             case "kind":
                 return Keys("kind", (_choose(name, value, get_args(Kind)),))
             case "collection":
@@ -102,12 +107,8 @@ class Interpreter:
                 return Keys("language", (value.lower(),))
             case "is":
                 return Keys("key", (_choose(name, value, [keys.TAGGED]),))
-            case "published" | "fetched":
-                return _within("published" if name == "published" else "fetched", read_period(value, self.now))
-            case "valid":
-                return _valid(read_period(value, self.now))
-            case "about":
-                return _about(read_period(value, self.now))
+        if name in _TIMED:
+            return _timed(name, read_period(value, self.now))
         if name in _EXACT:
             return Keys(_EXACT[name], (self.full_id(value),))
         if name in _FOLDED:
@@ -115,6 +116,11 @@ class Interpreter:
         close = difflib.get_close_matches(name, FIELDS, n=1)
         advice = f"Did you mean {close[0]}:?" if close else f"The filters are {', '.join(FIELDS)}."
         raise UsageError(f"There is no filter called {name}:. {advice} Put text in quotes to search for it.")
+
+
+def naming(entities: Sequence[str]) -> Query:
+    """Documents that name any of these, in any tone."""
+    return Keys("key", tuple(keys.entity_key(name, tone) for name in entities for tone in (*keys.TONES, None)))
 
 
 def filters_in(node: Node) -> Iterator[Filter]:
@@ -139,6 +145,21 @@ def _choose(name: str, value: str, choices: Sequence[Choice]) -> Choice:
     raise UsageError(f"{name}:{value} is not known. Choose from {', '.join(choices)}.")
 
 
+def _timed(name: str, period: Period) -> Query:
+    match name:
+        case "published" | "fetched" | "written":
+            return _within(name, period)
+        case "valid":
+            return _valid(period)
+    first = period.begin.date() if period.begin else date.min
+    last = (period.end - timedelta(microseconds=1)).date() if period.end else date.max
+    if name == "about":
+        return Keys("about", query_terms(first, last))
+    if (days := (last - first).days + 1) > _MOST_COMING_DAYS:
+        raise UsageError("coming: takes at most a year. about: takes any range.")
+    return Keys("coming", tuple((first + timedelta(days=ahead)).isoformat() for ahead in range(days)))
+
+
 def _clock(name: NumberField, moment: datetime) -> NumberField:
     return name if moment.tzinfo else _LOCAL.get(name, name)
 
@@ -153,9 +174,3 @@ def _valid(period: Period) -> Query:
     """The window begins before the period ends, and ends after it begins."""
     after = period.begin and period.begin + timedelta(seconds=1)
     return all_of(_within("valid_from", Period(None, period.end)), _within("valid_until", Period(after, None)))
-
-
-def _about(period: Period) -> Query:
-    first = period.begin.date() if period.begin else date.min
-    last = (period.end - timedelta(microseconds=1)).date() if period.end else date.max
-    return Keys("about", query_terms(first, last))

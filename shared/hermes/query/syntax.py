@@ -60,6 +60,12 @@ def quote(value: str) -> str:
     return '"' + re.sub(r'(["“”\\])', r"\\\1", value) + '"'
 
 
+def narrowed(query: str, *filters: str) -> str:
+    """The text of a query that matches what ``query`` and every filter match."""
+    node = read(query)
+    return " ".join([f"({query})" if isinstance(node, Group) and node.either else query, *filters]).strip()
+
+
 def read(text: str) -> Node:
     if len(text) > MOST_CHARACTERS:
         raise UsageError(f"The query is longer than {MOST_CHARACTERS:,} characters.")

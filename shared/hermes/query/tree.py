@@ -16,8 +16,13 @@ Facet = Literal[
     "topic",
     "event",
     "relation",
+    "coming",
 ]
-"""Exact values that can be counted. ``group`` is a copy's original, else the id; ``toward`` is ``entity|tone``."""
+"""Exact values that can be counted.
+
+``group`` is a copy's original, else the id. ``toward`` is ``entity|tone``. ``coming`` is a day that the text names, and
+that lay ahead when it was written.
+"""
 KeyField = Facet | Literal["id", "parent", "about", "key"]
 NumberField = Literal[
     "fetched",
