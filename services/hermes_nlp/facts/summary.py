@@ -21,17 +21,22 @@ def summarise(tokens: Tokens, language: str | None) -> list[int]:
         return list(range(count))
     _, weights, of_token = weigh_terms(tokens, language)
     chosen = np.empty(3 if count >= _LONG_TEXT else 2, np.int32)
-    _choose(bounds, tokens.shape, of_token, weights, np.zeros(len(weights), np.int32), chosen)
-    return sorted(set(chosen.tolist()))
+    seen, scores = np.zeros(len(weights), np.int32), np.full(count, np.inf, np.float32)
+    _choose(bounds, tokens.shape, of_token, weights, seen, scores, chosen)
+    return sorted(chosen.tolist())
 
 
 @kernel
-def _choose(bounds: Ints, shape: Bytes, of_token: Ints, weights: Floats, seen: Ints, chosen: Ints) -> None:
+def _choose(
+    bounds: Ints, shape: Bytes, of_token: Ints, weights: Floats, seen: Ints, scores: Floats, chosen: Ints
+) -> None:
     """Take the sentence that is richest in the document's terms, lessen the worth of those terms, and go again."""
     visit = 0
     for turn in range(len(chosen)):
         best, best_score = 0, -1.0
         for sentence in range(len(bounds) - 1):
+            if scores[sentence] <= best_score:  # Scores only fall.
+                continue
             first, stop = bounds[sentence], bounds[sentence + 1]
             visit += 1
             score = 0.0
@@ -45,12 +50,10 @@ def _choose(bounds: Ints, shape: Bytes, of_token: Ints, weights: Floats, seen: I
                 score *= 0.3
             elif shape[first] == PUNCTUATION:  # A quotation seldom stands alone.
                 score *= 0.6
-            for earlier in range(turn):
-                if chosen[earlier] == sentence:
-                    score = -1.0
+            scores[sentence] = score
             if score > best_score:
                 best, best_score = sentence, score
-        chosen[turn] = best
+        chosen[turn], scores[best] = best, -1.0
         for token in range(bounds[best], bounds[best + 1]):
             if of_token[token] >= 0:
                 weights[of_token[token]] *= _SAID_ALREADY

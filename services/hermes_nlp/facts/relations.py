@@ -1,0 +1,30 @@
+"""Relations between two names in one sentence."""
+
+from hermes.messages import Relation
+from hermes_nlp.analysis import Analysis
+from hermes_nlp.facts.matching import Matcher
+from hermes_nlp.facts.rules import Rules
+from hermes_nlp.facts.symbols import Spelling
+
+
+class RelationFinder:
+    """A pattern marks one ``head`` and one ``tail``. Further ones, in a list of names, are ``head2`` or ``tail2``."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._matcher = Matcher(rules, rules.relations.values())
+
+    def find(self, analysis: Analysis, spelling: Spelling) -> list[Relation]:
+        found = set()
+        for rule, match in self._matcher.matches(spelling.text):
+            ends: dict[str, list[int]] = {"head": [], "tail": []}
+            for role, group in match.re.groupindex.items():
+                if (place := match.start(group)) >= 0:
+                    ends[role[:4]].append(spelling.item.item(place))
+            sentence = spelling.sentence.item(match.start())
+            found.update([(sentence, head, tail, rule.name) for head in ends["head"] for tail in ends["tail"]])
+        entity = analysis.mention_entities.item
+        return [
+            Relation(name, head, tail, sentence)
+            for sentence, head, tail, name in sorted(found)
+            if entity(head) != entity(tail)
+        ]
