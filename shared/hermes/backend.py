@@ -1,12 +1,13 @@
 """The bus, store and index that the settings choose, each opened when it is first used."""
 
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Self, TypeVar, cast
 
 from hermes.bus import Bus
+from hermes.errors import HermesError
 from hermes.index import Index
 from hermes.settings import Settings
 from hermes.store import Store
@@ -63,16 +64,41 @@ class Backend:
             return cast(Port, self._ports[name])
 
     def _open_bus(self) -> Bus:
+        if self.settings.kafka:
+            with _cluster_extra("Kafka"):
+                from hermes.bus.bodies import Bodies
+                from hermes.bus.kafka import KafkaBus
+                from hermes.bus.overflow import OverflowBus
+
+            return OverflowBus(KafkaBus(self.settings), Bodies(self.store, self.settings.kafka_retention_days))
         from hermes.bus.sqlite import SqliteBus
 
         return SqliteBus(self.path("bus.sqlite"))
 
     def _open_store(self) -> Store:
+        if self.settings.hbase:
+            with _cluster_extra("HBase"):
+                from hermes.store.hbase import HBaseStore
+
+            return HBaseStore(self.settings)
         from hermes.store.sqlite import SqliteStore
 
         return SqliteStore(self.path("store.sqlite"))
 
     def _open_index(self) -> Index:
+        if self.settings.elasticsearch:
+            with _cluster_extra("Elasticsearch"):
+                from hermes.index.elasticsearch import ElasticsearchIndex
+
+            return ElasticsearchIndex(self.settings)
         from hermes.index.tantivy import TantivyIndex
 
         return TantivyIndex(self.path("index"))
+
+
+@contextmanager
+def _cluster_extra(server: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise HermesError(f"To use {server}, install its client: pip install 'hermes-nlp[cluster]' ({error})") from None

@@ -3,11 +3,13 @@
 import pytest
 
 from hermes.backend import Backend
+from hermes.settings import load_settings
+from tests.cluster.namespaces import either_backend  # noqa: F401
 
 
 @pytest.fixture
-def backend(settings):
-    with Backend(settings) as opened:
+def backend(either_backend):  # noqa: F811
+    with Backend(load_settings()) as opened:
         yield opened
 
 

@@ -1,0 +1,1 @@
+"""Running Hermes on Kafka, HBase and Elasticsearch: local servers, images and manifests."""

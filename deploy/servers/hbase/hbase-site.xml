@@ -1,0 +1,24 @@
+<?xml version="1.0"?>
+<!-- Standalone HBase, for the local server and for the image. Each passes the hermes.* values as system properties. -->
+<configuration>
+  <property><name>hbase.cluster.distributed</name><value>false</value></property>
+  <property><name>hbase.unsafe.stream.capability.enforce</name><value>false</value></property>
+  <property><name>hbase.tmp.dir</name><value>${hermes.data}</value></property>
+  <property><name>hbase.zookeeper.quorum</name><value>127.0.0.1</value></property>
+  <property><name>hbase.zookeeper.property.clientPortAddress</name><value>127.0.0.1</value></property>
+  <property><name>hbase.zookeeper.property.clientPort</name><value>${hermes.zookeeper.port}</value></property>
+  <property><name>zookeeper.session.timeout.localHBaseCluster</name><value>120000</value></property>
+  <property><name>hbase.master.hostname</name><value>localhost</value></property>
+  <property><name>hbase.master.ipc.address</name><value>127.0.0.1</value></property>
+  <property><name>hbase.master.port</name><value>0</value></property>
+  <property><name>hbase.master.info.port</name><value>-1</value></property>
+  <property><name>hbase.unsafe.regionserver.hostname</name><value>localhost</value></property>
+  <property><name>hbase.regionserver.ipc.address</name><value>127.0.0.1</value></property>
+  <property><name>hbase.regionserver.port</name><value>0</value></property>
+  <property><name>hbase.regionserver.info.port</name><value>-1</value></property>
+  <property><name>hbase.regionserver.thrift.ipaddress</name><value>${hermes.thrift.address}</value></property>
+  <property><name>hbase.regionserver.thrift.port</name><value>${hermes.thrift.port}</value></property>
+  <property><name>hbase.thrift.info.port</name><value>-1</value></property>
+  <!-- A connection holds a thread. With the default of 16, the seventeenth would wait for another to close. -->
+  <property><name>hbase.thrift.minWorkerThreads</name><value>256</value></property>
+</configuration>
