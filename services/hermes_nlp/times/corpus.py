@@ -1,0 +1,108 @@
+"""Labelled sentences, for training and evaluating the tagger."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from hermes.dates import parse_date
+from hermes.decoding import decode
+from hermes.errors import BadItemError, Unreadable
+from hermes_nlp.times.labels import LABELS
+from hermes_nlp.times.lexicon import LANGUAGES
+
+_LABELS_BY_CASE = {label.upper(): label for label in LABELS[1:]} | {label: label for label in LABELS[1:]}
+_TAG = re.compile(r"_(?:<([^\s<>]+)>|((?:[BE]TP|TD[PS]|TPR)[A-Z]{1,2})(?![A-Z0-9_]))", re.IGNORECASE)
+_LOOKS_LIKE_LABEL = re.compile(r"([BE]TP|TD[PS])[A-Za-z]{1,2}")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+class Window(NamedTuple):
+    begin: datetime | None
+    end: datetime | None
+
+
+class Sentence(NamedTuple):
+    text: str
+    labels: list[Span]
+    language: str = "en"
+    reference: datetime | None = None
+    window: Window | None = None
+    """The right answer, if the file gives one."""
+
+
+class _Label(msgspec.Struct):
+    start: int
+    end: int
+    label: str
+
+
+class _Row(msgspec.Struct):
+    text: str
+    labels: list[_Label] | None = None
+    language: str | None = None
+    reference: str | None = None
+    begin: str | msgspec.UnsetType | None = msgspec.UNSET
+    end: str | msgspec.UnsetType | None = msgspec.UNSET
+
+
+def read_sentences(path: Path, language: str = "en") -> Iterator[Sentence | Unreadable]:
+    """Read a file that has, on each line, a sentence in the form ``ends Friday_ETPDS`` or a JSON object."""
+    for number, line in enumerate(re.split(r"\r\n?|\n", decode(path.read_bytes())), 1):
+        try:
+            if line.lstrip().startswith("{"):
+                yield _from_json(line, language)
+            elif line.strip():
+                yield from_tagged(line.strip(), language)
+        except (BadItemError, msgspec.DecodeError) as error:
+            yield Unreadable(f"{path} line {number}", str(error))
+
+
+def from_tagged(line: str, language: str = "en") -> Sentence:
+    """Read ``word_LABEL`` or ``word_<LABEL>``. Context tags such as ``_<NA>`` are dropped: training works them out."""
+    text, labels, done = "", [], 0
+    for tag in _TAG.finditer(line):
+        piece = line[done : tag.start()]
+        text, done, name = text + piece, tag.end(), tag[1] or tag[2]
+        if tag[2] or _LOOKS_LIKE_LABEL.fullmatch(name):
+            word = piece.split()[-1] if piece[-1:].strip() else ""
+            if not word:
+                raise BadItemError(f"the label {name} has no word before it")
+            labels.append(Span(len(text) - len(word.lstrip("(\"'“‘-–—:/,") or word), len(text), _known(name)))
+        elif name == "TPRD":
+            labels.append(Span(len(text) - len(piece.split()[-1]), len(text), name))
+    return Sentence(text + line[done:], labels, language)
+
+
+def _known(label: str) -> str:
+    known = _LABELS_BY_CASE.get(label) or _LABELS_BY_CASE.get(label.upper())
+    if known is None:
+        raise BadItemError(f"{label!r} is not a label; choose from {', '.join(LABELS[1:])}")
+    return known
+
+
+def _from_json(line: str, language: str) -> Sentence:
+    row = msgspec.json.decode(line, type=_Row)
+    language = (row.language or language).lower()
+    if language not in LANGUAGES:
+        raise BadItemError(f"times are not read in {language!r}; choose from {', '.join(LANGUAGES)}")
+    if row.labels is None:
+        sentence = from_tagged(row.text, language)
+    else:
+        for span in row.labels:
+            if not 0 <= span.start < span.end <= len(row.text):
+                raise BadItemError(f"the label at {span.start} to {span.end} lies outside the text")
+        sentence = Sentence(row.text, [Span(span.start, span.end, _known(span.label)) for span in row.labels], language)
+    reference = parse_date(row.reference) if row.reference else None
+    if reference is None or (row.begin is msgspec.UNSET and row.end is msgspec.UNSET):
+        return sentence._replace(reference=reference)
+    begin, end = (parse_date(side) if side else None for side in (row.begin, row.end))
+    return sentence._replace(reference=reference, window=Window(begin, end))

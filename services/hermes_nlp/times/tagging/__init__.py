@@ -1,0 +1,1 @@
+"""From tokens to labelled phrases: terms, the hidden Markov model and its decoder."""

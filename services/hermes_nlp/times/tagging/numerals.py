@@ -1,0 +1,105 @@
+"""Read a run of digits and separators as one term, and say what it could be."""
+
+from hermes_nlp.kernels import Bytes, Codes, Ints, kernel
+from hermes_nlp.text.words import DIGITS, GLUED, SPACE
+from hermes_nlp.times.tagging import forms
+from hermes_nlp.times.tagging.forms import MEANING, WIDTH, A, B, C
+
+_COLON, _COMMA, _DASH, _DOT, _H, _SLASH, _ZERO = map(ord, ":,-.h/0")
+_LARGEST = 10**6
+
+
+@kernel
+def read_numeral(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes, at: int, term: Ints) -> int:
+    """Fill in the term that begins with the digits of token ``at``, and return the token after it."""
+    size = len(start)
+    separator = int(codes[start[at + 1]]) if at + 2 < size and end[at + 1] - start[at + 1] == 1 else 0
+    spacing = SPACE if (separator == _SLASH or separator == _COLON) and gap[at + 1] == SPACE else GLUED
+    term[A] = term[B] = term[C] = -1
+    parts, last = 0, at
+    while True:
+        value = 0
+        for place in range(start[last], end[last]):
+            value = min(value * 10 + int(codes[place]) - _ZERO, _LARGEST)
+        if parts < 3:
+            term[A + parts] = value
+        parts += 1
+        if last + 2 >= size or shape[last + 2] != DIGITS or gap[last + 1] != spacing or gap[last + 2] != spacing:
+            break
+        if codes[start[last + 1]] != separator:
+            break
+        last += 2
+    if parts == 6 and separator == _DASH:  # Two dates, with a dash between them too.
+        parts, last = 3, at + 4
+
+    first_width, last_width = end[at] - start[at], end[last] - start[last]
+    term[WIDTH] = first_width
+    form = -1
+    if parts == 2:
+        form = _pair(separator, int(term[A]), int(term[B]), int(first_width), int(last_width))
+    elif parts == 3:
+        form = _triple(separator, int(term[A]), int(term[B]), int(term[C]), int(last_width))
+    elif parts > 3:
+        form = forms.CODE
+    if form < 0:
+        form, last = _single(int(term[A]), int(first_width)), at
+        term[B] = -1
+    elif parts == 2 and (separator == _DOT or separator == _COMMA):
+        term[C] = last_width
+    term[MEANING] = form
+    return last + 1
+
+
+@kernel
+def _single(value: int, width: int) -> int:
+    if width <= 2:
+        return (
+            forms.TO_12 if value <= 12 else forms.TO_24 if value <= 24 else forms.TO_31 if value <= 31 else forms.TO_99
+        )
+    if width == 4 and 1900 <= value < 2100:
+        return forms.YEAR
+    is_round_clock = value < 1500 and value % 100 < 60 and value % 5 == 0
+    if width == 4 and 1000 < value < 1900 and value % 100 and not is_round_clock:
+        return forms.OLD_YEAR
+    return forms.HHMM if width <= 4 and value < 2400 and value % 100 < 60 else forms.LARGE
+
+
+@kernel
+def _is_day_and_month(a: int, b: int) -> bool:
+    return min(a, b) >= 1 and min(a, b) <= 12 and max(a, b) <= 31
+
+
+@kernel
+def _pair(separator: int, a: int, b: int, first_width: int, last_width: int) -> int:
+    """The form of two numbers, or -1 if they are two terms."""
+    is_clock = a <= 24 and b < 60 and last_width == 2
+    if separator == _COLON or separator == _H:
+        return forms.CLOCK if is_clock else forms.CODE
+    if separator == _COMMA:
+        return forms.LARGE if last_width == 3 else forms.DECIMAL if last_width < 3 else -1
+    if separator == _DOT:
+        if 1 <= a <= 31 and 1 <= b <= 12 and last_width <= 2:
+            return forms.DOT_EITHER if is_clock else forms.DOT_DAY
+        return forms.DOT_CLOCK if is_clock else forms.DECIMAL
+    if separator != _SLASH and separator != _DASH:
+        return -1
+    if 1900 <= max(a, b) < 2100 and 1 <= min(a, b) <= 12 and b != (a + 1) % 100:
+        return forms.MONTH_YEAR
+    if separator == _DASH:
+        return -1
+    if a < b <= 4 and last_width == 1:
+        return forms.FRACTION
+    return forms.SLASHED if _is_day_and_month(a, b) and max(first_width, last_width) <= 2 else forms.CODE
+
+
+@kernel
+def _triple(separator: int, a: int, b: int, c: int, last_width: int) -> int:
+    if separator == _COLON:
+        return forms.CLOCK if a <= 24 and b < 60 and c < 60 else forms.CODE
+    if separator != _SLASH and separator != _DASH and separator != _DOT:
+        return forms.CODE
+    if 1000 <= a < 2200 and _is_day_and_month(b, c):
+        return forms.DATE
+    if not _is_day_and_month(a, b) or not (last_width == 2 or 1000 <= c < 2200):
+        return forms.CODE
+    return forms.DATE if separator != _DOT else forms.DOTTED_DATE if last_width == 4 else forms.DOTTED_SHORT

@@ -1,0 +1,1 @@
+"""From labelled phrases to TIMEX3 values, intervals and windows."""

@@ -1,0 +1,138 @@
+"""Cut a labelled phrase into atoms: a labelled word each, with its count and modifiers."""
+
+from msgspec import Struct
+
+from hermes_nlp.times.lexicon import Senses
+from hermes_nlp.times.translation.expression import Slots, Word
+from hermes_nlp.times.translation.lengths import Around, count_of, ordinal_of, unit_slots
+from hermes_nlp.times.translation.points import POINT_RULES, Habits
+
+_MODIFIERS = frozenset({"the", "step", "same", "edge", "about", "fiscal", "every"})
+_FOLLOWERS = frozenset({"step_after", "ago", "later"})
+_STEPPED = frozenset({"weekday", "month", "season", "holiday", "day", "part"})
+
+
+class Atom(Struct, gc=False):
+    role: str
+    begins: bool
+    slots: Slots
+    form: int
+    links: Senses
+    after: Senses
+
+
+def read_atoms(words: list[Word], habits: Habits) -> list[Atom]:
+    atoms: list[Atom] = []
+    gap, prefixes = 0, list[int]()  # Where the words since the last atom begin, and the counts among them.
+    for at, word in enumerate(words):
+        if not word.role:
+            continue
+        if word.role in ("TDPN", "TDPS", "TPON") and not _is_idiom(word):
+            if atoms and at == gap and word.senses.get("fraction") == 30 and "count" in atoms[-1].slots:
+                atoms[-1].slots["count"] += 0.5  # An hour and a half.
+                atoms[-1].slots["stop"] = gap = at + 1
+            else:
+                prefixes.append(at)
+            continue
+        first, around = _surroundings(words, gap, prefixes[0] if prefixes else at, at)
+        slots = _slots(word, [words[prefix] for prefix in prefixes], around, habits)
+        stop = _stop(words, at, slots, around)
+        if slots or word.role in ("TPAP", "TPmN"):
+            slots["first"], slots["stop"] = first, stop
+            if "weak" in word.senses or ("?" in word.senses and word.role in ("TPDS", "TPMS") and not around.links):
+                slots["loose"] = True
+            if "edge" in around.modifiers:
+                slots["edge"] = around.modifiers["edge"]
+            atoms.append(Atom(word.role, word.begins, slots, word.form, around.links, around.after))
+            gap = stop
+        prefixes = []
+    return atoms
+
+
+def _is_idiom(word: Word) -> bool:
+    return "holiday" in word.senses or "vague" in word.senses
+
+
+def _surroundings(words: list[Word], gap: int, head: int, at: int) -> tuple[int, Around]:
+    """The first word of the atom whose labelled words run from ``head`` to ``at``, and what stands around them."""
+    links: Senses = {}
+    for word in words[gap:head]:
+        links |= word.senses
+    modifiers: Senses = {}
+    first = head
+    for place in range(at - 1, gap - 1, -1):
+        senses = words[place].senses
+        if not _MODIFIERS.isdisjoint(senses):
+            modifiers = senses | modifiers
+            first = min(first, place)
+        elif place < head and not ("dash" in senses and place == head - 1):
+            break
+
+    following = words[at + 1 : at + 4]
+    if len(following) > 1 and "dash" in following[0].senses and "ago" in following[1].senses:
+        del following[0]  # Year-earlier.
+    after = following[0].senses if following and not following[0].role else {}
+    if after and len(following) > 1 and following[1].role and not _FOLLOWERS.isdisjoint(after) and "ago" not in after:
+        after = {}  # It belongs to the next word: "martes próxima semana".
+    elif ("before" in after or "after" in after) and any(word.role for word in words[at + 1 :]):
+        after = {}  # "Dos días antes de ayer".
+    contained = any("of" in word.senses for word in following[:2]) and any(word.role for word in words[at + 2 : at + 6])
+    return first, Around(links, modifiers, after, contained)
+
+
+def _slots(word: Word, prefixes: list[Word], around: Around, habits: Habits) -> Slots:
+    senses = word.senses
+    count: float | None = None
+    ordinal = None
+    for prefix in prefixes:
+        if prefix.role == "TPON":
+            ordinal = prefix.number
+        elif (value := count_of(prefix)) is not None:
+            count = count + value if count and count >= 1 and 0 < value < 1 else value
+
+    if word.role in POINT_RULES:
+        slots = POINT_RULES[word.role](word, habits)
+    elif word.role == "TPWN":
+        slots = {"nth": (word.number, "week")} if 1 <= word.number <= 53 else {}
+    elif "holiday" in senses:
+        slots = {"holiday": senses["holiday"]}
+    elif "vague" in senses:
+        return {"vague": senses["vague"]}
+    elif "often" in senses:
+        return {"mode": "length", "unit": senses["often"], "count": 1, "every": True}
+    elif "period" in senses:
+        return {"mode": "period", "unit": senses["period"], "count": 1, "edge": "end"}
+    elif "unit" in senses or "units" in senses:
+        return unit_slots(word, count, ordinal, around)
+    else:
+        # Only a model trained on other labels gives these: an unknown prefix and suffix, such as "blowout event".
+        return {"vague": 2} if prefixes and word.role == "TDSS" else {}
+    return _modified(slots, count, ordinal, around) if slots else slots
+
+
+def _modified(slots: Slots, count: float | None, ordinal: int | None, around: Around) -> Slots:
+    step = around.modifiers.get("step", around.after.get("step_after"))
+    if "weekday" in slots and around.contained and (place := ordinal_of(ordinal, around)):
+        return {"nth": (place, slots["weekday"])}
+    if "weekday" in slots and count and count > 0:  # Three Fridays from now.
+        return {"weekday": slots["weekday"], "step": int(-count if "ago" in around.after else count), "count": count}
+    if "every" in around.modifiers:
+        slots["every"] = True
+    elif "reference" in slots:
+        return slots
+    elif slots.keys() == {"part"}:
+        if step is not None:
+            slots["days"] = 1 if step == "coming" else step
+            slots["anchored"] = step == 1
+        slots["loose"] = not around.modifiers
+    elif step is not None and not _STEPPED.isdisjoint(slots):
+        slots["step"] = step
+    return slots
+
+
+def _stop(words: list[Word], at: int, slots: Slots, around: Around) -> int:
+    """Take in a following "ago" or "prochain", if the atom made use of it."""
+    used = "step" in slots or "direction" in slots or "reference" in slots or "days" in slots
+    if not used or _FOLLOWERS.isdisjoint(around.after):
+        return at + 1
+    return at + 2 if words[at + 1].senses is around.after else at + 3

@@ -1,0 +1,210 @@
+"""Place an expression's date on the calendar, from when it was written, its tense and the times named before it."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from hermes_nlp.times.translation.expression import Expression
+from hermes_nlp.times.translation.feasts import holiday_at
+from hermes_nlp.times.translation.periods import (
+    DAY,
+    Period,
+    containing,
+    day_at,
+    midnight,
+    month_at,
+    nth_in,
+    season_at,
+    shifted,
+    year_at,
+)
+
+PAST, EITHER, FUTURE = -1, 0, 1
+
+_JUST_PASSED = timedelta(days=14)  # An offer that "ends March 3", read on March 5, has ended.
+_AGAINST_TENSE = 5  # How many times as far away a date counts when it lies on the wrong side for the verb.
+_SHORT_UNITS = ("second", "minute", "hour")
+
+
+class Context(Struct, gc=False):
+    now: datetime
+    today: datetime
+    country: str
+    is_report: bool
+    """A report looks back unless a verb says otherwise; an offer or a message looks ahead."""
+    tense: int = EITHER
+    anchor: Period | None = None
+    """The time last named."""
+    quarter: Period | None = None
+    opened: Period | None = None
+    """The time last named as a begin."""
+    distance: int = 0
+    """How many more of the times so far were long ago than recent. In a history, "in May" follows the story."""
+
+
+def resolve_date(said: Expression, context: Context) -> Period | None:
+    """None if the expression names no date. Raises ValueError if it names one that does not exist."""
+    year, month, today = said.year, said.month, context.today
+    if said.step == "same" or said.unit == "period":
+        return _same_period(said, context)
+    if said.mode in ("period", "shift", "ahead"):
+        moment = _moved(said, context)
+        if said.weekday is not None and said.unit == "week":
+            return day_at(midnight(moment) + DAY * (said.weekday - moment.weekday()))
+        if not (month or said.day or said.holiday or said.season or said.nth):
+            return _whole_unit(said, moment, context)
+        year, month = moment.year, moment.month if said.unit == "month" else month
+    elif said.days is not None and not month:
+        anchor = context.anchor if said.anchored and context.is_report else None
+        return day_at((midnight(anchor.begin) if anchor and anchor.grain == "day" else today) + DAY * said.days)
+
+    if year is not None:
+        return _in_year(said, year, month, context)
+    if month or said.holiday or said.season or said.nth:
+        return _choose_year(said, context)
+    if said.day:
+        return _choose_month(said, context)
+    if said.weekday is not None:
+        return day_at(_weekday(said, said.weekday, context))
+    if said.decade is not None:
+        return containing(datetime(said.decade, 1, 1, tzinfo=today.tzinfo), "decade")
+    if said.century is not None:
+        return containing(datetime(said.century * 100, 1, 1, tzinfo=today.tzinfo), "century")
+    return None
+
+
+def _moved(said: Expression, context: Context) -> datetime:
+    origin, anchor = context.now, context.anchor
+    if said.anchored and said.unit == "quarter" and not said.direction and context.is_report:
+        return context.quarter.begin if context.quarter else shifted(origin, -1, "quarter")
+    if (
+        said.anchored
+        and anchor
+        and said.unit != "quarter"
+        and not (said.unit == "day" and anchor.end - anchor.begin > DAY)
+    ):
+        origin = anchor.begin
+    elif said.unit == "weekend" and not said.direction and context.tense == PAST and origin.weekday() < 5:
+        return origin - 7 * DAY
+    return shifted(origin, said.count * said.direction, said.unit) if said.direction else origin
+
+
+def _whole_unit(said: Expression, moment: datetime, context: Context) -> Period:
+    if said.mode == "period" or said.unit in _SHORT_UNITS:
+        return containing(moment, said.unit)
+    if said.unit == "year" and said.count == 1 and said.direction < 0 and context.quarter:
+        return containing(shifted(context.quarter.begin, -1, "year"), "quarter")  # Results "a year ago".
+    period = containing(moment, {"week": "day", "decade": "year", "century": "year"}.get(said.unit, said.unit))
+    period.pivot = midnight(moment)
+    return period
+
+
+def _same_period(said: Expression, context: Context) -> Period | None:
+    """ "The period", "the year-ago quarter": the quarter or month under discussion, perhaps in another year."""
+    anchor = context.anchor
+    period = anchor if anchor and anchor.grain == "month" and not context.quarter else context.quarter
+    if period is None:
+        if said.step != "same":
+            return None
+        period = containing(shifted(context.today, -1, "quarter"), "quarter")
+    years = said.year - period.begin.year if said.year else said.count * said.direction * (said.step == "same")
+    return containing(shifted(period.begin, years, "year"), period.grain)
+
+
+def _in_year(said: Expression, year: int, month: int | None, context: Context) -> Period:
+    zone = context.today.tzinfo
+    if month and said.day:
+        return day_at(datetime(year, month, said.day, 0, 0, 0, 0, zone))
+    if said.holiday:
+        return holiday_at(said.holiday, year, context.country, zone)
+    if said.season:
+        return season_at(year, said.season, context.country, zone)
+    whole = month_at(year, month, zone) if month else year_at(year, zone)
+    return nth_in(whole, *said.nth) if said.nth else whole
+
+
+def _choose_year(said: Expression, context: Context) -> Period | None:
+    year, anchor = context.today.year, context.anchor
+    if (
+        anchor
+        and context.distance > 2
+        and said.step is None
+        and context.tense != FUTURE
+        and abs(anchor.begin.year - year) > 1
+    ):
+        story = Context(anchor.begin, midnight(anchor.begin), context.country, True)
+        return (
+            _in_year(said, anchor.begin.year, said.month, story)
+            if anchor.grain == "year"
+            else _choose_year(said, story)
+        )
+    if (said.step == 0 and not said.season) or (said.nth and said.nth[1] == "week" and not said.month):
+        return _in_year(said, year, said.month, context)
+    reach = 8 if (said.month, said.day) == (2, 29) else 1
+    candidates = []
+    for other in range(year - reach, year + reach + 1 + (said.step == 2)):
+        try:
+            candidates.append(_in_year(said, other, said.month, context))
+        except ValueError:
+            continue
+    return _choose(said, candidates, context)
+
+
+def _choose_month(said: Expression, context: Context) -> Period | None:
+    today, candidates = context.today, []
+    for months in range(-1, 3):
+        year, month = divmod(today.year * 12 + today.month - 1 + months, 12)
+        with suppress(ValueError):
+            candidates.append(_in_year(said, year, month + 1, context))
+    if said.weekday is not None and all(period.begin.weekday() != said.weekday for period in candidates):
+        return day_at(_weekday(said, said.weekday, context))  # The number was no day: "Sunday 2 shows".
+    return _choose(said, candidates, context)
+
+
+def _choose(said: Expression, candidates: list[Period], context: Context) -> Period | None:
+    """Pick among the times, in order, at which a date comes round."""
+    today, step = context.today, said.step
+    if said.weekday is not None:
+        candidates = [period for period in candidates if period.begin.weekday() == said.weekday] or candidates
+    if step and isinstance(step, int) and step < 0:
+        candidates = [period for period in candidates if period.end <= today]
+        return candidates[max(step, -len(candidates))] if candidates else None
+    if step:
+        candidates = [period for period in candidates if period.begin > today]
+        return candidates[min(step == 2, len(candidates) - 1)] if candidates else None
+    if context.tense == FUTURE and not context.is_report:
+        earliest = today - _JUST_PASSED if said.month and said.day else today
+        return next((period for period in candidates if period.end > earliest), candidates[-1] if candidates else None)
+
+    if said.nth and said.nth[1] in ("quarter", "half") and candidates:
+        # Reports speak of one that has begun, unless they look ahead and it ended long ago.
+        latest = today + 180 * DAY if context.tense == FUTURE else today
+        return next((period for period in reversed(candidates) if period.begin <= latest), None)
+
+    best, least = None, timedelta.max
+    for period in candidates:
+        if period.begin > today:
+            distance = (period.begin - today) * (_AGAINST_TENSE if context.tense == PAST and step is None else 1)
+        else:
+            distance = (today - period.end + DAY) * (_AGAINST_TENSE if context.tense == FUTURE else 1)
+        if distance < least:
+            best, least = period, distance
+    return best
+
+
+def _weekday(said: Expression, weekday: int, context: Context) -> datetime:
+    today, step, anchor = context.today, said.step, context.anchor
+    offset = weekday - today.weekday()
+    if not step:
+        if context.is_report:
+            is_ahead = context.tense == FUTURE and offset % 7 < 6  # Yesterday is likelier than six days on.
+            return today + DAY * (offset % 7 if is_ahead else -(-offset % 7))
+        if anchor and anchor.grain == "week":
+            return anchor.begin + DAY * weekday
+        return today + DAY * (-(-offset % 7) if context.tense == PAST else offset % 7)
+    if isinstance(step, str):
+        return today + DAY * (offset % 7 or 7)
+    if step < 0:
+        return today - DAY * ((-offset % 7 or 7) - 7 * (step + 1))
+    return today + DAY * (offset + 7 if step == 1 else (offset % 7 or 7) + 7 * (step - 1))

@@ -1,0 +1,148 @@
+"""What a unit of time means, from its count and the small words around it."""
+
+from typing import NamedTuple
+
+from hermes_nlp.times.lexicon import Senses
+from hermes_nlp.times.tagging import forms
+from hermes_nlp.times.translation.expression import SOME, Slots, Word
+from hermes_nlp.times.translation.periods import SECONDS
+
+
+class Around(NamedTuple):
+    """The senses of the small words beside a labelled one."""
+
+    links: Senses
+    """All of those since the labelled word before."""
+    modifiers: Senses
+    """Those that stand right before it, such as "the end of next"."""
+    after: Senses
+    contained: bool
+    """Whether "of" and another time follow, as in "the last week of May"."""
+
+
+def count_of(word: Word) -> float | None:
+    senses = word.senses
+    if "number" in senses:
+        return float(senses["number"])
+    if "fraction" in senses:
+        return float(senses["fraction"] / 60)
+    if "one" in senses or "few" in senses:
+        return 1.0 if "one" in senses else SOME
+    if word.form == forms.FRACTION:
+        return word.a / word.b
+    if word.form == forms.LARGE and word.b >= 0:
+        return word.a * 1000.0 + word.b
+    if word.width and 0 < word.c < 4:
+        return word.a + word.b / 10.0**word.c
+    return float(word.a) if word.a > 0 else None
+
+
+def unit_slots(word: Word, count: float | None, ordinal: int | None, around: Around) -> Slots:
+    senses, modifiers = word.senses, around.modifiers
+    unit = senses.get("unit") or senses["units"]
+    if count is None and "unit" not in senses:
+        count = SOME
+    if unit == "fortnight":
+        unit, count = "week", 2 * count if count and count > 0 else count or 2
+    if "every" in modifiers or (count == SOME and unit in ("weekend", "workweek")):
+        return {"mode": "length", "unit": unit, "count": count if count and count > 0 else 1, "every": True}
+    if count == 1 and unit == "weekend":
+        count = None
+    if count is None and (counted := _counted_off(unit, ordinal, around)):
+        return counted
+    if count in (None, SOME) and (days := _running_out(unit, count, around)):
+        return {"vague": days}
+    if shifted := _shifted(unit, count, around):
+        return shifted
+    if count is None and (period := _period(unit, around)):
+        return period
+    return _length(unit, count, around) if unit not in ("period", "half") else {}
+
+
+def ordinal_of(ordinal: int | None, around: Around) -> int | None:
+    """The place in "the third week", "the last Friday of May" or "the third last day of May"."""
+    if around.contained and around.modifiers.get("step", around.after.get("step_after")) == -1:
+        return -(ordinal or 1)
+    return ordinal
+
+
+def _counted_off(unit: str, ordinal: int | None, around: Around) -> Slots:
+    place = ordinal_of(ordinal, around) if unit != "year" else ordinal
+    if place is None:
+        return {}
+    if unit == "century":
+        return {"century": place - 1} if place > 0 else {}
+    if unit == "quarter" or (around.contained and unit in ("half", "month", "week", "weekend", "day")):
+        return {"nth": (place, unit)}
+    return {"mode": "length", "unit": unit, "count": 1, "loose": True} if unit not in ("half", "period") else {}
+
+
+def _running_out(unit: str, count: float | None, around: Around) -> int:
+    """The days to guess for "last day!", "final hours" or "days left", and 0 for anything else."""
+    is_last = "final" in around.modifiers and "the" not in around.modifiers and (count or unit == "day")
+    if unit in ("hour", "day") and (is_last or (count and "lasting" in around.after)):
+        return 2 if unit == "day" and count else 1
+    return 0
+
+
+def _shifted(unit: str, count: float | None, around: Around) -> Slots:
+    if "ago" in around.after or ("ago_before" in around.links and count is not None):
+        direction = -1
+    elif "later" in around.after:
+        direction = 1
+    else:
+        return {}
+    if count == SOME:
+        return {"reference": "PAST_REF" if direction < 0 else "FUTURE_REF"}
+    slots = {"mode": "shift", "unit": unit, "count": count or 1, "direction": direction}
+    return slots | {"anchored": "anchored" in around.after}
+
+
+def _period(unit: str, around: Around) -> Slots:
+    modifiers = around.modifiers
+    step = modifiers.get("step", around.after.get("step_after"))
+    slots: Slots = {"mode": "period", "unit": unit, "count": 1}
+    if step is not None:
+        if unit in SECONDS and unit not in ("day", "week") and step:
+            return {"mode": "span", "unit": unit, "count": 1, "direction": -1 if step == -1 else 1}
+        anchored = ("anchored" in modifiers and "edge" not in modifiers) or "anchored" in around.after
+        anchored = anchored or (unit == "day" and step != 0)
+        return slots | {"direction": 1 if step == "coming" else step, "anchored": anchored}
+    if "same" in modifiers:
+        return slots | {"anchored": True}
+    if unit == "year" and "ended" in around.after:
+        return {"mode": "length", "unit": unit, "count": 1}
+    if unit in ("quarter", "period"):
+        return slots | {"anchored": True, "loose": "the" not in modifiers}
+    is_clock_unit = unit in ("second", "minute", "hour")
+    if "edge" in modifiers or unit == "weekend" or ("the" in modifiers and not is_clock_unit and unit != "half"):
+        return slots
+    return {}
+
+
+def _length(unit: str, count: float | None, around: Around) -> Slots:
+    links = around.links
+    slots: Slots = {"mode": "length", "unit": unit, "count": count or 1, "loose": count is None}
+    step = around.modifiers.get("step", around.after.get("step_after"))
+    if count is None:
+        return slots
+    if step or "within" in links:
+        is_final = "final" in around.modifiers and "the" not in around.modifiers  # "Final 2 days!"
+        return slots | {"mode": "span", "direction": -1 if step == -1 else 1, "lasting": is_final}
+    if "in" in links and "the" not in links:
+        return slots | {"mode": "ahead", "direction": 1}
+    is_lasting = "lasting" in around.after or "only" in around.after or "only" in links or "for" in links
+    return slots | {"lasting": is_lasting}
+
+
+def add_lengths(first: Slots, second: Slots) -> Slots:
+    """Join "two hours" and "ten minutes". Empty if they cannot be counted in one unit."""
+    sizes = SECONDS if first["unit"] in SECONDS else {"year": 12, "month": 1}
+    if not {first["unit"], second["unit"]} <= sizes.keys() or min(first["count"], second["count"]) < 0:
+        return {}
+    ratio = sizes[first["unit"]] / sizes[second["unit"]]
+    if ratio <= 1 or second["mode"] not in ("length", "shift") or first["mode"] == "shift":
+        return {}
+    count = first["count"] * ratio + second["count"]
+    leader = second if second["mode"] == "shift" else first
+    return leader | {"first": first["first"], "stop": second["stop"], "unit": second["unit"], "count": count}

@@ -1,0 +1,148 @@
+"""Stretches of the calendar with their TIMEX3 values, and arithmetic on them."""
+
+import calendar
+from datetime import UTC, datetime, timedelta, tzinfo
+
+from msgspec import Struct
+
+from hermes.messages import Grain, TimeType
+
+SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+MONTHS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "decade": 120, "century": 1200}
+DAY = timedelta(days=1)
+
+_SEASON_STARTS = {"WI": 0, "SP": 3, "SU": 6, "FA": 9}  # A year's winter begins in the December before it.
+_SOUTHERN = frozenset({"AR", "AU", "BR", "CL", "NZ", "PY", "UY", "ZA"})
+_LETTERS = {"second": "S", "minute": "M", "hour": "H", "day": "D", "week": "W", "month": "M", "quarter": "Q"}
+_LETTERS |= {"year": "Y", "weekend": "WE", "workweek": "W", "decade": "DE", "century": "CE"}
+_SMALLER = {"year": (12, "month"), "week": (7, "day"), "day": (24, "hour"), "hour": (60, "minute")}
+_SMALLER |= {"minute": (60, "second"), "month": (30, "day"), "decade": (10, "year"), "century": (100, "year")}
+
+
+class Period(Struct, gc=False):
+    """A time with an interval. An instant begins and ends at once."""
+
+    value: str
+    begin: datetime
+    end: datetime
+    grain: Grain
+    type: TimeType = "DATE"
+    pivot: datetime | None = None
+    """The very day that "two years ago" points at, though the value is a year."""
+
+
+def midnight(moment: datetime) -> datetime:
+    return datetime(moment.year, moment.month, moment.day, 0, 0, 0, 0, moment.tzinfo)
+
+
+def day_at(begin: datetime) -> Period:
+    return Period(begin.date().isoformat(), begin, begin + DAY, "day")
+
+
+def year_at(year: int, zone: tzinfo | None) -> Period:
+    return Period(
+        f"{year:04}", datetime(year, 1, 1, 0, 0, 0, 0, zone), datetime(year + 1, 1, 1, 0, 0, 0, 0, zone), "year"
+    )
+
+
+def month_at(year: int, month: int, zone: tzinfo | None) -> Period:
+    return Period(f"{year:04}-{month:02}", _first(year, month, zone), _first(year, month + 1, zone), "month")
+
+
+def season_at(year: int, season: str, country: str, zone: tzinfo | None) -> Period:
+    month = (_SEASON_STARTS[season] + 6 * (country in _SOUTHERN)) % 12
+    return Period(f"{year:04}-{season}", _first(year, month, zone), _first(year, month + 3, zone), "quarter")
+
+
+def _first(year: int, month: int, zone: tzinfo | None) -> datetime:
+    return datetime(year + (month - 1) // 12, (month - 1) % 12 + 1, 1, 0, 0, 0, 0, zone)
+
+
+def instant(moment: datetime, grain: Grain) -> Period:
+    return Period(moment.isoformat()[: 19 if grain == "second" else 16], moment, moment, grain, "TIME")
+
+
+def containing(moment: datetime, unit: str) -> Period:
+    """The unit of the calendar in which a moment lies. A weekend belongs to the week that it closes."""
+    year, zone = moment.year, moment.tzinfo
+    if unit == "year":
+        return year_at(year, zone)
+    if unit == "day":
+        return day_at(midnight(moment))
+    if unit == "month":
+        return month_at(year, moment.month, zone)
+    if unit in ("week", "weekend", "workweek"):
+        week_year, week, weekday = moment.isocalendar()
+        monday, value = midnight(moment) - DAY * (weekday - 1), f"{week_year:04}-W{week:02}"
+        if unit == "weekend":
+            return Period(f"{value}-WE", monday + 5 * DAY, monday + 7 * DAY, "day")
+        return Period(value, monday, monday + DAY * (7 if unit == "week" else 5), "week")
+    if unit in ("quarter", "half"):
+        size = MONTHS[unit]
+        index = (moment.month - 1) // size
+        begin, end = _first(year, index * size + 1, zone), _first(year, index * size + size + 1, zone)
+        return Period(f"{year:04}-{unit[0].upper()}{index + 1}", begin, end, "quarter")
+    if unit in ("decade", "century"):
+        years = MONTHS[unit] // 12
+        first = year - year % years
+        return Period(str(first // years), _first(first, 1, zone), _first(first + years, 1, zone), "year")
+    return instant(moment, "second" if moment.second else "minute")
+
+
+def shifted(moment: datetime, count: float, unit: str) -> datetime:
+    """Days and longer units keep the time of day, and 29 February gives way to the 28th. Shorter ones are exact."""
+    if unit in MONTHS:
+        months, rest = divmod(count * MONTHS[unit], 1)
+        year, month = divmod(moment.year * 12 + moment.month - 1 + int(months), 12)
+        day = min(moment.day, calendar.monthrange(year, month + 1)[1]) if moment.day > 28 else moment.day
+        moved = moment.replace(year, month + 1, day)
+        return moved + DAY * round(rest * 30) if rest else moved
+    seconds = count * SECONDS.get(unit, SECONDS["week"])
+    if unit in ("second", "minute", "hour"):
+        return (moment.astimezone(UTC) + timedelta(seconds=seconds)).astimezone(moment.tzinfo)
+    return moment + timedelta(seconds=seconds)
+
+
+def nth_in(whole: Period, place: int, unit: str | int) -> Period:
+    """Such as the last Monday of a month. A week belongs where its Thursday does. Raises ValueError if there is none."""
+    if isinstance(unit, str) and unit in MONTHS:
+        if unit == "half" and whole.grain != "year":
+            middle = midnight(whole.begin + (whole.end - whole.begin) / 2)
+            return Period(whole.value, *((whole.begin, middle) if place == 1 else (middle, whole.end)), "day")
+        begin = shifted(whole.begin, place - 1, unit) if place > 0 else shifted(whole.end, place, unit)
+    elif unit == "day":
+        begin = whole.begin + DAY * (place - 1) if place > 0 else whole.end + DAY * place
+    else:
+        weekday = unit if isinstance(unit, int) else 3 if unit == "week" else 5
+        origin = whole.begin if place > 0 else whole.end
+        begin = origin + DAY * ((weekday - origin.weekday()) % 7 + 7 * (place - (place > 0)))
+    if not whole.begin <= begin < whole.end:
+        raise ValueError(f"{whole.value} has no {unit} {place}")
+    return containing(begin, unit if isinstance(unit, str) else "day")
+
+
+def edge_of(whole: Period, edge: str, today: datetime) -> Period:
+    """Narrow the interval to "early", "mid" and the like. The value stays that of the whole."""
+    begin, end = whole.begin, whole.end
+    third = DAY * ((end - begin).days // 3)
+    if edge == "rest":
+        begin = today if begin <= today < end else begin
+    elif edge == "earlier":
+        end = today if begin < today < end else end
+    elif not third:
+        begin = end if edge == "end" else begin
+    elif edge == "start":
+        end = begin + third
+    else:
+        begin, end = (begin + third, end - third) if edge == "middle" else (end - third, end)
+    return Period(whole.value, begin, end, "day" if third else whole.grain, whole.type)
+
+
+def duration_value(count: float, unit: str) -> str:
+    if count > 0 and unit in _SMALLER and (count % 1 or unit in ("decade", "century")):
+        ratio, smaller = _SMALLER[unit]
+        whole, rest = divmod(round(count * ratio), ratio)
+        if unit in ("hour", "minute", "year") and whole:
+            return duration_value(whole, unit) + (f"{rest}{_LETTERS[smaller]}" if rest else "")
+        count, unit = round(count * ratio), smaller
+    return f"P{'T' * (unit in ('second', 'minute', 'hour'))}{'X' if count < 0 else round(count)}{_LETTERS[unit]}"

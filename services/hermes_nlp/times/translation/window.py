@@ -1,0 +1,155 @@
+"""Choose, among the times that a text names, the window in which it holds."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from hermes.messages import Grain, Validity
+from hermes_nlp.times.translation.expression import Expression
+from hermes_nlp.times.translation.periods import DAY, Period, midnight, shifted
+from hermes_nlp.times.translation.resolver import Resolved, is_dated
+
+_LAST_MINUTE = timedelta(minutes=1)
+_LONGEST_LIST = 3 * DAY  # "Thursday and Saturday" is one stretch, and "May 1 and June 1" is not.
+
+
+class _Statement(NamedTuple):
+    """A time or a range, with the sides that it states."""
+
+    said: Expression
+    begin: datetime | None
+    end: datetime | None
+    grain: Grain
+    is_dated: bool
+    is_plain: bool = False
+    """Named with nothing to say that it begins or ends anything."""
+
+
+def find_window(times: Sequence[Resolved], now: datetime, is_offer: bool) -> Validity | None:
+    """The window of a short text, whatever it is about."""
+    statements = _statements(times)
+    window = _stated(statements, times, now) or _implied(statements, times, now, is_offer)
+    if window and window.begin and window.end and window.begin > window.end:
+        window.begin = None
+    return window
+
+
+def find_stated_window(times: Sequence[Resolved], now: datetime) -> Validity | None:
+    """The window of a longer text, which must say until when something holds that has not yet ended."""
+    statements = [found for found in _statements(times) if not found.is_plain and (found.end or now) >= now]
+    if any(statement.end for statement in statements):
+        return _stated(statements, times, now)
+    return _guessed(times, now)
+
+
+def _statements(times: Sequence[Resolved]) -> list[_Statement]:
+    statements: list[_Statement] = []
+    previous = None
+    for time in times:
+        said, period = time.said, time.period
+        if period and previous and previous.period and _continues(previous.period, period, said):
+            opening = statements[-1].begin or previous.period.begin
+            dated = statements[-1].is_dated or is_dated(said)
+            is_plain = said.link == "and" and statements[-1].is_plain
+            statements[-1] = _Statement(said, opening, _close(period.end), period.grain, dated, is_plain)
+        elif period:
+            statements.append(_statement(said, period, previous))
+        previous = time
+    return statements
+
+
+def _continues(before: Period, period: Period, said: Expression) -> bool:
+    if said.link == "to":
+        return before.begin < period.end
+    return said.link == "and" and period.grain == "day" and before.begin < period.begin < before.end + _LONGEST_LIST
+
+
+def _statement(said: Expression, period: Period, previous: Resolved | None) -> _Statement:
+    begin, end, grain, dated = period.begin, period.end, period.grain, is_dated(said)
+    if period.pivot and period.type == "DATE":
+        begin, end, grain = period.pivot, period.pivot + DAY, "day"
+    follows_now = said.link == "to" and previous is not None and previous.said.reference == "PRESENT_REF"
+    if said.side == "until" or follows_now:
+        return _Statement(said, None, _close(end), grain, dated)
+    if said.side == "before":
+        return _Statement(said, None, begin, grain, dated)
+    if said.side:
+        return _Statement(said, end if said.side == "after" else begin, None, grain, dated)
+    return _Statement(said, begin, end, grain, dated, said.mode != "span" or said.lasting)
+
+
+def _close(end: datetime) -> datetime:
+    """11:59 pm is the close of the day."""
+    return midnight(end + _LAST_MINUTE) if (end.hour, end.minute) == (23, 59) else end
+
+
+def _stated(statements: list[_Statement], times: Sequence[Resolved], now: datetime) -> Validity | None:
+    sided = [statement for statement in statements if not statement.is_plain]
+    closings = [statement for statement in sided if statement.end]
+    opening = next((statement for statement in sided if not statement.end), None)
+    if closings:
+        # An offer's own end is the first that is still to come, and a holiday is more often its occasion.
+        closing = min(
+            closings, key=lambda found: ((found.end or now) < now, bool(found.said.holiday), not found.is_dated)
+        )
+        if not closing.is_dated:
+            closing = _on_named_day(closing, statements)
+        begin = closing.begin or (opening.begin if opening else None)
+        return Validity(begin if begin and closing.end and begin <= closing.end else None, closing.end, closing.grain)
+    if opening and opening.begin:
+        length = _length(times)
+        return Validity(opening.begin, _after(opening.begin, length) if length else None, opening.grain)
+    return None
+
+
+def _on_named_day(hours: _Statement, statements: list[_Statement]) -> _Statement:
+    """Put "10am to 4pm" on the day that the text names somewhere else."""
+    day = next(
+        (found.begin for found in statements if found.is_plain and _rank(found, True) < 2 and found.is_dated), None
+    )
+    if day is None or hours.end is None:
+        return hours
+    gap = day.date() - (hours.begin or hours.end - _LAST_MINUTE).date()
+    return hours._replace(begin=hours.begin + gap if hours.begin else midnight(day), end=hours.end + gap)
+
+
+def _implied(statements: list[_Statement], times: Sequence[Resolved], now: datetime, is_offer: bool) -> Validity | None:
+    best = min(statements, key=lambda found: _rank(found, is_offer), default=None)
+    length = _length(times)
+    if best is None or _rank(best, is_offer) > 1:
+        if length:
+            return Validity(None, _after(now, length), "hour" if length.unit in ("hour", "minute") else "day")
+        if guess := _guessed(times, now):
+            return guess
+    if best is None or (best.said.loose and best.said.part):
+        return None
+    if length and best.begin and best.grain == "day" and length.unit in ("day", "week") and length.count > 1:
+        return Validity(best.begin, _after(best.begin, length), "day")
+    # In an offer, a time that stands alone is when it ends.
+    is_end = is_offer and not best.said.exact and best.begin == best.end
+    return Validity(None if is_end else best.begin, best.end, best.grain)
+
+
+def _rank(statement: _Statement, is_offer: bool) -> int:
+    """Lower is likelier to be what the text is about. From 2 on, it may be just the name of an occasion."""
+    said = statement.said
+    if said.lasting or (said.loose and not (said.mode or said.day or said.hour)):
+        return 4
+    if statement.grain in ("second", "minute", "hour", "day") and not said.holiday:
+        return 0 if said.exact or said.hour is not None or said.day else 1
+    return 1 if said.exact else 2 if said.holiday or not is_offer else 3
+
+
+def _length(times: Sequence[Resolved]) -> Expression | None:
+    return next((time.said for time in times if time.said.lasting and time.said.count > 0), None)
+
+
+def _after(begin: datetime, length: Expression) -> datetime:
+    """A sale of two days closes with the day after it opens."""
+    is_exact = length.unit in ("second", "minute", "hour")
+    return shifted(begin if is_exact else midnight(begin), length.count, length.unit)
+
+
+def _guessed(times: Sequence[Resolved], now: datetime) -> Validity | None:
+    days = next((time.said.vague for time in times if time.said.vague), None)
+    return Validity(None, midnight(now) + DAY * days, "day", vague=True) if days else None
