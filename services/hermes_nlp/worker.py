@@ -1,6 +1,7 @@
 """The NLP stage. It keeps no state, so any number can run."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -13,6 +14,9 @@ from hermes.stage import Failure, Output, Stage
 from hermes.topics import ANNOTATED_NEWS, CLEAN_NEWS
 from hermes.workers import Failed, WorkerPool
 
+if TYPE_CHECKING:
+    from hermes_nlp.service.client import RemotePool
+
 CHUNK_SIZE = 48
 
 _documents = msgspec.json.Decoder(CleanDocument)
@@ -24,7 +28,7 @@ class NlpStage(Stage):
 
     def __init__(self, settings: Settings) -> None:
         self.batch_size = 2 * CHUNK_SIZE * settings.workers
-        self._pool = WorkerPool[bytes, Message](f"{__name__}:message_annotator", settings, CHUNK_SIZE)
+        self._pool = _pool(settings)
 
     def process(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
@@ -41,6 +45,14 @@ class NlpStage(Stage):
 
     def close(self) -> None:
         self._pool.close()
+
+
+def _pool(settings: Settings) -> "WorkerPool[bytes, Message] | RemotePool":
+    if settings.nlp_url:
+        from hermes_nlp.service.client import RemotePool
+
+        return RemotePool(settings)
+    return WorkerPool(f"{__name__}:message_annotator", settings, CHUNK_SIZE)
 
 
 def message_annotator(settings: Settings) -> Callable[[bytes], Message]:

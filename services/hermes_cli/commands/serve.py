@@ -1,21 +1,40 @@
+import logging
+from contextlib import ExitStack
+
 import click
 
 from hermes.settings import load_settings
-from hermes_cli.services import SERVICES, running
-from hermes_cli.terminal import tell
+from hermes_cli.services import PIPELINE, SERVICES, running
+
+log = logging.getLogger(__name__)
 
 
 @click.command("serve")
 @click.argument("stage", type=click.Choice(list(SERVICES)))
-def command(stage: str) -> None:
+@click.option("--host", help="The address to listen on. By default 127.0.0.1.")
+@click.option("--port", type=click.IntRange(0, 65535), help="For web and nlp-api: the port to listen on.")
+@click.option("--health-port", type=click.IntRange(0, 65535), help="Answer /health and /metrics on this port.")
+def command(stage: str, host: str | None, port: int | None, health_port: int | None) -> None:
     """Run one stage, as in a container, until stopped.
+
+    It logs to standard error, as JSON Lines unless that is a terminal.
 
     \b
     Examples:
       hermes serve nlp
-      HERMES_KAFKA=kafka:9092 hermes serve cleaner
+      HERMES_KAFKA=kafka:9092 hermes serve cleaner --health-port 8710
+      hermes serve nlp-api --port 8701
     """
     from hermes.backend import Backend
+    from hermes.logs import start_logging
 
-    with Backend(load_settings()) as backend, running(backend, [stage]):
-        tell(f"The {stage} stage is running. Ctrl-C stops it.")
+    settings = load_settings(host=host, port=port, nlp_port=port, health_port=health_port)
+    start_logging(stage)
+    with Backend(settings) as backend, ExitStack() as endpoints, running(backend, [stage]) as supervisor:
+        if settings.health_port is not None:
+            from hermes.monitoring import Monitor, monitoring
+
+            monitor = Monitor(supervisor, has_runners=stage in PIPELINE)
+            bound = endpoints.enter_context(monitoring(monitor, settings.host, settings.health_port))
+            log.info("/health and /metrics are on port %d.", bound)
+        log.info("The %s stage is running.", stage)

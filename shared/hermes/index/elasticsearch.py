@@ -1,5 +1,6 @@
 """The cluster's index, on Elasticsearch. Any number of processes may search it and write to it."""
 
+import logging
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
@@ -17,6 +18,8 @@ from hermes.messages import TaggedDocument
 from hermes.patience import patiently, up_to
 from hermes.query.tree import Facet, Query
 from hermes.settings import Settings
+
+log = logging.getLogger(__name__)
 
 _WINDOW = 10_000
 """The most hits that one request reaches."""
@@ -104,7 +107,8 @@ class ElasticsearchIndex:
         with self._using():
             if self._aliases.targets().get(self._aliases.next) != index:
                 raise HermesError("A later `hermes reindex` has taken the place of this one.")
-            bulk(self._client, self._aliases.next, documents)
+            for document_id, cause in bulk(self._client, self._aliases.next, documents).refused.items():
+                log.warning("%s is not in the new index: %s", document_id, cause)
 
     def _refresh(self, names: str) -> None:
         if self._client.indices.refresh(index=names, ignore_unavailable=True)["_shards"]["failed"]:

@@ -1,10 +1,12 @@
-"""Settings for Kafka, HBase and Elasticsearch."""
+"""Settings for Kafka, HBase and Elasticsearch, and for stages that run as services of their own."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta
+
+Port = Annotated[int, Meta(ge=0, le=65535)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +19,10 @@ class ClusterSettings:
     """The URL, or several with commas between. Setting it moves the index to Elasticsearch."""
     namespace: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]{0,39}\Z")] | None = None
     """Put before the names of topics, groups, tables and the alias, so that installations can share servers."""
+    health_port: Port | None = None
+    """Where ``hermes serve`` answers ``/health`` and ``/metrics``, on ``host``. By default it opens no such port."""
+    nlp_port: Port = 8701
+    """Where ``hermes serve nlp-api`` listens, on ``host``."""
 
     kafka_partitions: Annotated[int, Meta(ge=1)] = 12
     """For each topic that Hermes creates. A stage can use at most this many instances."""

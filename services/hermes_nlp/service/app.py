@@ -1,0 +1,81 @@
+"""The NLP service: an endpoint for each task, one for all of them, and one for workers."""
+
+import logging
+import threading
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import Depends, FastAPI, Request, Response
+
+from hermes.errors import UsageError
+from hermes.serving import Routes, application, json_response, listen, read_body, serve
+from hermes.settings import Settings
+from hermes.workers import Failed, WorkerPool
+from hermes_nlp.service.annotating import Job
+from hermes_nlp.service.protocol import MESSAGES_PATH, MOST_DOCUMENTS, Result, Results, Texts, most_message_bytes
+from hermes_nlp.tasks import ANNOTATORS
+from hermes_nlp.worker import CHUNK_SIZE
+
+log = logging.getLogger(__name__)
+
+Pool = WorkerPool[Job, Any]
+
+_SUMMARIES = {
+    "times": "Find time expressions, and how long the text says that something holds",
+    "linking": "Find names, and link them to Wikipedia",
+    "sentiment": "Judge the tone of the text, and toward each entity",
+    "topics": "Name the topics",
+    "facts": "Find relations and events, and choose a summary",
+}
+_messages = msgspec.msgpack.Decoder(Annotated[list[bytes], msgspec.Meta(max_length=MOST_DOCUMENTS)])
+
+
+def run(settings: Settings, stop: threading.Event) -> None:
+    """Serve until ``stop`` is set."""
+    listener = listen(settings.host, settings.nlp_port)
+    with listener, Pool("hermes_nlp.service.annotating:job_runner", settings, CHUNK_SIZE) as pool:
+        pool.warm_up()
+        log.info("The NLP service is on port %d.", listener.getsockname()[1])
+        serve(_app(settings, pool), listener, stop)
+
+
+def _app(settings: Settings, pool: Pool) -> FastAPI:
+    routes = Routes("nlp")
+    for task in ANNOTATORS:
+        _add_endpoint(routes, pool, task, (task,))
+    _add_endpoint(routes, pool, "annotate", tuple(ANNOTATORS))
+
+    async def read_messages(request: Request) -> list[bytes]:
+        try:
+            return list(_messages.decode(await read_body(request, most_message_bytes(settings))))
+        except ValueError as error:
+            raise UsageError(f"The request is not a list of messages: {error}") from None
+
+    @routes.post(MESSAGES_PATH, include_in_schema=False)
+    def messages(payloads: Annotated[list[bytes], Depends(read_messages)]) -> Response:
+        replies = [reply.cause if isinstance(reply, Failed) else reply for reply in pool.map(payloads, _size)]
+        return Response(msgspec.msgpack.encode(replies), media_type="application/msgpack")
+
+    @routes.get("/health", summary="Answers once the models are loaded")
+    def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @routes.get("/openapi.json", include_in_schema=False)
+    def description() -> Response:
+        return json_response(app.openapi())
+
+    app = application("Hermes NLP", [routes])
+    return app
+
+
+def _add_endpoint(routes: Routes, pool: Pool, name: str, tasks: tuple[str, ...]) -> None:
+    def endpoint(body: Texts) -> Results:
+        results = pool.map([(tasks, text) for text in body.documents], _size)
+        return Results([Result(error=each.cause) if isinstance(each, Failed) else Result(each) for each in results])
+
+    endpoint.__name__ = name
+    routes.post(f"/v1/{name}", summary=_SUMMARIES.get(name, "Run every annotator"))(endpoint)
+
+
+def _size(job: Job) -> int:
+    return len(job) if isinstance(job, bytes) else len(job[1].text)

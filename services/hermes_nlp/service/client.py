@@ -1,0 +1,58 @@
+"""Annotating through the NLP service, for a worker that is given its address."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import msgspec
+import urllib3
+
+from hermes.batching import batches
+from hermes.bus import Message
+from hermes.errors import HermesError, OutageError
+from hermes.fetching.redaction import redact
+from hermes.settings import Settings
+from hermes.workers import Failed
+from hermes_nlp.service.protocol import MESSAGES_PATH, MOST_DOCUMENTS, Replies
+
+_CONNECT_SECONDS = 10
+_TOO_LARGE, _TOO_MANY = 413, 429
+_replies = msgspec.msgpack.Decoder(Replies)
+
+
+class RemotePool:
+    """Stands in for a ``WorkerPool``. Its address is the operator's own, so it needs no guard."""
+
+    def __init__(self, settings: Settings) -> None:
+        address = settings.nlp_url or ""
+        self._url = (address if "//" in address else f"http://{address}").rstrip("/") + MESSAGES_PATH
+        self._name = f"The NLP service at {redact(address)}"
+        self._item_seconds = settings.item_seconds
+        self._http = urllib3.PoolManager(retries=False)
+
+    def map(self, items: Iterable[bytes], size: Callable[[bytes], int]) -> Iterator[Message | Failed]:
+        return (result for batch in batches(items, MOST_DOCUMENTS, size) for result in self._annotate(batch))
+
+    def warm_up(self) -> None:
+        """The service does its own."""
+
+    def close(self) -> None:
+        self._http.clear()
+
+    def _annotate(self, batch: list[bytes]) -> list[Message | Failed]:
+        timeout = urllib3.Timeout(connect=_CONNECT_SECONDS, read=self._item_seconds * (len(batch) + 1))
+        try:
+            response = self._http.request("POST", self._url, msgspec.msgpack.encode(batch), timeout=timeout)
+        except urllib3.exceptions.HTTPError as error:
+            raise OutageError(f"{self._name} cannot be used: {redact(str(error))}") from error
+        if response.status == _TOO_LARGE:  # A proxy may take less than the service does.
+            if len(batch) == 1:
+                return [Failed("too large for the NLP service")]
+            return self._annotate(batch[: len(batch) // 2]) + self._annotate(batch[len(batch) // 2 :])
+        if response.status >= 500 or response.status == _TOO_MANY:
+            raise OutageError(
+                f"{self._name} answered {response.status}: {response.data[:200].decode(errors='replace')}"
+            )
+        try:
+            replies = _replies.decode(response.data)
+        except ValueError:
+            raise HermesError(f"{self._name} is not `hermes serve nlp-api`: it answered {response.status}.") from None
+        return [Failed(reply) if isinstance(reply, str) else reply for reply in replies]

@@ -1,0 +1,50 @@
+"""What the NLP service is sent, and what it answers."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from hermes.bus import BATCH_BYTES, Message
+from hermes.messages import Instant, Kind, TaggedDocument
+from hermes.settings import Settings
+
+MOST_DOCUMENTS = 1000
+MESSAGES_PATH = "/v1/messages"
+
+
+class Text(Struct, kw_only=True, forbid_unknown_fields=True):
+    """Plain text to annotate. Relative times count from ``published``, or else from now."""
+
+    text: str
+    language: Annotated[str, Meta(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*$", examples=["en"])]
+    id: str | int | None = None
+    title: str | None = None
+    kind: Kind = "article"
+    published: Instant | None = None
+    targets: list[tuple[int, int]] = []
+
+
+class Texts(Struct):
+    documents: Annotated[list[Text], Meta(max_length=MOST_DOCUMENTS)]
+
+
+class Result(Struct, omit_defaults=True):
+    """A tagged document, or why there is none."""
+
+    document: TaggedDocument | None = None
+    error: str | None = None
+
+
+class Results(Struct):
+    """One for each document, in the same order."""
+
+    results: list[Result]
+
+
+Replies = list[Message | str]
+"""For workers, in MessagePack: for each message from ``clean-news``, the one for ``annotated-news`` or a cause."""
+
+
+def most_message_bytes(settings: Settings) -> int:
+    """A full batch, and then the longest text with every character escaped."""
+    return BATCH_BYTES + 6 * settings.max_text_mb * 2**20
