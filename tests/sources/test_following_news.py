@@ -166,3 +166,20 @@ def test_the_feeds_of_a_host_are_polled_before_their_articles_are_fetched(site, 
     producer.start()
     producer.wait_for(4)
     assert site.paths() == ["/a", "/b", "/robots.txt", "/a1", "/b1", "/a2", "/b2"]
+
+
+def test_teasers_can_be_kept_as_they_are(site, hermes, producer):
+    site.pages["/feed"] = rss(entry(link="/a"))
+    hermes("source", "add", f"{site.url}/feed", "--no-full-text")
+    assert ([item.text for item in producer.visit()], site.paths()) == (["The board has voted…"], ["/feed"])
+
+
+def test_retry_after_holds_across_a_restart(site, hermes, producer):
+    site.pages |= {"/a": Reply(status=429, headers={"Retry-After": 600}), "/b": rss(entry())}
+    hermes("source", "add", f"{site.url}/a")
+    producer.visit()
+    hermes("source", "add", f"{site.url}/b", "--name", "zebra")
+    producer.start()
+    producer.wait_for(1)
+    producer.stop()
+    assert site.paths() == ["/a", "/b"]

@@ -15,6 +15,7 @@ from hermes_producer.news.urls import is_front_page, site_of
 
 _MEDIA = re.compile(r"\.(mp[34]|m4[av]|og[gv]|opus|wav|mov|webm|jpe?g|png|gif|webp|zip|gz|dmg|exe)$", re.IGNORECASE)
 _HTML = re.compile(rb"<(!doctype html|html|head|body)[\s>]", re.IGNORECASE)
+_SURELY_AN_ARTICLE = 2_000_000
 _DECADE = 10 * 365 * 86_400 * 1_000_000
 
 
@@ -38,7 +39,7 @@ def whole_article(teaser: RawItem, crawler: Crawler, permit: Permit | None) -> R
         raise RefusedError("it redirects to the front page")
     item = with_page(replace(teaser, title=None if teaser.title == link else teaser.title), response)
     if is_page(response):
-        if len(html_to_text(response.text)) <= len(teaser.text or ""):
+        if len(response.body) < _SURELY_AN_ARTICLE and len(html_to_text(response.text)) <= len(teaser.text or ""):
             raise RefusedError("the page has no more text than the feed")
         return item
     if response.body.startswith(b"%PDF"):

@@ -103,11 +103,13 @@ class NewsReader:
             retry = before if before and before.content == seen.content else None
             if retry and not retry.tries_left:
                 continue
-            if self.full_text and article.has_own_page and article.entry.is_teaser:
+            if not (article.has_own_page and article.entry.is_teaser):
+                yield msgspec.structs.replace(article.item, id=seen.id)
+            elif self.full_text:
                 yield Checkpoint({_key(request): progress})
                 yield from self._whole(article, response.permit, seen, retry)
             else:
-                yield msgspec.structs.replace(article.item, id=seen.id)
+                yield stand_in(article.item)
             progress.seen[article.item.id] = seen
         if not listing.damage:
             progress.finish(response, articles)

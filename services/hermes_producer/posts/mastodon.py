@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from hermes.dates import date_or_none
-from hermes_producer.news.markup import html_to_text
 from hermes_producer.news.urls import site_of, web_link
 from hermes_producer.posts.post import Post
 
@@ -80,6 +79,8 @@ def note_post(value: object) -> Post:
 
 
 def _post(status: _Status) -> Post:
+    from hermes_producer.news.markup import html_to_text  # Slow to import, and every push imports this module.
+
     pictures = "\n\n".join(medium.description for medium in status.media_attachments or [] if medium.description)
     return Post(
         # Each server numbers statuses in its own way; the URI is the same on all of them.
