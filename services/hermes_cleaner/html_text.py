@@ -9,15 +9,21 @@ from hermes.errors import BadItemError
 from hermes_cleaner.content import tidy
 
 MOST_TAGS = 1_000_000
+DEEPEST_TAG = 5000
+_HARMLESS_TAGS = 20_000
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*+)[^<>]*+(?<!/)>")
+_NEVER_NESTING = frozenset(
+    {"br", "hr", "img", "input", "link", "meta", "source", "wbr", "area", "col", "a", "p", "li", "dt", "dd", "option"}
+)
 NEVER_TEXT = "head, script, style, template, svg, iframe, object, select, textarea, video, audio, canvas, rt, rp"
 BLOCKS = (
     "p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "blockquote", "pre", "table", "section",
     "article", "header", "footer", "main", "aside", "nav", "figure", "figcaption", "address", "form", "fieldset",
     "details", "summary", "center", "hr", "caption",
 )  # fmt: skip
-PARAGRAPH_BREAK, _LINE_BREAK = "\x1d", "\x1e"  # To str.splitlines, each ends a line.
+_PARAGRAPH_BREAK, _LINE_BREAK = "\x1d", "\x1e"  # To str.splitlines, each ends a line.
 _BREAKS = {
-    **dict.fromkeys(BLOCKS, PARAGRAPH_BREAK),
+    **dict.fromkeys(BLOCKS, _PARAGRAPH_BREAK),
     **dict.fromkeys(("li", "tr", "dt", "dd"), _LINE_BREAK),
     **dict.fromkeys(("td", "th"), " "),
 }
@@ -25,9 +31,26 @@ _LINE_BREAKS = re.compile(rf"{_LINE_BREAK}[ {_LINE_BREAK}]*")
 
 
 def parse_html(html: str) -> Document:
-    if len(html) > MOST_TAGS and html.count("<") > MOST_TAGS:
+    tags = html.count("<")
+    if tags > MOST_TAGS:
         raise BadItemError(f"has more than the limit of {MOST_TAGS:,} HTML tags")
+    if tags > _HARMLESS_TAGS:
+        _check_depth(html)
     return turbohtml.parse(html, positions=False)
+
+
+def _check_depth(html: str) -> None:
+    """The parser's time grows with the square of the depth, so estimate the depth first."""
+    unclosed: list[str] = []
+    for closes, written in _TAG.findall(html):
+        name = written.lower()
+        if (closes or name == "tr") and name in unclosed[-100:]:
+            while unclosed.pop() != name:
+                pass
+        if not closes and name not in _NEVER_NESTING:
+            unclosed.append(name)
+        if len(unclosed) > DEEPEST_TAG:
+            raise BadItemError(f"is nested deeper than the limit of {DEEPEST_TAG:,} HTML tags")
 
 
 def html_to_text(html: str) -> str:
@@ -36,19 +59,14 @@ def html_to_text(html: str) -> str:
 
 def text_of(node: Node) -> str:
     """Marks the breaks in the tree itself, so each node can be read only once."""
-    for element in list(node.iter_elements(("br", "pre"))):
-        _keep_lines(element)
+    for element in node.select("pre:not(pre pre)"):
+        for child in element.descendants:
+            if isinstance(child, Text):
+                child.data = child.data.replace("\n", "\u2028")
+    for element in node.select("br"):
+        element.insert_before(Text("\u2028"))
     for element in list(node.iter_elements(_BREAKS)):
         element.insert_before(Text(_BREAKS[element.tag]))
         element.insert_after(Text(_BREAKS[element.tag]))
     text = node.text.replace("\n", " ").replace("\r", " ")
-    return tidy(_LINE_BREAKS.sub("\n", text).replace(PARAGRAPH_BREAK, "\n\n"))
-
-
-def _keep_lines(element: Element) -> None:
-    if element.tag == "br":
-        element.insert_before(Text("\u2028"))
-        return
-    for child in element.descendants:
-        if isinstance(child, Text):
-            child.data = child.data.replace("\n", "\u2028")
+    return tidy(_LINE_BREAKS.sub("\n", text).replace(_PARAGRAPH_BREAK, "\n\n"))

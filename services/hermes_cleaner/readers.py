@@ -66,7 +66,7 @@ def _read_document(file: File, allowance: Allowance) -> Content:
     if kind == "pdf":
         from hermes_cleaner.documents.pdf import read_pdf
 
-        return read_pdf(file.data, allowance.settings)
+        return read_pdf(file.data, allowance)
     if kind == "office":
         from hermes_cleaner.documents.office import read_office
 

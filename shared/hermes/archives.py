@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import IO, NamedTuple, cast
 
@@ -21,6 +21,7 @@ from hermes.settings import Settings
 
 MEGABYTE = 1_000_000
 MOST_EXPANSION = 300
+_MOST_DEFLATION = 1032
 _BUFFER = 1 << 18
 _DAMAGE = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
@@ -125,8 +126,18 @@ def is_clutter(name: str) -> bool:
 
 
 def decompress(stream: io.BufferedReader, allowance: Allowance) -> io.BufferedReader:
-    opener = {b"B": bz2.open, b"\xfd": lzma.open}.get(stream.peek(1)[:1], igzip.open)
-    return metered(cast("Callable[[IO[bytes]], IO[bytes]]", opener)(stream), allowance.spend)
+    start = stream.peek(_BUFFER)
+    is_gzip = start.startswith(b"\x1f")
+    opener = cast(
+        "Callable[[IO[bytes]], IO[bytes]]", igzip.open if is_gzip else bz2.open if start[0] == ord("B") else lzma.open
+    )
+    if not is_gzip or len(start) * _MOST_DEFLATION > allowance.settings.max_unpacked_mb * MEGABYTE:
+        # Unpacking is far quicker than reading what comes out, so a trial shows a bomb before any of it is read.
+        trial = Allowance(allowance.settings, len(start))
+        with suppress(*_DAMAGE), opener(io.BytesIO(start)) as unpacked:
+            while block := unpacked.read(_BUFFER):
+                trial.spend(len(block))
+    return metered(opener(stream), allowance.spend)
 
 
 def decompressed_name(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Markdown, reStructuredText, Creole, MediaWiki and XML, with their markup removed."""
+"""Text with its markup removed."""
 
 import re
 from collections.abc import Callable
@@ -9,30 +9,20 @@ from hermes.dates import date_or_none
 from hermes.errors import BadItemError
 from hermes_cleaner.content import Content, tidy
 from hermes_cleaner.documents.properties import real_authors
+from hermes_cleaner.documents.wikis import read_creole, read_mediawiki
 from hermes_cleaner.html_text import NEVER_TEXT, parse_html, text_of
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w+ *[:=].*\n(?:.*\n){0,200}?)(?:\1|\.\.\.) *\n")
-_WIKI_HEADING = re.compile(r"^ *=+ *([^\n]*[^=\s])[= ]*$", re.MULTILINE)
 _ROLE = re.compile(r":[\w:-]{1,40}:`~?([^`<]*)(?:<[^`]*>)?`")
-_CREOLE = re.compile(
-    r"""\{\{\{(?P<verbatim>(?:(?!\{\{\{).)*?\}*)\}\}\}
-    | ~(?P<escaped>\S)
-    | \[\[(?:[^\[\]|]*\|)?(?P<label>[^\[\]]*)\]\]
-    | (?P<address>(?:https?|ftp)://(?:(?!//|\*\*)[^\s|])+)
-    | \{\{[^{}]*\}\} | ^[ ]*(?:-{4,}[ ]*$|[*\#]+[ ]|[*\#](?!\*)|\|=?) | \*\* | // | \|[ ]*$
-    | (?P<cell>\|=?) | (?P<newline>\\\\)""",
-    re.VERBOSE | re.MULTILINE | re.DOTALL,
-)
-_UNSHOWN_LINK = re.compile(r":?\s*(file|image|category)\s*:", re.IGNORECASE)
 
 
 def _markdown(source: str) -> Content:
-    from markdown_it import MarkdownIt
+    from pyromark import Options, html
 
     front = _FRONT_MATTER.match(source)
     stated = dict(re.findall(r"""^(\w+) *[:=] *["'\[]*(.*[^"'\]\s])""", front[2], re.MULTILINE)) if front else {}
-    html = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    tree = parse_html(html.render(source[front.end() if front else 0 :])).remove(NEVER_TEXT)
+    options = Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH | Options.ENABLE_TASKLISTS
+    tree = parse_html(html(source[front.end() if front else 0 :], options=options)).remove(NEVER_TEXT)
     heading = tree.select_one("body > :is(h1, h2):first-child")
     title = stated.get("title") or (heading.text if heading else None)
     return Content(text_of(tree), title, real_authors(stated.get("author")), date_or_none(stated.get("date")))
@@ -61,36 +51,6 @@ def _rst(source: str) -> Content:
     return Content(tidy("\n\n".join(paragraphs)), tree.get("title"), real_authors(author), date_or_none(date))
 
 
-def _creole(source: str) -> Content:
-    def shown(found: re.Match[str]) -> str:
-        kind = found.lastgroup
-        return {"cell": " | ", "newline": "\n"}.get(kind, found[kind]) if kind else ""
-
-    return Content(tidy(_CREOLE.sub(shown, _WIKI_HEADING.sub("\n\\1\n", source))), _first_heading(source))
-
-
-def _mediawiki(source: str) -> Content:
-    import mwparserfromhell
-    from mwparserfromhell.nodes import Tag, Wikilink
-
-    code = mwparserfromhell.parse(re.sub(r"<br */?>", "\n", _WIKI_HEADING.sub("\n\\1\n", source)), skip_style_tags=True)
-    for node in code.filter():
-        if isinstance(node, Wikilink):
-            node.text = " " if _UNSHOWN_LINK.match(str(node.title)) else node.text
-        elif isinstance(node, Tag) and node.tag == "ref":
-            node.contents = ""
-        elif isinstance(node, Tag) and node.tag in ("td", "th", "dd") and not node.self_closing:
-            node.contents.append(" ")
-    return Content(
-        tidy(re.sub(r"'{2,5}|__[A-Z]+__|(?m:^\{\|.*|^\|[-}].*)", "", code.strip_code())), _first_heading(source)
-    )
-
-
-def _first_heading(source: str) -> str | None:
-    heading = _WIKI_HEADING.match(source.lstrip())
-    return heading[1] if heading else None
-
-
 def _xml(source: str) -> Content:
     source = re.sub(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[|\]\]>", "", source, flags=re.DOTALL)
     return Content(tidy(unescape(re.sub(r"(?:<[^<>]*>)+", " ", source))))
@@ -99,7 +59,7 @@ def _xml(source: str) -> Content:
 READERS: dict[str, Callable[[str], Content]] = {
     "markdown": _markdown,
     "rst": _rst,
-    "creole": _creole,
-    "mediawiki": _mediawiki,
+    "creole": read_creole,
+    "mediawiki": read_mediawiki,
     "xml": _xml,
 }

@@ -19,19 +19,23 @@ from hermes_cleaner.documents.properties import real_authors, real_title
 
 _PROPERTIES = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf")
 _LARGEST_PROPERTIES = 1 << 16
+_DATES = ("dcterms:created", "meta:creation-date", "dc:date", "dcterms:modified")
+# Files made from the blank templates of python-docx and python-pptx keep the templates' dates.
+_TEMPLATE_DATES = ("2013-12-23T23:15:00Z", "2013-01-27T09:14:16Z", "2013-01-27T09:15:58Z")
 
 
 def read_office(file: File, allowance: Allowance) -> Content:
     properties = _properties(file.data, allowance)
+    dates = (_property(properties, name) for name in _DATES)
     document = _convert(file)
     blocks = document.blocks
     notes = [block for note in document.notes for block in note.blocks]
     heading = _inline(blocks[0].content) if blocks and blocks[0].kind == "heading" else None
     return Content(
         text=tidy("\n\n".join(_paragraphs(blocks + notes))),
-        title=real_title(_property(properties, "dc:title")) or heading,
+        title=real_title(_property(properties, "dc:title")) or real_title(heading),
         authors=real_authors(_property(properties, "meta:initial-creator", "dc:creator")),
-        published=date_or_none(_property(properties, "dcterms:created", "meta:creation-date", "dc:date")),
+        published=date_or_none(next((date for date in dates if date and date not in _TEMPLATE_DATES), None)),
     )
 
 

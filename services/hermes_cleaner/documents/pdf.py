@@ -1,13 +1,15 @@
 """PDF, through PDFium."""
 
 import re
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 
 import pypdfium2
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
+from hermes.archives import Allowance
 from hermes.dates import date_or_none
 from hermes.errors import BadItemError
 from hermes.settings import Settings
@@ -17,13 +19,17 @@ from hermes_cleaner.documents.properties import real_authors, real_title
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{2,6})?(?:([+-]\d\d)'?(\d\d)?)?")
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 _BULLET = re.compile(r"[•◦▪‣●■\uf0b7]|\d{1,2}[.)] ")
+_STREAM = re.compile(rb">>\s{0,9}stream\r?\n")
+_PICTURE = re.compile(rb"/Subtype\s*/Image")
+_STEP = 1 << 13
 _FULL_LINE = 0.75
 
 
-def read_pdf(data: bytes, settings: Settings) -> Content:
+def read_pdf(data: bytes, allowance: Allowance) -> Content:
+    _check_streams(data, allowance)
     try:
         with closing(pypdfium2.PdfDocument(data)) as pdf:
-            text = "\n\n".join(map(_paragraphs, _pages(pdf, settings)))
+            text = "\n\n".join(map(_paragraphs, _pages(pdf, allowance.settings)))
             title, author, created = (_property(pdf, name) for name in ("Title", "Author", "CreationDate"))
     except pypdfium2.PdfiumError as error:
         if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
@@ -32,6 +38,28 @@ def read_pdf(data: bytes, settings: Settings) -> Content:
     if not (text := tidy(text)):
         raise BadItemError("has no text: it is probably a scan, which needs OCR first")
     return Content(text, real_title(title), real_authors(author), _date(created))
+
+
+def _check_streams(data: bytes, allowance: Allowance) -> None:
+    """PDFium would unpack a stream of any size into memory. It never unpacks pictures, since only text is asked for."""
+    view = memoryview(data)
+    for start in _STREAM.finditer(data):
+        dictionary = data[max(0, start.start() - 1000) : start.start()].rpartition(b" obj")[2]
+        if not _PICTURE.search(dictionary):
+            _inflate(view[start.end() :], min(dictionary.count(b"/Fl"), 5), allowance)
+
+
+def _inflate(packed: bytes | memoryview, times: int, allowance: Allowance) -> None:
+    inflater, kept = zlib.decompressobj(), bytearray()
+    with suppress(zlib.error):
+        for at in range(0, len(packed) if times else 0, _STEP):
+            block = inflater.decompress(packed[at : at + _STEP])
+            allowance.spend(len(block))
+            kept += block if times > 1 else b""
+            if inflater.eof:
+                break
+    if kept:
+        _inflate(memoryview(kept), times - 1, allowance)
 
 
 def _pages(pdf: pypdfium2.PdfDocument, settings: Settings) -> Iterator[str]:

@@ -7,12 +7,14 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.message import Message
-from itertools import groupby
+from itertools import count, groupby
 
 from hermes.dates import date_or_none
 from hermes.decoding import decode
+from hermes.errors import BadItemError
 from hermes_cleaner.mail.bodies import Envelope, Sender
 
+MOST_PARTS = 5000
 _LONGEST_HEADER = 10_000
 _NAME = re.compile(rb"^([!-9;-~]+)[ \t]*:", re.MULTILINE)
 _ENCODED_WORD = re.compile(
@@ -37,7 +39,15 @@ def parse_message(data: bytes) -> Message:
     headers = re.sub(rb"\n(?![ \t]|[!-9;-~]+:)", b"\n ", _NAME.sub(rb"\1:", data[:last]))
     if (first := _NAME.search(headers)) and first.start():  # An mbox's separator, or a title above the headers.
         headers = headers[first.start() :]
-    return email.message_from_bytes(headers + data[last:], policy=_AsWritten(max_line_length=None))
+    parts = count(1)
+
+    def new_part(policy: email.policy.Policy) -> Message:
+        if next(parts) > MOST_PARTS:
+            raise BadItemError(f"has more than the limit of {MOST_PARTS:,} MIME parts")
+        return Message(policy)
+
+    policy = _AsWritten(max_line_length=None, mangle_from_=False, message_factory=new_part)
+    return email.message_from_bytes(headers + data[last:], policy=policy)
 
 
 def envelope_of(message: Message) -> Envelope:

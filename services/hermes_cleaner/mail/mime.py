@@ -12,7 +12,6 @@ from hermes_cleaner.content import Content, File
 from hermes_cleaner.mail.bodies import html_body, mail_content
 from hermes_cleaner.mail.headers import envelope_of, filename_of, parse_message
 
-MOST_PARTS = 5000
 DEEPEST_PART = 100
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 _NO_TEXT = re.compile(r".*/(x-)?(pgp|pkcs7)-(signature|keys)|application/applefile|message/.*-(status|notification)")
@@ -21,8 +20,6 @@ _UUENCODED = re.compile(r"^begin [0-7]{3} (.+)\n((?:[ -`]{0,62}\n)+?)end$", re.M
 
 
 def read_mime(data: bytes, settings: Settings) -> Content:
-    if data.count(b"\nContent-Type:") > MOST_PARTS:
-        raise BadItemError(f"has more than the limit of {MOST_PARTS:,} MIME parts")
     attachments: list[File | Content] = []
     try:
         message = parse_message(data)

@@ -52,45 +52,46 @@ class Outline:
         self.boxes[0].end = len(self.paragraphs)
 
     def _walk(self, element: Node, box: Box, in_link: bool) -> None:
+        """One call for each level: the parser nests at most 512 deep, which Python's stack holds."""
         pieces = self._pieces
         for child in element:
             if type(child) is Text:
                 text = child.data
                 if pieces or not text.isspace():
                     pieces.append(text.replace("\n", "\u2028") if box.tag == "pre" else text)
-                    if in_link:
-                        self._linked += len(text.strip())
-            elif type(child) is Element:
-                tag = child.tag
-                if tag == "br":
-                    pieces.append("\u2028")
-                elif not len(child):
-                    continue
-                elif tag in _BOXES or "-" in tag:
-                    self._enter(child, tag, box, in_link)
-                elif tag == "a":
-                    self._walk(child, box, in_link or child.attr("href") is not None)
-                elif tag == "span" and not pieces and marks_in(child.attr("class")) & ASIDE:
-                    self._enter(child, tag, box, in_link)
-                else:
-                    self._walk(child, box, in_link)
-                    if tag in ("td", "th"):
-                        pieces.append(" ")
+                    self._linked += len(text.strip()) if in_link else 0
+            elif type(child) is not Element:
+                continue
+            elif (tag := child.tag) == "br":
+                pieces.append("\u2028")
+            elif not len(child):
+                continue
+            elif (
+                tag in _BOXES or "-" in tag or (tag == "span" and not pieces and marks_in(child.attr("class")) & ASIDE)
+            ):
+                inner, unlinked = self._open(tag, box), self._unlinked
+                self._walk(child, inner, in_link)
+                self._close(inner, child, unlinked)
+            else:
+                self._walk(child, box, in_link or (tag == "a" and child.attr("href") is not None))
+                if tag in ("td", "th"):
+                    pieces.append(" ")
 
-    def _enter(self, element: Element, tag: str, parent: Box, in_link: bool) -> None:
+    def _open(self, tag: str, parent: Box) -> Box:
         if self._pieces:
             self._end_paragraph(parent)
-        box, unlinked = Box(tag, parent, len(self.paragraphs)), self._unlinked
-        self.boxes.append(box)
-        self._walk(element, box, in_link)
+        self.boxes.append(box := Box(tag, parent, len(self.paragraphs)))
+        return box
+
+    def _close(self, box: Box, element: Element, unlinked_before: int) -> None:
         if self._pieces:
             self._end_paragraph(box)
         box.end = len(self.paragraphs)
         if box.end == box.start:
             self.boxes.pop()
-        elif self._unlinked > unlinked:  # Most boxes are menus, which their links give away at less cost.
+        elif self._unlinked > unlinked_before:  # Most boxes are menus, which their links give away at less cost.
             box.classes = element.attr("class") or ""
-            box.marks = marks_of(element, tag, box.classes)
+            box.marks = marks_of(element, box.tag, box.classes)
 
     def _end_paragraph(self, box: Box) -> None:
         text = "".join(self._pieces)

@@ -36,7 +36,7 @@ def read_page(html: str, url: str | None, settings: Settings) -> Content:
     if settings.extractor == "trafilatura":
         text = _by_trafilatura(html)
     elif len(text) < _TOO_SHORT:
-        text = _second_opinion(text, html, statements, outline)
+        text = _stated_body(statements) or _second_opinion(text, html, outline, headline is not None)
     return Content(tidy(text), metadata.title_of(titles, headline, statements), authors, published, url)
 
 
@@ -52,16 +52,19 @@ def _any_marked_day(html: str) -> datetime | None:
     return date_or_none(found.date) if found else None
 
 
-def _second_opinion(text: str, html: str, statements: Statements, outline: Outline) -> str:
-    """The page may be short, or be filled in by a script, or have misled the extractor."""
-    stated = next(statements.linked("articleBody"), "")
-    if len(stated) > _TOO_SHORT:
-        return html_to_text(stated if "</p>" in stated else stated.replace("\n", "<p>"))
+def _stated_body(statements: Statements) -> str:
+    """A page that a script fills in often has its text in JSON-LD."""
+    body = next(statements.linked("articleBody"), "")
+    return html_to_text(body if "</p>" in body else body.replace("\n", "<p>")) if len(body) > _TOO_SHORT else ""
+
+
+def _second_opinion(text: str, html: str, outline: Outline, has_headline: bool) -> str:
+    """Either the page is short, or it misled the extractor: the more other text it has, the likelier that is."""
     unchosen = sum(len(paragraph.text) - paragraph.linked for paragraph in outline.paragraphs) - len(text)
-    if text and unchosen < _TOO_SHORT:
+    if text and unchosen < (4 * _TOO_SHORT if has_headline else len(text)):
         return text
     other = _by_trafilatura(html)
-    return other if len(other) > 2 * len(text) else text
+    return other if len(other) > 1.5 * len(text) else text
 
 
 def _by_trafilatura(html: str) -> str:

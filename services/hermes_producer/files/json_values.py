@@ -15,7 +15,7 @@ from hermes.tables import LONGEST_ROW
 Located = tuple[str, object]
 """A value, after the origin that names its line."""
 
-_TOO_LONG = f"is longer than the limit of {LONGEST_ROW:,} characters for a row"
+MOST_BRACKETS = 2_000_000
 _TOO_DEEP = "is nested too deeply to be read as JSON"
 _SPREAD_OUT = re.compile(r"\ufeff?\s*(?:(?://|```).*\s+)*+(?=\[|\{ *\n|\{.*(?:[\[{]|[^}],) *\n\s+\S)")
 _BETWEEN = re.compile(r"(?:[\s,;]+|```)*+")
@@ -42,8 +42,7 @@ def _by_line(blocks: Iterable[str], origin: str) -> Iterator[Located | Unreadabl
 
 
 def _parse(line: str) -> object:
-    if len(line) > LONGEST_ROW:
-        raise BadItemError(_TOO_LONG)
+    _check_size(line)
     try:
         try:
             return msgspec.json.decode(line)
@@ -53,6 +52,13 @@ def _parse(line: str) -> object:
         raise BadItemError(_TOO_DEEP) from None
     except ValueError as error:
         raise BadItemError(_invalid(error)) from None
+
+
+def _check_size(row: str) -> None:
+    if len(row) > LONGEST_ROW:
+        raise BadItemError(f"is longer than the limit of {LONGEST_ROW:,} characters for a row")
+    if len(row) > MOST_BRACKETS and row.count("[") + row.count("{") > MOST_BRACKETS:
+        raise BadItemError(f"has more than the limit of {MOST_BRACKETS:,} lists and objects in one JSON value")
 
 
 def _invalid(error: ValueError) -> str:
@@ -117,8 +123,7 @@ class _Scanner:
     def _extend(self) -> bool:
         """At least double what is left of the window, so that a long value is parsed only a few times."""
         pieces = [self._text[self._at :]]
-        if len(pieces[0]) > LONGEST_ROW:
-            raise BadItemError(_TOO_LONG)
+        _check_size(pieces[0])
         added = 0
         try:
             for block in self._blocks:

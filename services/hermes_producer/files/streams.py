@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import IO
@@ -10,6 +11,7 @@ import msgspec
 
 from hermes import archives
 from hermes.archives import Allowance, OverflowingArchiveError, read_whole
+from hermes.decoding import encodable
 from hermes.errors import BadItemError, Unreadable, describe
 from hermes.formats import HEAD_SIZE, Format, extension_of, format_of, refusal_of
 from hermes.messages import Kind, RawItem
@@ -155,12 +157,14 @@ def rows_in(origin: str, value: object) -> Iterator[Fields | Unreadable]:
         yield Unreadable(origin, "is not a JSON object; a row needs text, html or title")
         return
     fields = fields_of(value, origin)
-    wrapped = [] if has_content(fields) else [inner for inner in value.values() if _is_list_of_rows(inner)]
-    if len(wrapped) != 1:
+    if has_content(fields):
         yield fields
-        return
-    for number, row in enumerate(wrapped[0], 1):
-        yield from rows_in(f"{origin} (item {number})", row)
+    elif wrapped := [row for inner in value.values() if _is_list_of_rows(inner) for row in inner]:
+        for number, row in enumerate(wrapped, 1):
+            yield from rows_in(f"{origin} (item {number})", row)
+    else:
+        keys = encodable(", ".join(value)[:200])
+        yield Unreadable(origin, f"has no text, html or title; its keys are: {keys}", json.dumps(value).encode())
 
 
 def _is_list_of_rows(value: object) -> bool:
