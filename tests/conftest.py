@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from hermes.settings import load_settings
 from hermes_cli.main import hermes as hermes_group
+from tests.cluster.namespaces import cluster, either_backend  # noqa: F401
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 hypothesis.settings.load_profile("seeded")

@@ -2,6 +2,9 @@
 
 from datetime import UTC, datetime
 
+import msgspec
+
+from hermes.identity import Step
 from hermes.messages import Entity, Sentiment, TaggedDocument
 
 FETCHED = datetime(2025, 3, 1, 12, tzinfo=UTC)
@@ -18,3 +21,10 @@ def entity(name, tone=None, qid=None):
 
 def at(text):
     return datetime.fromisoformat(text)
+
+
+def shelve(backend, documents):
+    """Store and index documents, as the pipeline would have."""
+    backend.documents.save([(document, msgspec.json.encode(document)) for document in documents], Step.TAGGED)
+    backend.index.write(documents)
+    backend.index.commit()

@@ -28,20 +28,14 @@ def annotate_rows(
 
     grouper = Grouper(None) if "stories" in tasks else None
     own_ids: dict[str, Any] = {}
-
-    def remembering_ids() -> Iterator[Row]:
-        for row in rows:
-            if isinstance(row, AnnotationRow) and row.id is not None:
-                own_ids[row.item.id] = row.id
-            yield row
-
-    factory = f"{__name__}:row_annotator"
-    with WorkerPool[Row, bytes | Unreadable](factory, settings, CHUNK_SIZE, (tasks,)) as pool:
-        for batch in batches(pool.map_pairs(remembering_ids(), _size), CHUNK_SIZE):
+    with WorkerPool[Row, bytes | Unreadable](f"{__name__}:row_annotator", settings, CHUNK_SIZE, (tasks,)) as pool:
+        for batch in batches(pool.map_pairs(rows, _size), CHUNK_SIZE):
             results = [_decoded(row, result) for row, result in batch]
             if grouper:
                 grouper.assign([result for result in results if isinstance(result, AnnotatedDocument)])
-            for result in results:
+            for (row, _), result in zip(batch, results, strict=True):
+                if isinstance(row, AnnotationRow) and row.id is not None:
+                    own_ids[row.item.id] = row.id
                 yield result if isinstance(result, Unreadable) else _renamed(result.document, own_ids)
 
 

@@ -1,8 +1,13 @@
 """Arguments and options that several commands take."""
 
+import re
+
 import click
 
+from hermes.errors import UsageError
 from hermes.identity import checked_collection
+
+UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 def _join_query(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:
@@ -15,6 +20,16 @@ def _join_query(context: click.Context, parameter: click.Parameter, words: tuple
         return f"{field}:{quote(value)}" if is_bare_filter else word
 
     return words[0] if len(words) == 1 else " ".join(map(requoted, words))
+
+
+def read_seconds(written: str, option: str) -> float:
+    """A length of time such as ``30s``, ``10 min``, ``6h`` or ``1d``."""
+    found = re.fullmatch(
+        r"(\d{1,6}(?:\.\d+)?) ?(?:(s)(?:ec|econd)?|(m)(?:in|inute)?|(h)(?:our)?|(d)(?:ay)?)?s?", written
+    )
+    if not found or not float(found[1]) or written.endswith("ms"):
+        raise UsageError(f"{option} takes a time such as 30s, 10m, 6h or 1d, not {written!r}.")
+    return float(found[1]) * UNIT_SECONDS[next(filter(None, found.groups()[1:]), "s")]
 
 
 class QueryCommand(click.Command):
@@ -45,5 +60,9 @@ collection_option = click.option(
     "--collection",
     callback=lambda context, parameter, name: checked_collection(name),
     help="By default public for articles and posts, private for mail and documents.",
+)
+host_option = click.option("--host", help="The address to listen on. By default 127.0.0.1.")
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), help="The port to listen on. 0 takes any that is free."
 )
 timeout_option = click.option("--timeout", type=click.FloatRange(min=0), help="Stop waiting after this many seconds.")

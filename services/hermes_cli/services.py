@@ -2,16 +2,21 @@
 
 import signal
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import partial
 
 from filelock import Timeout
 
 from hermes.backend import Backend
+from hermes.errors import HermesError
+from hermes.patience import patiently, up_to
 from hermes.supervisor import Service, Supervisor, service_lock
 from hermes.topics import CLEAN_NEWS, TAGGED_NEWS
+from hermes_cli.terminal import tell
 
 _RESIDENT = "up"
+_STORE_SECONDS = 120
 _NLP_BACKLOG_PER_WORKER = 128
 
 
@@ -54,6 +59,52 @@ def _indexer(supervisor: Supervisor) -> None:
     supervisor.run_stages(*(IndexerStage(supervisor.backend, topic) for topic in (CLEAN_NEWS, TAGGED_NEWS)))
 
 
+def _alerts(supervisor: Supervisor) -> None:
+    from hermes_alerts.courier import Courier
+    from hermes_alerts.stage import AlertsStage
+
+    courier = Courier(supervisor.backend)
+    sending = supervisor.start("courier", lambda: courier.run(supervisor.stop))
+    supervisor.run_stages(AlertsStage(supervisor.backend))
+    sending.join()
+    courier.send_due()  # A push that ran the stages itself sends what it found before it ends.
+
+
+def _retention(supervisor: Supervisor) -> None:
+    from hermes.retention import enforce
+
+    enforce(supervisor.backend, supervisor.stop)
+
+
+def _nlp_api(supervisor: Supervisor) -> None:
+    from hermes_nlp.service.app import run
+
+    run(supervisor.backend.settings, supervisor.stop)
+
+
+def web_service(on_listening: Callable[[Backend, str], None]) -> Service:
+    """``on_listening`` is given the page's address."""
+
+    def run(supervisor: Supervisor) -> None:
+        from hermes_cli.abilities import ServiceAbilities
+        from hermes_web.app import serve_web
+
+        backend = supervisor.backend
+        with closing(ServiceAbilities(backend)) as abilities:
+            serve_web(backend, abilities, supervisor.stop, partial(on_listening, backend))
+
+    return run
+
+
+def _announce_page(backend: Backend, address: str) -> None:
+    from hermes_web.access.signing_in import first_link
+
+    link = patiently(
+        lambda: first_link(backend.store, address), up_to(_STORE_SECONDS, lambda outage: tell(str(outage)))
+    )
+    tell(f"The web page is at {address}" + (f"\nSign in with this one-time link: {link}" if link else ""))
+
+
 def _producer(supervisor: Supervisor) -> None:
     from hermes_producer.following import follow
 
@@ -66,17 +117,24 @@ PIPELINE: dict[str, Service] = {
     "stories": _stories,
     "persister": _persister,
     "indexer": _indexer,
+    "alerts": _alerts,
 }
-"""What a document passes through on its way to being searchable."""
-RESIDENT: dict[str, Service] = PIPELINE | {"producer": _producer}
+"""The stages that every document passes through."""
+RESIDENT: dict[str, Service] = PIPELINE | {
+    "producer": _producer,
+    "retention": _retention,
+    "web": web_service(_announce_page),
+}
 """What ``hermes up`` runs."""
-SERVICES: dict[str, Service] = RESIDENT
+SERVICES: dict[str, Service] = RESIDENT | {"nlp-api": _nlp_api}
 
 
 @contextmanager
-def running(backend: Backend, names: Collection[str]) -> Iterator[Supervisor]:
+def running(
+    backend: Backend, names: Collection[str], services: Mapping[str, Service] = SERVICES
+) -> Iterator[Supervisor]:
     """Start services for as long as it takes: the block's end waits for Ctrl-C or SIGTERM."""
-    with Supervisor(backend, {name: SERVICES[name] for name in names}, warm_up=True) as supervisor:
+    with Supervisor(backend, {name: services[name] for name in names}, warm_up=True) as supervisor:
 
         def stop(*_: object) -> None:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -89,22 +147,22 @@ def running(backend: Backend, names: Collection[str]) -> Iterator[Supervisor]:
 
 
 @contextmanager
-def residing(backend: Backend, seconds: float) -> Iterator[bool]:
-    """Hold the lock by which ``hermes up`` says that it will run the stages. False if another process has it."""
-    lock = service_lock(backend, _RESIDENT)
+def residing(backend: Backend) -> Iterator[None]:
+    """Hold the lock by which ``hermes up`` tells pushes that it will run the stages."""
     try:
-        lock.acquire(timeout=seconds)
+        held = service_lock(backend, _RESIDENT).acquire(timeout=1)
     except Timeout:
-        yield False
-    else:
-        try:
-            yield True
-        finally:
-            lock.release()
+        raise HermesError(f"Hermes is already running in {backend.settings.home}.") from None
+    with held:
+        yield
 
 
 def stages_run_elsewhere(backend: Backend) -> bool:
     if backend.settings.kafka:
         return True
-    with residing(backend, seconds=0.1) as alone:  # Another push may be holding it for a moment, to ask the same.
-        return not alone
+    try:
+        # Another push may be holding the lock for a moment, to ask the same.
+        with service_lock(backend, _RESIDENT).acquire(timeout=0.1):
+            return False
+    except Timeout:
+        return True

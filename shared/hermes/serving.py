@@ -75,7 +75,7 @@ class Routes:
         return register
 
     def _content(self, value_type: Any) -> dict[str, Any]:
-        (schema,), components = msgspec.json.schema_components([value_type], "#/components/schemas/{name}")
+        (schema,), components = msgspec.json.schema_components([value_type], ref_template="#/components/schemas/{name}")
         self.schemas |= components
         return {"content": {"application/json": {"schema": schema}}}
 

@@ -36,7 +36,7 @@ class Supervisor:
         self._errors: list[BaseException] = []
 
     def __enter__(self) -> Self:
-        self._threads = [self._start(name, partial(self._serve, name)) for name in self._services]
+        self._threads = [self.start(name, partial(self._serve, name)) for name in self._services]
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
@@ -60,7 +60,7 @@ class Supervisor:
                     stage.warm_up()
             runners = [Runner(stage, self.backend, self.stop) for stage in stages]
             self.tallies += [runner.tally for runner in runners]
-            for thread in [self._start(runner.tally.service, runner.run) for runner in runners]:
+            for thread in [self.start(runner.tally.service, runner.run) for runner in runners]:
                 thread.join()
 
     def _serve(self, name: str) -> None:
@@ -80,7 +80,9 @@ class Supervisor:
             finally:
                 lock.release()
 
-    def _start(self, name: str, work: Callable[[], None]) -> threading.Thread:
+    def start(self, name: str, work: Callable[[], None]) -> threading.Thread:
+        """Run work in a thread. If it raises, every service stops."""
+
         def guarded() -> None:
             try:
                 work()

@@ -10,7 +10,7 @@ READERS: dict[str, tuple[str, ...]] = {
     NEWS: ("cleaner",),
     CLEAN_NEWS: ("nlp", "persister", "indexer"),
     ANNOTATED_NEWS: ("stories",),
-    TAGGED_NEWS: ("persister", "indexer"),
+    TAGGED_NEWS: ("persister", "indexer", "alerts"),
     DEAD_LETTERS: (),
 }
 

@@ -5,7 +5,7 @@ from tests.pipeline.articles import article, lines
 
 def test_rows_come_out_in_order_with_their_own_ids_and_text(hermes, home):
     rows = [
-        article(0) | {"id": 7},
+        article(0) | {"id": 700},
         {"id": "spaced", "text": "  Odd   spacing\r\nstays in Aster.  ", "targets": [{"start": 25, "end": 30}]},
         {"id": "empty"},
         article(0) | {"id": "copy", "source": "other.example"},
@@ -17,7 +17,7 @@ def test_rows_come_out_in_order_with_their_own_ids_and_text(hermes, home):
     assert [row["id"] for row in (first, spaced, copy, *rest)] == [row["id"] for row in rows if "text" in row]
     assert spaced["text"] == rows[1]["text"]
     assert (25, 30) in [(mention["start"], mention["end"]) for mention in spaced["mentions"]]
-    assert (copy["duplicate_of"], copy["story"]) == (7, first["story"])
+    assert (copy["duplicate_of"], copy["story"]) == (700, first["story"])
     assert not home.exists()
 
 

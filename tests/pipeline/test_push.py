@@ -132,8 +132,8 @@ def test_a_document_is_searchable_once_it_is_clean(spawn, hermes, settings):
 
 
 def test_up_serves_other_pushes_and_stops_cleanly(spawn, hermes, settings):
-    up = spawn("up")
-    assert "running" in up.stderr.readline()
+    up = spawn("up", "--port", 0)
+    assert any("running" in line for line in up.stderr)
     assert "already running" in hermes("up", status=1).stderr
     assert "1 queued" in hermes("push", write_rows(Path("0.jsonl"), [article(0)])).stderr
     hermes("push", write_rows(Path("1.jsonl"), [article(1)]), "--wait")

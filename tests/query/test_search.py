@@ -4,12 +4,11 @@ import msgspec
 import pytest
 
 from hermes.backend import Backend
-from hermes.identity import Step
 from hermes.messages import Mention, Sentiment
 from hermes.query.tree import Keys
 from hermes.search import Search
 from hermes.snippets import snippet
-from tests.documents import at, entity, tagged
+from tests.documents import at, entity, shelve, tagged
 
 NEUTRAL = Sentiment("neutral", 0.0)
 
@@ -24,9 +23,7 @@ def backend(settings):
         tagged("banca", "Aster presta.", language="it", entities=[entity("Aster Bank")]),
     ]
     with Backend(settings) as opened:
-        opened.documents.save([(document, msgspec.json.encode(document)) for document in documents], Step.TAGGED)
-        opened.index.write(documents)
-        opened.index.commit()
+        shelve(opened, documents)
         yield opened
 
 

@@ -11,10 +11,9 @@ from hermes.backend import Backend
 from hermes.errors import UsageError
 from hermes.settings import load_settings
 from hermes.sources import Report, SavedSources, Source
-from hermes_cli.options import collection_option
+from hermes_cli.options import UNIT_SECONDS, collection_option, read_seconds
 from hermes_cli.terminal import counted, json_option, plain, print_json, tell
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _COLOURS = {"ok": "green", "failing": "red", "silent": "yellow", "idle": "yellow"}
 
 
@@ -113,7 +112,7 @@ def _template(flags: dict[str, Any]) -> Source:
         target="",
         name=flags["name"],
         collection=flags["collection"],
-        every=_seconds(flags["every"]) if flags["every"] else None,
+        every=read_seconds(flags["every"], "--every") if flags["every"] else None,
         secret=_secret(flags["secret_env"], flags["secret_file"]),
         options=dict(option.split("=", 1) for option in flags["options"])
         | {name: value for name, value in named.items() if value},
@@ -131,15 +130,6 @@ def _secret(variable: str | None, file: Path | None) -> str | None:
     return f"env:{variable}" if variable else f"file:{file.absolute()}" if file else None
 
 
-def _seconds(written: str) -> float:
-    found = re.fullmatch(
-        r"(\d{1,6}(?:\.\d+)?) ?(?:(s)(?:ec|econd)?|(m)(?:in|inute)?|(h)(?:our)?|(d)(?:ay)?)?s?", written
-    )
-    if not found or not float(found[1]) or written.endswith("ms"):
-        raise UsageError(f"--every takes a time such as 30s, 10m, 6h or 1d, not {written!r}.")
-    return float(found[1]) * _UNITS[next(filter(None, found.groups()[1:]), "s")]
-
-
 def _row(report: Report) -> str:
     state = click.style(f"{report.state:7}", fg=_COLOURS.get(report.state))
     name = report.name if report.name == report.target else f"{report.name} ({report.target})"
@@ -152,5 +142,5 @@ def _ago(moment: datetime | None) -> str:
     if moment is None:
         return "never"
     seconds = max(1, (datetime.now(UTC) - moment).total_seconds())
-    unit = max((unit for unit, size in _UNITS.items() if size <= seconds), key=_UNITS.__getitem__)
-    return f"{seconds // _UNITS[unit]:.0f}{unit} ago"
+    unit = max((unit for unit, size in UNIT_SECONDS.items() if size <= seconds), key=UNIT_SECONDS.__getitem__)
+    return f"{seconds // UNIT_SECONDS[unit]:.0f}{unit} ago"

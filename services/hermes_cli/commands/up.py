@@ -1,24 +1,25 @@
 import click
 
-from hermes.errors import HermesError
 from hermes.settings import load_settings
+from hermes_cli.options import host_option, port_option
 from hermes_cli.terminal import tell
 
 
 @click.command("up")
-def command() -> None:
-    """Run every stage and follow the saved sources, until stopped.
+@host_option
+@port_option
+def command(host: str | None, port: int | None) -> None:
+    """Run every stage, the saved sources and the web page, until stopped.
+
+    Until an admin has a password, it prints a one-time sign-in link.
 
     \b
     Examples:
       hermes up
-      HERMES_WORKERS=2 hermes up
+      hermes up --port 9000
     """
     from hermes.backend import Backend
     from hermes_cli.services import RESIDENT, residing, running
 
-    with Backend(load_settings()) as backend, residing(backend, seconds=1) as alone:
-        if not alone:
-            raise HermesError(f"`hermes up` is already running in {backend.settings.home}.")
-        with running(backend, RESIDENT):
-            tell(f"Hermes is running in {backend.settings.home}. Ctrl-C stops it.")
+    with Backend(load_settings(host=host, port=port)) as backend, residing(backend), running(backend, RESIDENT):
+        tell(f"Hermes is running in {backend.settings.home}. Ctrl-C stops it.")

@@ -33,6 +33,8 @@ _UNSPACED_LANGUAGES = {"ja", "km", "ko", "lo", "my", "th", "zh"}
 _SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_TERM = rf"[{_SCRIPTS}]|[\p{{Alphabetic}}\p{{N}}--{_SCRIPTS}]+"
 _LONGEST_TERM_BYTES = 130
+_MAYBE_IN_WORD = bytes(byte > 127 or chr(byte).isalnum() for byte in range(256))
+_NO_TERM = "_"
 
 
 def analyser_name(language: str | None) -> str:
@@ -41,11 +43,19 @@ def analyser_name(language: str | None) -> str:
 
 @cache
 def analyser(name: str) -> TextAnalyzer:
-    builder = TextAnalyzerBuilder(Tokenizer.regex(_UNSPACED_TERM) if name == UNSPACED else Tokenizer.simple())
+    builder = _tokenising(name)
     # Folding comes before stemming, so that a query typed without accents gives the same terms.
     builder = builder.filter(Filter.remove_long(_LONGEST_TERM_BYTES))
     builder = builder.filter(Filter.lowercase()).filter(Filter.ascii_fold())
     return (builder.filter(Filter.stemmer(_STEMMERS[name])) if name in _STEMMERS else builder).build()
+
+
+def spelt_out(text: str, name: str) -> str:
+    """A text's terms, with spaces between. A word that is too long to index keeps its place, as it does in Tantivy."""
+    read = analyser(name).analyze
+    if b"\1" * _LONGEST_TERM_BYTES not in text.encode().translate(_MAYBE_IN_WORD):
+        return " ".join(read(text))
+    return " ".join("".join(read(word)) or _NO_TERM for word in _tokeniser(name).analyze(text))
 
 
 def terms(words: Words, name: str) -> list[str]:
@@ -57,3 +67,12 @@ def prefix(words: Words) -> str | None:
     """For ``word*``: a term that starts with this matches too, beside the word's own stem."""
     folded = terms(words, PLAIN)
     return folded[0] if words.prefix and len(folded) == 1 else None
+
+
+def _tokenising(name: str) -> TextAnalyzerBuilder:
+    return TextAnalyzerBuilder(Tokenizer.regex(_UNSPACED_TERM) if name == UNSPACED else Tokenizer.simple())
+
+
+@cache
+def _tokeniser(name: str) -> TextAnalyzer:
+    return _tokenising(name).build()

@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 import tantivy
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from hermes.errors import HermesError, NewerFormatError, OutageError
 from hermes.index import Bucket, Hit, Sort, analysis
@@ -59,7 +59,7 @@ class TantivyIndex:
             indexed = self._versions(tuple(self._pending))
             fresh = [doc for doc in self._pending.values() if entry_version(doc) > indexed.get(doc.id, -1)]
             if fresh:
-                with self._writing() as writer:
+                with self._unless_rebuilding(), self._writing() as writer:
                     for document in fresh:
                         if document.id in indexed:
                             writer.delete_documents_by_term("id", document.id)
@@ -68,7 +68,10 @@ class TantivyIndex:
             self._pending.clear()
 
     def rebuild(self, batches: Iterable[Sequence[TaggedDocument]]) -> None:
-        """The caller sees to it that nothing else writes meanwhile."""
+        with FileLock(self._folder / "write.lock"):
+            self._replace(batches)
+
+    def _replace(self, batches: Iterable[Sequence[TaggedDocument]]) -> None:
         generation = self._folder / uuid.uuid4().hex
         generation.mkdir()
         with _explained(OutageError, f"Could not write {generation}"):
@@ -126,6 +129,15 @@ class TantivyIndex:
         return {entry["id"][0]: entry["version"][0] for entry in entries}
 
     @contextmanager
+    def _unless_rebuilding(self) -> Iterator[None]:
+        """Writers wait for a rebuild, and then write to the new index."""
+        try:
+            with FileLock(self._folder / "write.lock", blocking=False):
+                yield
+        except Timeout:
+            raise OutageError("The index is being rebuilt.") from None
+
+    @contextmanager
     def _writing(self) -> Iterator[tantivy.IndexWriter]:
         _, index = self._index()
         # A writer that has failed is of no more use, so it is put back only after success.
@@ -158,6 +170,16 @@ class TantivyIndex:
 
     def _reading(self) -> AbstractContextManager[None]:
         return _explained(HermesError, f"{self._folder} is damaged; `hermes reindex` rebuilds it from the store")
+
+
+def matching(documents: Sequence[TaggedDocument], queries: Sequence[Query]) -> list[set[str]]:
+    """For each query, the ids of those documents that a search would find. It searches them, in memory."""
+    index = _with_analysers(tantivy.Index(SCHEMA))
+    with index.writer(_WRITER_BYTES, 1) as writer:
+        for document in documents:
+            writer.add_json(_entry(document))
+    index.reload()
+    return [{entry["id"][0] for entry in _matches(index.searcher(), live(query))} for query in queries]
 
 
 @contextmanager

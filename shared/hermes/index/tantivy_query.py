@@ -5,7 +5,7 @@ from typing import get_args
 import tantivy
 from tantivy import FieldType, Occur
 
-from hermes.index import analysis
+from hermes.index import analysis, phrases
 from hermes.query.tree import All, AnyOf, Between, Facet, Keys, Not, NumberField, Query, Words
 
 TITLE_WEIGHT = 2.0
@@ -71,6 +71,9 @@ def _words(words: Words, name: str) -> list[tantivy.Query]:
 
 
 def _in_field(field: str, words: Words, terms: list[str]) -> tantivy.Query:
+    if phrases.is_spaced_out(terms, words.slop):
+        spacings = phrases.spacings(terms, words.slop)
+        return _either([tantivy.Query.phrase_query(SCHEMA, field, list(spaced)) for spaced in spacings])
     if len(terms) > 1:
         return tantivy.Query.phrase_query(SCHEMA, field, list(terms), words.slop)
     whole = tantivy.Query.term_query(SCHEMA, field, terms[0], index_option="freq")

@@ -12,6 +12,7 @@ import msgspec
 import platformdirs
 
 from hermes.errors import UsageError
+from hermes.settings.alerts import AlertSettings
 from hermes.settings.cleaning import CleaningSettings
 from hermes.settings.cluster import ClusterSettings
 from hermes.settings.nlp import NlpSettings
@@ -26,7 +27,7 @@ def _usable_cores() -> int:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(CleaningSettings, ClusterSettings, NlpSettings, SourceSettings, WebSettings):
+class Settings(AlertSettings, CleaningSettings, ClusterSettings, NlpSettings, SourceSettings, WebSettings):
     home: Path = field(default_factory=lambda: platformdirs.user_data_path("hermes", appauthor=False))
     """The folder that holds all state."""
     workers: Annotated[int, msgspec.Meta(ge=1)] = field(default_factory=_usable_cores)

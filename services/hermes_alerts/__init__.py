@@ -1,0 +1,1 @@
+"""Alerts: matching tagged documents against standing queries, and delivering what is found."""

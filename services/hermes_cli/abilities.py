@@ -1,0 +1,95 @@
+"""What the web service borrows from the other services."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import msgspec
+
+from hermes.backend import Backend
+from hermes.coverage import Story, Trend
+from hermes.errors import BadItemError, Unreadable
+from hermes.explanations import Explanation
+from hermes.features import AnnotatedDocument
+from hermes.messages import RawItem, TaggedDocument
+from hermes.query.tree import Query
+from hermes.settings import Settings
+from hermes.sources import Source
+from hermes.workers import Failed, WorkerPool
+from hermes_cli.annotating import Row, row_annotator
+from hermes_nlp.tasks import ANNOTATORS
+from hermes_producer.files.place import Place
+from hermes_producer.files.rows import fields_of, read_rows
+from hermes_producer.files.targets import with_targets
+from hermes_producer.following.saving import add_sources, remove_sources
+from hermes_producer.intake import Intake
+from hermes_producer.reading import read_bytes
+from hermes_stories.telling import tell_story
+from hermes_trends.indexed import find_trends
+
+T = TypeVar("T")
+
+Job = Row | TaggedDocument
+
+_REQUEST = Place("the request", key=())
+
+
+class ServiceAbilities:
+    """The models run in a worker process, where a text that crashes or hangs them cannot take the page down."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend, self._settings = backend, backend.settings
+        self._models = WorkerPool[Job, bytes | Unreadable](f"{__name__}:models", replace(self._settings, workers=1))
+
+    def annotate(self, row: dict[str, Any]) -> TaggedDocument:
+        (read,) = read_rows([fields_of(row, _REQUEST.origin)], _REQUEST, Intake(self._settings))
+        job = read if isinstance(read, Unreadable) else with_targets(read)
+        document = self._run(job, AnnotatedDocument).document
+        document.id = row.get("id", document.id)
+        return document
+
+    def explain(self, document: TaggedDocument) -> list[Explanation]:
+        return self._run(document, list[Explanation])
+
+    def correct(self, name: str, entity: str | None) -> None:
+        from hermes_nlp.linking.entity_file import record_correction
+
+        record_correction(self._settings, name, entity)
+
+    def read(self, data: bytes, name: str, collection: str | None) -> Iterable[RawItem | Unreadable]:
+        return read_bytes(data, name, Intake(self._settings, collection))
+
+    def add_source(self, target: str, template: Source) -> list[Source]:
+        return add_sources(self._backend, [target], template)
+
+    def remove_source(self, source: Source) -> None:
+        remove_sources(self._backend, [source.id])
+
+    def story(self, documents: Sequence[TaggedDocument]) -> Story:
+        return tell_story(documents)
+
+    def trends(self, scope: Query, limit: int) -> list[Trend]:
+        return find_trends(self._backend, scope, limit)
+
+    def close(self) -> None:
+        self._models.close()
+
+    def _run(self, job: Job, result_type: type[T]) -> T:
+        (result,) = self._models.map([job])
+        if isinstance(result, Failed | Unreadable):
+            raise BadItemError(f"The text cannot be annotated: {result.cause}.")
+        return msgspec.json.decode(result, type=result_type)
+
+
+def models(settings: Settings) -> Callable[[Job], bytes | Unreadable]:
+    """What the worker process runs: it annotates a row, or explains a document's links."""
+    from hermes_nlp.linking.explanation import Explainer
+
+    annotate, explainer = row_annotator(settings, ANNOTATORS), Explainer(settings)
+
+    def run(job: Job) -> bytes | Unreadable:
+        if isinstance(job, TaggedDocument):
+            return msgspec.json.encode(explainer.explain(job.text, job.title, job.language))
+        return annotate(job)
+
+    return run

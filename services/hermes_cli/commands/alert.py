@@ -1,0 +1,99 @@
+import click
+
+from hermes.errors import UsageError
+from hermes.settings import load_settings
+from hermes_cli.options import QueryCommand, query_argument, read_seconds
+from hermes_cli.terminal import json_option, plain, print_json, tell
+
+
+@click.group("alert")
+def command() -> None:
+    """Keep standing queries that tell you of new matches.
+
+    \b
+    Examples:
+      hermes alert add 'list:counterparties sentiment:negative' --email risk@example.com
+      hermes alert list
+    """
+
+
+@command.command("add", cls=QueryCommand)
+@query_argument
+@click.option("--name", default="", help="What to call it.")
+@click.option("--webhook", metavar="URL", help="Post matches here, signed.")
+@click.option("--email", metavar="ADDRESS", help="Mail matches here. It needs the setting smtp.")
+@click.option("--feed", is_flag=True, help="Serve matches as a private Atom feed.")
+@click.option("--digest", metavar="TIME", help="Gather matches for this long, such as 1h or 1d, before sending them.")
+@click.option("--user", help="Make it this user's, limited to their collections.")
+@json_option
+def add(query: str, name: str, feed: bool, as_json: bool, **options: str | None) -> None:
+    """Make a query into an alert. Its matches always show in the web page too.
+
+    \b
+    Examples:
+      hermes alert add 'event:cyberattack' --webhook https://hooks.example.com/hermes
+      hermes alert add 'entity:UniCredit' --email me@example.com --digest 1d
+    """
+    from hermes.alerts import Alerts, Channel, Wish
+    from hermes.backend import Backend
+    from hermes.users import Users
+
+    webhook, email, digest, user = (options[option] for option in ("webhook", "email", "digest", "user"))
+    if sum(map(bool, (webhook, email, feed))) > 1:
+        raise click.UsageError("Choose one of --webhook, --email and --feed.")
+    channel: Channel = "webhook" if webhook else "email" if email else "feed" if feed else "page"
+    minutes = read_seconds(digest, "--digest") / 60 if digest else 0
+    with Backend(load_settings()) as backend:
+        alerts, owner = Alerts(backend), Users(backend.store).require(user).name if user else None
+        wish = Wish(query=query, name=name, channel=channel, target=webhook or email, digest_minutes=minutes)
+        report = alerts.report(alerts.add(wish, owner), backend.settings.web_address())
+    if as_json:
+        print_json(report)
+    else:
+        tell(f"Saved the alert {report.id}." + (" Its signing secret is:" if report.secret else ""))
+        if shown := report.secret or report.feed:
+            click.echo(shown)
+
+
+@command.command("list")
+@json_option
+def list_alerts(as_json: bool) -> None:
+    """Print every alert, and any trouble with it.
+
+    \b
+    Examples:
+      hermes alert list --json
+    """
+    from hermes.alerts import Alerts
+    from hermes.backend import Backend
+
+    with Backend(load_settings()) as backend:
+        alerts = Alerts(backend)
+        reports = [alerts.report(alert, backend.settings.web_address()) for alert in alerts.all()]
+    for report in reports:
+        if as_json:
+            print_json(report)
+        else:
+            label = f"{report.name}: {report.query}" if report.name else report.query
+            line = f"{report.id}  {label}  → {report.target or report.feed or report.channel}"
+            click.echo(plain(line + (f"\n{'':14}{report.trouble}" if report.trouble else "")))
+
+
+@command.command("remove")
+@click.argument("alert", metavar="ID|NAME")
+def remove(alert: str) -> None:
+    """Remove an alert, and what it has found.
+
+    \b
+    Examples:
+      hermes alert remove 41d07be39f2c
+    """
+    from hermes.alerts import Alerts
+    from hermes.backend import Backend
+
+    with Backend(load_settings()) as backend:
+        alerts = Alerts(backend)
+        found = [each for each in alerts.all() if alert and alert in (each.id, each.name)]
+        if len(found) != 1:
+            raise UsageError(f"{len(found) or 'No'} alerts answer to {alert!r}. `hermes alert list` shows their ids.")
+        alerts.remove(found[0])

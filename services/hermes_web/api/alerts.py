@@ -1,0 +1,96 @@
+import hmac
+import re
+from typing import Annotated
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from fastapi import HTTPException, Request, Response
+from fastapi import Query as Parameter
+
+from hermes.alerts import Alert, AlertReport, Alerts, Match, Wish
+from hermes.errors import UsageError
+from hermes.serving import Routes
+from hermes_web.access.visit import Reader, Visit, site_of
+
+routes = Routes("alerts")
+
+_FEED_LENGTH = 100
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@routes.get("/api/alerts")
+def list_alerts(visit: Reader) -> list[AlertReport]:
+    return [Alerts(visit.backend).report(alert, visit.site.address) for alert in _own(visit)]
+
+
+@routes.post("/api/alerts")
+def add_alert(visit: Reader, body: Wish) -> AlertReport:
+    """Make a query into an alert. It fires for documents that are tagged from now on."""
+    alerts = Alerts(visit.backend)
+    report = alerts.report(alerts.add(body, visit.user.name), visit.site.address)
+    visit.audit("alert added", f"{body.query} by {body.channel} {report.target or ''}")
+    return report
+
+
+@routes.delete("/api/alerts/{alert_id}")
+def remove_alert(visit: Reader, alert_id: str) -> None:
+    if not (found := [alert for alert in _own(visit) if alert.id == alert_id]):
+        raise HTTPException(404, "There is no such alert.")
+    Alerts(visit.backend).remove(found[0])
+
+
+@routes.get("/api/matches")
+def list_matches(
+    visit: Reader, alert: str | None = None, limit: Annotated[int, Parameter(ge=1, le=500)] = 50
+) -> list[Match]:
+    """What the user's alerts have found, newest first."""
+    alerts, found = Alerts(visit.backend), []
+    for each in _own(visit):
+        if alert in (None, each.id):
+            try:
+                found += alerts.newest(each, limit)
+            except UsageError:
+                continue  # The list of alerts says what is wrong with this one.
+    return sorted(found, key=lambda match: match.found, reverse=True)[:limit]
+
+
+@routes.get("/feeds/{alert_id}/{secret}")
+def read_feed(request: Request, alert_id: str, secret: str) -> Response:
+    """An alert's private Atom feed. Its address is its key."""
+    site = site_of(request)
+    alert = Alerts(site.backend).get(alert_id)
+    if not alert or alert.channel != "feed" or not hmac.compare_digest(secret.encode(), alert.secret.encode()):
+        raise HTTPException(404, "There is no such feed.")
+    feed = _atom(alert, Alerts(site.backend).newest(alert, _FEED_LENGTH), site.address)
+    return Response(feed, media_type="application/atom+xml")
+
+
+def _own(visit: Visit) -> list[Alert]:
+    """Those made on the command line find everything, so they are for admins who may see everything."""
+    sees_all = visit.user.role == "admin" and visit.user.collections is None
+    return [
+        alert
+        for alert in Alerts(visit.backend).all()
+        if alert.owner == visit.user.name or (sees_all and not alert.owner)
+    ]
+
+
+def _atom(alert: Alert, matches: list[Match], address: str) -> bytes:
+    def add(parent: Element, **texts: str) -> None:
+        for tag, text in texts.items():
+            SubElement(parent, tag).text = _NOT_IN_XML.sub("", text)
+
+    feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
+    updated = max((match.found for match in matches), default=alert.created)
+    add(feed, id=f"urn:hermes:alert:{alert.id}", title=alert.label, updated=updated.isoformat())
+    add(SubElement(feed, "author"), name="Hermes")
+    for match in matches:
+        entry = SubElement(feed, "entry")
+        add(
+            entry,
+            id=f"urn:hermes:match:{match.id}",
+            title=match.title or match.snippet,
+            updated=match.found.isoformat(),
+        )
+        add(entry, summary=f"({match.why}) {match.snippet}")
+        SubElement(entry, "link", href=f"{address}/documents/{match.document}")
+    return bytes(tostring(feed, encoding="utf-8", xml_declaration=True))

@@ -1,0 +1,64 @@
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from hermes.explanations import Explanation
+from hermes.messages import TaggedDocument
+from hermes.revising import replays
+from hermes.serving import Routes
+from hermes_web.access.visit import Admin, Reader
+from hermes_web.api.documents import Receipt, send
+
+routes = Routes("annotations", "/api")
+
+Name = Annotated[str, Meta(min_length=1, max_length=250)]
+
+
+class Span(Struct):
+    start: int
+    end: int
+
+
+class Draft(Struct, omit_defaults=True):
+    """A row, as `hermes annotate` takes it."""
+
+    text: str | None = None
+    html: str | None = None
+    title: str | None = None
+    id: str | None = None
+    url: str | None = None
+    source: str | None = None
+    published: str | None = None
+    language: str | None = None
+    targets: list[Span] = []
+
+
+class Correction(Struct):
+    name: Name
+    """As the text spells it."""
+    entity: Name | None
+    """What it means from now on. Null stops it from being linked."""
+    document: str | None = None
+    """A document to tag again at once."""
+
+
+@routes.post("/annotate")
+def annotate(visit: Reader, body: Draft) -> TaggedDocument:
+    """Annotate a text. Nothing is kept."""
+    return visit.site.abilities.annotate(msgspec.to_builtins(body))
+
+
+@routes.get("/documents/{document_id}/links")
+def explain_links(visit: Reader, document_id: str) -> list[Explanation]:
+    """Why each name was linked or not: its candidates, their scores, and who voted."""
+    return visit.site.abilities.explain(visit.document(document_id))
+
+
+@routes.post("/corrections")
+def correct_link(visit: Admin, body: Correction) -> Receipt:
+    """Correct a link. It holds for every later document, in every collection."""
+    ids = [visit.document(body.document).id] if body.document else []
+    visit.site.abilities.correct(body.name, body.entity)
+    visit.audit("correction", f"{body.name} → {body.entity or 'no link'}")
+    return send(visit, replays(visit.backend, ids), wait=True)

@@ -1,0 +1,51 @@
+import bisect
+from datetime import date, timedelta
+from typing import Annotated
+
+from fastapi import Query as Parameter
+from msgspec import Struct
+
+from hermes.index.entries import coming_day
+from hermes.messages import TaggedDocument
+from hermes.query.syntax import narrowed
+from hermes.serving import Routes
+from hermes_web.access.visit import Reader, Visit
+from hermes_web.api.entities import Quotation, quotation
+
+routes = Routes("calendar", "/api")
+
+_QUOTATIONS_A_DAY = 3
+_MOST_DISTINCT_DAYS = 5000
+
+
+class Day(Struct):
+    date: date
+    count: int
+    query: str
+    quotations: list[Quotation]
+
+
+@routes.get("/calendar")
+def read_calendar(
+    visit: Reader,
+    start: Annotated[date, Parameter(lt=date(9000, 1, 1))],
+    days: Annotated[int, Parameter(ge=1, le=62)] = 31,
+    q: str = "",
+) -> list[Day]:
+    """The days that texts named as still to come. For offers by expiry, search `valid:now` sorted by `expiring`."""
+    wanted = [(start + timedelta(days=ahead)).isoformat() for ahead in range(days)]
+    query = visit.search.parse(narrowed(q, f"coming:{wanted[0]}..{wanted[-1]}"))
+    counts = visit.backend.index.facets(query, {"coming": _MOST_DISTINCT_DAYS})["coming"]
+    return [_day(visit, q, day, counts[day]) for day in wanted if day in counts]
+
+
+def _day(visit: Visit, q: str, day: str, count: int) -> Day:
+    text = narrowed(q, f"coming:{day}")
+    results = visit.search.results(visit.search.parse(text), "newest", _QUOTATIONS_A_DAY)
+    return Day(date.fromisoformat(day), count, text, [_naming(document, day) for document, _ in results])
+
+
+def _naming(document: TaggedDocument, day: str) -> Quotation:
+    starts = (time.start for time in document.times if coming_day(document, time) == day)
+    sentences = (bisect.bisect(document.sentences, start, key=lambda span: span[0]) - 1 for start in starts)
+    return quotation(document, next(sentences, None))

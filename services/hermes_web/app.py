@@ -1,0 +1,77 @@
+"""The web service: the API, signing in, and the built client."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from fastapi import Depends, HTTPException, Response
+from fastapi.responses import FileResponse
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from hermes.backend import Backend
+from hermes.serving import Routes, application, listen, serve
+from hermes_web.access import signing_in
+from hermes_web.access.shield import Shield
+from hermes_web.access.visit import Reader, visit
+from hermes_web.api import (
+    account,
+    alerts,
+    annotations,
+    calendar,
+    documents,
+    entities,
+    operations,
+    search,
+    stories,
+    watchlists,
+)
+from hermes_web.site import Abilities, Site
+
+CLIENT = Path(__file__).with_name("static")
+
+_SUBJECTS = (search, documents, annotations, entities, stories, calendar, watchlists, alerts, operations, account)
+
+
+def web_app(site: Site) -> ASGIApp:
+    app = application("Hermes", [signing_in.routes, *(subject.routes for subject in _SUBJECTS)])
+    app.state.site = site
+    app.mount("/assets", GZipMiddleware(StaticFiles(directory=CLIENT / "assets", check_dir=False)))
+    outer = Routes("outer")
+
+    @outer.get("/api/openapi.json")
+    def describe(visitor: Reader) -> dict[str, Any]:
+        return app.openapi()
+
+    @outer.router.api_route(
+        "/api/{rest:path}", methods=["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"], dependencies=[Depends(visit)]
+    )
+    @outer.router.get("/api", dependencies=[Depends(visit)])
+    def unknown() -> None:
+        raise HTTPException(404, "There is no such route. /api/openapi.json lists them.")
+
+    @outer.get("/health")
+    def health() -> str:
+        return "ok"
+
+    @outer.get("/{view:path}")
+    def client() -> Response:
+        """The client reads the address to choose its view."""
+        return FileResponse(CLIENT / "index.html")
+
+    app.include_router(outer.router, include_in_schema=False)
+    return Shield(app, site.backend.settings)
+
+
+def serve_web(
+    backend: Backend, abilities: Abilities, stop: threading.Event, on_listening: Callable[[str], None]
+) -> None:
+    """Block until stopped. ``on_listening`` is given the page's address."""
+    settings = backend.settings
+    with listen(settings.host, settings.port) as listener:
+        site = Site(backend, abilities, listener.getsockname()[1])
+        app = web_app(site)
+        on_listening(site.address)
+        serve(app, listener, stop)

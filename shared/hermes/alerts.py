@@ -1,0 +1,204 @@
+"""Alerts: standing queries, what they have found, and how their delivery fares."""
+
+import re
+import secrets
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import asdict
+
+from hermes.backend import Backend
+from hermes.batching import batches
+from hermes.errors import UsageError
+from hermes.fetching.redaction import redact
+from hermes.messages import Tone
+from hermes.query.tree import Query
+from hermes.search import Search
+from hermes.snippets import snippet, wanted_entities
+from hermes.store.records import Records
+from hermes.users import Users
+
+Channel = Literal["page", "feed", "webhook", "email"]
+
+MOST_ALERTS_A_USER = 200
+
+_ADDRESS = re.compile(r"[\w.+'=-]+@[\w-]+(\.[\w-]+)*", re.ASCII)
+_WEBHOOK = re.compile(r"https?://[^\s/?#]+\S*")
+
+
+class Wish(Struct, kw_only=True):
+    """An alert as a person asks for it. Whatever its channel, its matches also show in the page."""
+
+    query: str
+    name: Annotated[str, Meta(max_length=100)] = ""
+    channel: Channel = "page"
+    target: Annotated[str, Meta(max_length=2000)] | None = None
+    """The webhook's URL, or the e-mail address."""
+    digest_minutes: Annotated[float, Meta(ge=0, le=7 * 24 * 60)] = 0
+    """Gather matches for this long before sending them. With 0, they are sent at once."""
+
+
+class Alert(Wish, kw_only=True):
+    id: str = field(default_factory=lambda: secrets.token_hex(6))
+    owner: str | None = None
+    """It finds only what this user may see. One made on the command line has no owner, and finds everything."""
+    secret: str = field(default_factory=lambda: "whsec_" + secrets.token_hex(16))
+    """It signs the webhook, and is the key in the feed's address. Hex digits are valid base64."""
+    created: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def label(self) -> str:
+        return " ".join((self.name or self.query or "everything").split())[:100]
+
+
+class Notice(Struct):
+    """One firing. It holds no text, so that deleting the document leaves nothing here to erase."""
+
+    document: str
+    reason: str
+    found: datetime
+
+
+class Told(Struct):
+    """What an alert has already said of one story."""
+
+    events: set[str]
+    tones: set[Tone]
+    last: datetime
+
+
+class Trouble(Struct):
+    cause: str
+    failures: int
+    next_attempt: datetime
+
+
+class Match(Struct):
+    """A notice as it is read or sent."""
+
+    id: str
+    alert: str
+    reason: str
+    """``new story``, ``new event: TYPE`` or ``tone turned TONE``."""
+    found: datetime
+    document: str
+    title: str | None
+    snippet: str
+    matched: list[str]
+    """The query's words and entities, as the document has them."""
+    source: str | None
+    url: str | None
+    story: str | None
+
+    @property
+    def why(self) -> str:
+        matched = f"matched {', '.join(self.matched)}" if self.matched else None
+        return "; ".join(filter(None, [self.reason, matched, self.source]))
+
+
+class AlertReport(Wish, kw_only=True):
+    """An alert as its owner sees it."""
+
+    id: str
+    owner: str | None
+    created: datetime
+    secret: str | None
+    """What signs the webhook."""
+    feed: str | None
+    """The private feed's address."""
+    trouble: str | None
+    """Why it is not firing, or not being delivered."""
+
+
+class Alerts:
+    """The names of notices, and of what was told, begin with their alert's id."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend, store = backend, backend.store
+        self._alerts = Records(store, "alerts", Alert)
+        self.notices = Records(store, "alert-notices", Notice)
+        self.outbox = Records(store, "alert-outbox", Notice)
+        self.told = Records(store, "alert-told", Told)
+        self.troubles = Records(store, "alert-troubles", Trouble)
+
+    def all(self) -> list[Alert]:
+        return sorted((alert for _, alert in self._alerts.items()), key=lambda alert: alert.created)
+
+    def get(self, alert_id: str) -> Alert | None:
+        return self._alerts.get(alert_id)
+
+    def add(self, wish: Wish, owner: str | None) -> Alert:
+        alert = Alert(**asdict(wish), owner=owner)
+        self.query(alert)
+        self._check_target(wish)
+        if owner and sum(each.owner == owner for each in self.all()) >= MOST_ALERTS_A_USER:
+            raise UsageError(f"A user can have at most {MOST_ALERTS_A_USER} alerts.")
+        self._alerts.put(alert.id, alert)
+        return alert
+
+    def remove(self, alert: Alert) -> None:
+        self._alerts.remove(alert.id)
+        for records in (self.notices, self.outbox, self.told, self.troubles):
+            records.remove(*(name for name, _ in records.items(alert.id)))
+
+    def query(self, alert: Alert) -> Query:
+        """What it asks for now, within what its owner may now see."""
+        if alert.owner is None:
+            return Search(self._backend).parse(alert.query)
+        return Search(self._backend, Users(self._backend.store).require(alert.owner).scope).parse(alert.query)
+
+    def report(self, alert: Alert, address: str) -> AlertReport:
+        failing = self.troubles.get(alert.id)
+        trouble = (
+            f"Delivery has failed {failing.failures}×, and is still being tried: {failing.cause}" if failing else None
+        )
+        try:
+            self.query(alert)
+        except UsageError as error:
+            trouble = str(error)
+        shown: dict[str, Any] = {
+            "target": alert.target and redact(alert.target),
+            "secret": alert.secret if alert.channel == "webhook" else None,
+            "feed": f"{address}/feeds/{alert.id}/{alert.secret}" if alert.channel == "feed" else None,
+        }
+        return AlertReport(**asdict(alert) | shown, trouble=trouble)
+
+    def newest(self, alert: Alert, limit: int) -> list[Match]:
+        return list(islice(self.matches(alert, self.notices.items(alert.id), limit), limit))
+
+    def matches(self, alert: Alert, notices: Iterable[tuple[str, Notice]], at_a_time: int) -> Iterator[Match]:
+        """Those whose documents still exist, and may still be seen by the owner."""
+        query = self.query(alert)
+        owner = Users(self._backend.store).require(alert.owner) if alert.owner else None
+        for batch in batches(notices, at_a_time):
+            documents = {each.id: each for each in self._backend.documents.get_many([n.document for _, n in batch])}
+            for name, notice in batch:
+                if (document := documents.get(notice.document)) and (not owner or owner.may_see(document.collection)):
+                    text, marks = snippet(document, query)
+                    entities = [entity.name for entity in wanted_entities(document, query)]
+                    yield Match(
+                        id=name,
+                        alert=alert.id,
+                        reason=notice.reason,
+                        found=notice.found,
+                        document=document.id,
+                        title=document.title,
+                        snippet=text,
+                        matched=list(dict.fromkeys(entities + [text[start:end] for start, end in marks])),
+                        source=document.source,
+                        url=document.url,
+                        story=document.story,
+                    )
+
+    def _check_target(self, wish: Wish) -> None:
+        if wish.channel == "webhook" and not _WEBHOOK.fullmatch(wish.target or ""):
+            raise UsageError(f"A webhook needs an http or https address, not {redact(wish.target or 'nothing')}.")
+        if wish.channel == "email" and not _ADDRESS.fullmatch(wish.target or ""):
+            raise UsageError(f"{wish.target or ''!r} is not one e-mail address.")
+        if wish.channel == "email" and not self._backend.settings.smtp:
+            raise UsageError(
+                "Alerts by e-mail need a mail server: set HERMES_SMTP, such as smtp://mail.example.com:587."
+            )

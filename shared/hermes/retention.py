@@ -1,0 +1,50 @@
+"""Retention periods: a collection's documents are deleted once they are older than its period."""
+
+import threading
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from hermes.audit import AuditLog
+from hermes.backend import Backend
+from hermes.errors import OutageError
+from hermes.index.keys import seconds
+from hermes.outcomes import Outcomes
+from hermes.query.tree import Between, Keys, Query, all_of
+from hermes.revising import deletions
+from hermes.store import Store
+from hermes.store.records import Records
+from hermes.submitting import submit
+
+_SWEEP_SECONDS = 60
+
+
+def periods(store: Store) -> Records[float]:
+    """Days, by collection. A collection with none keeps everything."""
+    return Records(store, "retention", float)
+
+
+def expired(collection: str, days: float) -> Query:
+    """Age counts from when a document was published, or else fetched."""
+    cutoff = datetime.now(UTC) - timedelta(days=days)
+    return all_of(Keys("collection", (collection,)), Between("written", high=seconds(cutoff)))
+
+
+def enforce(backend: Backend, stop: threading.Event) -> None:
+    """Sweep every minute until stopped, but not while the last sweep's deletions are under way."""
+    outcomes = Outcomes(backend)
+    while not stop.is_set():
+        with suppress(OutageError):
+            outcomes.check()
+            if not outcomes.waiting:
+                _sweep(backend, outcomes)
+        stop.wait(_SWEEP_SECONDS)
+
+
+def _sweep(backend: Backend, outcomes: Outcomes) -> None:
+    for collection, days in periods(backend.store).items():
+        if tickets := submit(backend, deletions(backend, backend.index.ids(expired(collection, days)))).tickets:
+            outcomes.expect(tickets)
+            AuditLog(backend.store).record("(retention)", "delete", f"{len(tickets)} of {collection}")
+        cutoff = datetime.now(UTC) - timedelta(days=days)
+        letters = (letter for letter in backend.letters.scan() if letter.collection == collection)
+        backend.letters.remove([letter.id for letter in letters if letter.failed < cutoff])

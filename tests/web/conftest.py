@@ -1,0 +1,49 @@
+from contextlib import closing
+
+import pytest
+from starlette.testclient import TestClient
+
+from hermes.backend import Backend
+from hermes.users import User, Users
+from hermes_cli.abilities import ServiceAbilities
+from hermes_web.access.credentials import Credentials
+from hermes_web.app import web_app
+from hermes_web.site import Site
+
+
+@pytest.fixture
+def backend(settings):
+    with Backend(settings) as opened:
+        yield opened
+
+
+@pytest.fixture
+def app(backend):
+    with closing(ServiceAbilities(backend)) as abilities:
+        yield web_app(Site(backend, abilities, 8700))
+
+
+@pytest.fixture
+def browser(app):
+    """A client with no credentials, which sends the header that the page sends."""
+    return TestClient(app, "http://localhost:8700", headers={"X-Requested-With": "test"}, client=("192.0.2.1", 1))
+
+
+@pytest.fixture
+def client_of(app, backend):
+    def client(name, **fields):
+        Users(backend.store).put(User(name=name, **fields))
+        token = Credentials(backend.store).issue(name, "token")
+        return TestClient(app, "http://localhost:8700", headers={"Authorization": f"Bearer {token}"})
+
+    return client
+
+
+@pytest.fixture
+def admin(client_of):
+    return client_of("root", role="admin", collections=None)
+
+
+@pytest.fixture
+def reader(client_of):
+    return client_of("ana")
