@@ -17,7 +17,7 @@ _STILL_THE_SAME = 0.3
 
 
 class Desk:
-    """Articles stay live in the order of their arrival, not of their dates, so an archive groups as today's news does."""
+    """Articles stay live by their arrival, not by their dates, so an archive groups as today's news does."""
 
     def __init__(self, articles: Iterable[Article]) -> None:
         self._articles: dict[str, Article] = {}

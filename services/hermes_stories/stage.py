@@ -9,13 +9,13 @@ import msgspec
 from hermes import topics
 from hermes.bus import Delivery, Message
 from hermes.features import AnnotatedDocument
-from hermes.stage import Failure, Output, Stage
+from hermes.stage import Output, Stage
 from hermes.store import Store
 
 if TYPE_CHECKING:
     from hermes_stories.grouping import Grouper
 
-_decode = msgspec.json.Decoder(AnnotatedDocument).decode
+_decoder = msgspec.json.Decoder(AnnotatedDocument)
 _encode = msgspec.json.Encoder().encode
 
 
@@ -28,12 +28,7 @@ class StoriesStage(Stage):
 
     def process(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
-        items = []
-        for delivery in batch:
-            try:
-                items.append(_decode(delivery.value))
-            except msgspec.DecodeError as error:
-                output.failures.append(Failure(delivery, f"This is not an annotated document: {error}"))
+        items = [item for item, _ in output.decode(batch, _decoder)]
         self._grouper.assign(items)
         for item in items:
             document = item.document
@@ -42,6 +37,9 @@ class StoriesStage(Stage):
             else:
                 output.messages.append(Message(topics.TAGGED_NEWS, document.id, _encode(document)))
         return output
+
+    def warm_up(self) -> None:
+        self._grouper.assign([])
 
     @functools.cached_property
     def _grouper(self) -> "Grouper":

@@ -1,0 +1,85 @@
+"""Tell a story from its documents. Nothing of this is stored, so a deletion leaves nothing to erase."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import UTC
+from itertools import groupby
+
+from hermes.coverage import Passage, Story, StoryDay
+from hermes.messages import TaggedDocument
+
+_STEM = re.compile(r"(\w{4,6})\w*")  # Short words are mostly grammar, in any language.
+_LONGEST_HEADLINE = 140
+_LONGEST_PASSAGE = 600
+_REPEATS_ANOTHER = 0.5
+
+
+def tell_story(documents: Sequence[TaggedDocument]) -> Story:
+    """The headline, summary and timeline of one story's documents. There must be at least one."""
+    documents = sorted(documents, key=lambda document: (document.written, bool(document.duplicate_of), document.id))
+    texts = _without_copies(documents)
+    passages = {document.id: _passages(document) for document in texts}
+    worth: Counter[str] = Counter()
+    for document in texts:
+        worth.update(_stems(" ".join([_headline(document), *(passage.text for passage in passages[document.id])])))
+    timeline = []
+    for day, grouped in groupby(documents, key=lambda document: document.written.astimezone(UTC).date()):
+        written = list(grouped)
+        best = _most_typical(_without_copies(written), worth)
+        timeline.append(StoryDay(day, len(written), _headline(best), best.id, best.source))
+    return Story(
+        id=documents[0].story or documents[0].id,
+        headline=_headline(_most_typical(texts, worth)),
+        summary=_summary([passage for own in passages.values() for passage in own], worth),
+        timeline=timeline,
+        documents=len(documents),
+        copies=len(documents) - len(texts),
+        first=documents[0].written,
+        last=documents[-1].written,
+    )
+
+
+def _without_copies(documents: Sequence[TaggedDocument]) -> list[TaggedDocument]:
+    firsts: dict[str, TaggedDocument] = {}
+    for document in documents:
+        firsts.setdefault(document.duplicate_of or document.id, document)
+    return list(firsts.values())
+
+
+def _headline(document: TaggedDocument) -> str:
+    start, end = document.sentences[0] if document.sentences else (0, len(document.text))
+    line = " ".join((document.title or document.text[start:end])[: 4 * _LONGEST_HEADLINE].split())
+    return line if len(line) <= _LONGEST_HEADLINE else line[:_LONGEST_HEADLINE].rsplit(" ", 1)[0] + "…"
+
+
+def _passages(document: TaggedDocument) -> list[Passage]:
+    sentences = (document.text[slice(*document.sentences[number])] for number in document.summary)
+    return [Passage(" ".join(text.split()), document.id) for text in sentences if len(text) <= _LONGEST_PASSAGE]
+
+
+def _stems(text: str) -> set[str]:
+    return set(_STEM.findall(text.lower()))
+
+
+def _typicality(stems: set[str], worth: Mapping[str, int], usual_length: int) -> float:
+    return sum(worth.get(stem, 0) for stem in stems) / (usual_length + len(stems))
+
+
+def _most_typical(documents: Sequence[TaggedDocument], worth: Mapping[str, int]) -> TaggedDocument:
+    """A real title is preferred to the opening of a post."""
+    return max(documents, key=lambda each: (bool(each.title), _typicality(_stems(_headline(each)), worth, 5)))
+
+
+def _summary(passages: list[Passage], worth: Mapping[str, int]) -> list[Passage]:
+    """Up to three typical sentences, none of which says again what the others do, in the order of their writing."""
+    stems = [_stems(passage.text) for passage in passages]
+    chosen: list[int] = []
+    said: set[str] = set()
+    for place in sorted(range(len(passages)), key=lambda place: -_typicality(stems[place], worth, 10)):
+        if not chosen or len(stems[place] & said) < _REPEATS_ANOTHER * len(stems[place]):
+            chosen.append(place)
+            said |= stems[place]
+            if len(chosen) == 3:
+                break
+    return [passages[place] for place in sorted(chosen)]

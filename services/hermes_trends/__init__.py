@@ -1,0 +1,1 @@
+"""Entities whose coverage bursts, or toward which the tone swings."""
