@@ -1,5 +1,6 @@
 import click
 
+from deploy.servers.namespaces import variables_for
 from deploy.servers.recipes import STANDARD
 from deploy.servers.server import ServerError, is_taken
 
@@ -23,7 +24,7 @@ def start() -> None:
             server.wait()
     except ServerError as error:
         raise click.ClickException(str(error)) from None
-    click.echo("export " + " ".join(f"HERMES_{server.name.upper()}={server.address}" for server in STANDARD))
+    click.echo("export " + " ".join(f"{name}={value}" for name, value in variables_for(STANDARD).items()))
 
 
 @servers.command()

@@ -6,10 +6,12 @@ import pwd
 import shutil
 import tempfile
 import zipfile
+from concurrent.futures import wait
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import elasticsearch
 import happybase
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient
@@ -64,6 +66,15 @@ class Kafka(Server):
         except KafkaException:
             return False
 
+    def remove(self, prefix: str) -> None:
+        admin = AdminClient({"bootstrap.servers": self.address, "log_level": 0})
+        topics = [name for name in admin.list_topics(timeout=60).topics if name.startswith(prefix)]
+        groups = [group.group_id for group in admin.list_consumer_groups().result().valid]
+        groups = [name for name in groups if name.startswith(prefix)]
+        # A group whose member was killed cannot be deleted yet, and expires by itself.
+        wait(admin.delete_consumer_groups(groups).values() if groups else ())
+        wait(admin.delete_topics(topics).values() if topics else ())
+
 
 class HBase(Server):
     name = "HBase"
@@ -89,6 +100,12 @@ class HBase(Server):
         except (TException, OSError):
             return False
         return True
+
+    def remove(self, prefix: str) -> None:
+        with closing(happybase.Connection(HOST, self.port)) as connection:
+            for name in connection.tables():
+                if name.decode().startswith(prefix):
+                    connection.delete_table(name, disable=True)
 
 
 class Elasticsearch(Server):
@@ -143,6 +160,11 @@ class Elasticsearch(Server):
                 return connection.getresponse().status == 200
             except (OSError, http.client.HTTPException):
                 return False
+
+    def remove(self, prefix: str) -> None:
+        with elasticsearch.Elasticsearch(self.address, request_timeout=120) as client:
+            for name in client.indices.get(index=f"{prefix}*"):
+                client.indices.delete(index=name)
 
     def erase(self) -> None:
         link = self.folder / "home"

@@ -47,6 +47,10 @@ class Server(ABC):
     def answers(self) -> bool:
         """Whether a real call succeeds."""
 
+    @abstractmethod
+    def remove(self, prefix: str) -> None:
+        """Remove the topics, groups, tables or indexes whose names start so."""
+
     @property
     def address(self) -> str:
         return f"{HOST}:{self.port}"

@@ -101,4 +101,5 @@ def _cluster_extra(server: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise HermesError(f"To use {server}, install its client: pip install 'hermes-nlp[cluster]' ({error})") from None
+        advice = "In Hermes's folder, run: pip install '.[cluster]'"
+        raise HermesError(f"Using {server} needs {error.name}, which is not installed. {advice}") from None

@@ -4,11 +4,10 @@ import pytest
 
 from hermes.backend import Backend
 from hermes.settings import load_settings
-from tests.cluster.namespaces import either_backend  # noqa: F401
 
 
 @pytest.fixture
-def backend(either_backend):  # noqa: F811
+def backend(either_backend):
     with Backend(load_settings()) as opened:
         yield opened
 

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import click
 
 from hermes.settings import load_settings
+from hermes_cli.options import host_option
 from hermes_cli.services import PIPELINE, SERVICES, running
 
 log = logging.getLogger(__name__)
@@ -11,7 +12,7 @@ log = logging.getLogger(__name__)
 
 @click.command("serve")
 @click.argument("stage", type=click.Choice(list(SERVICES)))
-@click.option("--host", help="The address to listen on. By default 127.0.0.1.")
+@host_option
 @click.option("--port", type=click.IntRange(0, 65535), help="For web and nlp-api: the port to listen on.")
 @click.option("--health-port", type=click.IntRange(0, 65535), help="Answer /health and /metrics on this port.")
 def command(stage: str, host: str | None, port: int | None, health_port: int | None) -> None:

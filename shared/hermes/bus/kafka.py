@@ -12,10 +12,10 @@ from confluent_kafka import ConsumerGroupTopicPartitions, KafkaError, KafkaExcep
 from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec  # type: ignore[attr-defined]
 
 from hermes.bus import Message
-from hermes.bus.kafka_client import TIMEOUT_SECONDS, Link, group_name
+from hermes.bus.kafka_client import PROBE_SECONDS, TIMEOUT_SECONDS, Link, group_name
 from hermes.bus.kafka_consumer import KafkaConsumer
 from hermes.settings import Settings
-from hermes.topics import READERS
+from hermes.topics import NEWS, READERS
 
 T = TypeVar("T")
 
@@ -107,12 +107,21 @@ class KafkaBus:
     def _administering(self) -> Iterator[AdminClient]:
         with self._admin_lock, self._admin_link.explained():
             admin = self._admin
-            admin.poll(0)
-            self._admin_link.trouble = None
             try:
+                self._reach(admin)
                 yield admin
             finally:
                 admin.poll(0)  # It delivers what went wrong with the connection.
+            self._admin_link.trouble = None
+
+    def _reach(self, admin: AdminClient) -> None:
+        """A broker that is slow gets the full time-out, but one that refuses need not be waited for."""
+        try:
+            admin.list_topics(self._settings.namespaced(NEWS), timeout=PROBE_SECONDS)
+        except KafkaException:
+            admin.poll(0)
+            if self._admin_link.trouble:
+                raise
 
     @contextmanager
     def _producing(self) -> Iterator[kafka.Producer]:

@@ -10,6 +10,7 @@ from hermes.errors import HermesError, OutageError, UsageError
 from hermes.settings import Settings
 
 TIMEOUT_SECONDS = 15.0
+PROBE_SECONDS = 2.0
 
 _REFUSALS = {
     KafkaError._AUTHENTICATION,
@@ -31,6 +32,7 @@ def client_settings(settings: Settings) -> dict[str, Any]:
     chosen: dict[str, Any] = {
         "bootstrap.servers": settings.kafka,
         "client.id": "hermes",
+        "allow.auto.create.topics": "false",  # The broker's defaults would give a topic one partition.
         "log_level": 2,  # It would log each attempt to reconnect. Whoever waits an outage out reports it, once.
         "reconnect.backoff.max.ms": 2000,
         "socket.keepalive.enable": True,

@@ -8,7 +8,7 @@ import confluent_kafka as kafka
 from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
 from hermes.bus import BATCH_BYTES, Delivery
-from hermes.bus.kafka_client import Link, group_name
+from hermes.bus.kafka_client import PROBE_SECONDS, Link, group_name
 from hermes.errors import HermesError
 from hermes.settings import Settings
 
@@ -32,7 +32,6 @@ _REBALANCING = {
     KafkaError.UNKNOWN_MEMBER_ID,
     KafkaError._ASSIGNMENT_LOST,
 }
-_PROBE_SECONDS = 2.0
 
 
 class KafkaConsumer:
@@ -54,7 +53,7 @@ class KafkaConsumer:
             self._send_commit()
             self._fetch(limit, timeout)
             if self._link.trouble and not self._fetched:
-                self._consumer.list_topics(self._topic, timeout=_PROBE_SECONDS)
+                self._consumer.list_topics(self._topic, timeout=PROBE_SECONDS)
             self._link.trouble = None
         return self._hand_out(limit)
 

@@ -33,7 +33,11 @@ class Written(NamedTuple):
 
 
 def connect(settings: Settings) -> Elasticsearch:
-    options: dict[str, Any] = {"ca_certs": str(settings.elasticsearch_ca)} if settings.elasticsearch_ca else {}
+    options: dict[str, Any] = {}
+    if authority := settings.elasticsearch_ca:
+        if not authority.is_file():
+            raise UsageError(f"The setting elasticsearch_ca names {authority}, which is not a file.")
+        options["ca_certs"] = str(authority)
     if settings.elasticsearch_api_key:
         options["api_key"] = settings.elasticsearch_api_key
     elif settings.elasticsearch_password:

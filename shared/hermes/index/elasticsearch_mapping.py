@@ -76,8 +76,8 @@ def source(document: TaggedDocument) -> bytes:
     name = analysis.analyser_name(document.language)
     own: dict[Any, object] = {
         "analyser": name,
-        "title": " ".join(analysis.analyser(name).analyze(document.title or "")),
-        "text": " ".join(analysis.analyser(name).analyze(document.text)),
+        "title": analysis.spelt_out(document.title or "", name),
+        "text": analysis.spelt_out(document.text, name),
     }
     own |= key_fields(document) | number_fields(document) | sort_fields(document)
     about = [interval for time in document.times if (interval := _interval(time))]

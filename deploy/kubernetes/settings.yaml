@@ -1,0 +1,25 @@
+# Where the servers are. They are not part of these manifests.
+# Passwords go in a secret of the same name:
+#   kubectl create secret generic hermes --from-literal=HERMES_ELASTICSEARCH_PASSWORD=...
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: hermes
+data:
+  HERMES_KAFKA: kafka:9092
+  HERMES_HBASE: hbase-thrift:9090
+  HERMES_ELASTICSEARCH: http://elasticsearch:9200
+  HERMES_KAFKA_PARTITIONS: "24"
+  HERMES_HOST: 0.0.0.0
+  HERMES_HEALTH_PORT: "8710"
+  HERMES_WORKERS: "1"
+---
+# The home holds the file of your own entities, and the passwords of saved sources.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: hermes-home
+spec:
+  accessModes: [ReadWriteMany]
+  resources:
+    requests: {storage: 1Gi}
