@@ -6,13 +6,15 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from hermes.addresses import site_of
 from hermes.archives import Allowance, Member, OverflowingArchiveError, check_depth, members
 from hermes.decoding import encodable
 from hermes.errors import BadItemError, Unreadable, describe
 from hermes.identity import default_collection, document_id
 from hermes.messages import CleanDocument, Kind, RawItem
 from hermes.settings import Settings
-from hermes_cleaner.content import Content, File, check_length, one_line, site_of
+from hermes.tidying import one_line
+from hermes_cleaner.content import Content, File, check_length
 from hermes_cleaner.language import language_of
 from hermes_cleaner.readers import read_file, read_html, unpacked
 

@@ -15,7 +15,7 @@ from hermes.settings import Settings
 from hermes_cleaner.language_codes import ALIASES, WIDELY_WRITTEN
 
 _SAMPLE = 600
-_AMPLE = 200
+_AMPLE, _SCANT = 200, 30
 _NO_WORDS = re.compile(r"https?://\S+|[@#]\w+")
 _LETTER = re.compile(r"[^\W\d_]")
 # What a text of a few words is taken to be unless it shows otherwise, as log odds against a rare language.
@@ -55,7 +55,9 @@ def _detect(sample: str) -> str:
         return str(code)
     if code == "en" and is_ample:
         return "en"
-    return _py3langid()(sample)[0]
+    code = _py3langid()(sample)[0]
+    is_scant = sample.isascii() and len(sample) < _SCANT
+    return "und" if is_scant and code not in WIDELY_WRITTEN else str(code)
 
 
 @cache

@@ -8,7 +8,8 @@ from hermes.decoding import decode
 from hermes.errors import BadItemError
 from hermes.formats import refusal_of
 from hermes.settings import Settings
-from hermes_cleaner.content import Content, File, check_length, tidy
+from hermes.tidying import tidy
+from hermes_cleaner.content import Content, File, check_length
 
 _WHOLE_PAGE = re.compile(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
 
@@ -29,7 +30,7 @@ def unpacked(packed: File | Member, allowance: Allowance) -> File:
 
 def read_html(html: str, url: str | None, settings: Settings) -> Content:
     """The main text of a whole page, or all the text of a fragment."""
-    from hermes_cleaner.html_text import html_to_text
+    from hermes.html_text import html_to_text
     from hermes_cleaner.pages.reading import read_page
 
     return read_page(html, url, settings) if _WHOLE_PAGE.search(html) else Content(html_to_text(html))

@@ -9,17 +9,17 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import IO
 
-from hermes.archives import describe_damage, read_whole
+from hermes.archives import decompressed_name, describe_damage, read_whole
 from hermes.decoding import encodable
 from hermes.errors import BadItemError, Unreadable
+from hermes.formats import HEAD_SIZE
 from hermes.settings import Settings
 from hermes_producer.files.folders import files_in, is_in_maildir
 from hermes_producer.files.json_values import read_json
 from hermes_producer.files.place import Place
 from hermes_producer.files.rows import Fields, Row, read_rows
-from hermes_producer.files.streams import Items, StreamReader, rows_in
+from hermes_producer.files.streams import Items, StreamReader, format_at, rows_in, table_rows
 from hermes_producer.files.targets import AnnotationRow, with_targets
 from hermes_producer.intake import Intake
 from hermes_producer.news.urls import url_key
@@ -62,11 +62,11 @@ def read_bytes(data: bytes, name: str, intake: Intake, media_type: str | None = 
 
 
 def read_annotation_rows(source: str, intake: Intake) -> Iterator[AnnotationRow | Unreadable]:
-    """Stream JSON rows from a file or ``-``, each with its own ``id`` and its ``targets``."""
+    """Stream JSON or CSV rows from a file or ``-``, each with its own ``id`` and its ``targets``."""
     place = _STANDARD_INPUT if source == "-" else _place_of(Path(source), intake.settings)
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
-            for row in read_rows(_json_fields(StreamReader(file, intake).unpacked(), place), place, intake):
+            for row in read_rows(_fields_in(StreamReader(file, intake).unpacked(), place), place, intake):
                 yield with_targets(row) if isinstance(row, Row) else row
     except BadItemError as error:
         yield Unreadable(place.origin, str(error))
@@ -111,6 +111,10 @@ def _read_beside(path: Path, settings: Settings, name: str) -> bytes | None:
     return None
 
 
-def _json_fields(stream: IO[bytes], place: Place) -> Iterator[Fields | Unreadable]:
+def _fields_in(stream: io.BufferedReader, place: Place) -> Iterator[Fields | Unreadable]:
+    unpacked = place._replace(filename=place.filename and decompressed_name(place.filename))
+    if format_at(stream.peek(HEAD_SIZE), unpacked) == "csv":
+        yield from table_rows(stream, place)
+        return
     for found in read_json(stream, place.origin):
         yield from [found] if isinstance(found, Unreadable) else rows_in(*found)

@@ -11,6 +11,10 @@ from hermes.errors import BadItemError
 _LONGEST = 100
 _NUMBER = re.compile(r"\d+(\.\d+)?", re.ASCII)
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./+-])(\d\d?) ?([/.-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
+_CLOCK = r"(?P<time>\d\d:\d\d(?::\d\d)?) (?P<zone>[+-]\d{4}|GMT)"
+_RFC_822 = re.compile(rf"(?:\w{{3}}, )?(?P<day>\d\d?) (?P<month>\w{{3}}) (?P<year>\d{{4}}) {_CLOCK}")
+_TWITTER = re.compile(rf"\w{{3}} (?P<month>\w{{3}}) (?P<day>\d\d) {_CLOCK} (?P<year>\d{{4}})")
+_MONTH_NUMBERS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -69,6 +73,10 @@ def _parse(text: str, day_first: bool | None) -> datetime:
         return _from_number(text)
     with suppress(ValueError):
         return datetime.fromisoformat(text)
+    if found := _RFC_822.fullmatch(text) or _TWITTER.fullmatch(text):  # The commonest by far, and dateutil is slow.
+        with suppress(ValueError):
+            month, zone = _MONTH_NUMBERS.index(found["month"]) + 1, found["zone"].replace("GMT", "Z")
+            return datetime.fromisoformat(f"{found['year']}-{month:02}-{found['day']:0>2}T{found['time']}{zone}")
     text = unicodedata.normalize("NFKC", text)
     return _from_words(_DAY_AND_MONTH.sub(lambda found: _in_iso_order(found, day_first), text, count=1))
 

@@ -68,6 +68,10 @@ def _decoded(data: bytes, charset: str | None = None) -> tuple[str, str]:
     for name in filter(None, ("utf-8" if is_plain else None, declared)):
         with suppress(ValueError, LookupError):
             return data.decode(name), name
+    # For one stray byte the detector would rule out UTF-8, and so garble every other accent.
+    text = data.decode(errors="replace")
+    if is_plain and len(text) - len(text.encode("ascii", "ignore")) > 3 * text.count("\ufffd") > 0:
+        return text, "utf-8"
     import chardet
 
     found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=len(data))

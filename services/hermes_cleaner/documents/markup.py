@@ -7,10 +7,11 @@ from typing import Any
 
 from hermes.dates import date_or_none
 from hermes.errors import BadItemError
-from hermes_cleaner.content import Content, tidy
+from hermes.html_text import NEVER_TEXT, parse_html, text_of
+from hermes.tidying import tidy
+from hermes_cleaner.content import Content
 from hermes_cleaner.documents.properties import real_authors
 from hermes_cleaner.documents.wikis import read_creole, read_mediawiki
-from hermes_cleaner.html_text import NEVER_TEXT, parse_html, text_of
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w+ *[:=].*\n(?:.*\n){0,200}?)(?:\1|\.\.\.) *\n")
 _ROLE = re.compile(r":[\w:-]{1,40}:`~?([^`<]*)(?:<[^`]*>)?`")

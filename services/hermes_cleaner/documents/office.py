@@ -14,7 +14,8 @@ from hermes.archives import Allowance
 from hermes.dates import date_or_none
 from hermes.errors import BadItemError
 from hermes.formats import extension_of
-from hermes_cleaner.content import Content, File, tidy
+from hermes.tidying import tidy
+from hermes_cleaner.content import Content, File
 from hermes_cleaner.documents.properties import real_authors, real_title
 
 _PROPERTIES = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf")

@@ -13,7 +13,8 @@ from hermes.archives import Allowance
 from hermes.dates import date_or_none
 from hermes.errors import BadItemError
 from hermes.settings import Settings
-from hermes_cleaner.content import Content, check_length, tidy
+from hermes.tidying import tidy
+from hermes_cleaner.content import Content, check_length
 from hermes_cleaner.documents.properties import real_authors, real_title
 
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{2,6})?(?:([+-]\d\d)'?(\d\d)?)?")

@@ -3,7 +3,8 @@
 import re
 
 _NO_TITLE = re.compile(
-    r"(untitled(?: document)?|unknown|unspecified|title|document|presentation|powerpoint presentation|word document|slide)[ \d]*"
+    r"(untitled(?: document)?|unknown|unspecified|title|document|presentation|slide)[ \d]*"
+    r"|powerpoint presentation|word document"
     r"|\(.*\)|microsoft (word|powerpoint|excel) - .*|.*\.(docx?|pptx?|xlsx?|pdf|indd|qxd|dvi|tex|rtf|odt)",
     re.IGNORECASE,
 )

@@ -4,7 +4,8 @@ import re
 from html import unescape
 
 from hermes.errors import BadItemError
-from hermes_cleaner.content import Content, tidy
+from hermes.tidying import tidy
+from hermes_cleaner.content import Content
 
 DEEPEST_BRACKETS = 100
 _HEADING = re.compile(r"^ *+=++(.*)", re.MULTILINE)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from turbohtml import Element, Node, Text
 
-from hermes_cleaner.html_text import BLOCKS
+from hermes.html_text import BLOCKS
 from hermes_cleaner.pages.marks import ASIDE, marks_in, marks_of
 
 _BOXES = frozenset({*BLOCKS, "li", "tr", "dt", "dd", "body"})

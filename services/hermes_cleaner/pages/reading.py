@@ -6,9 +6,10 @@ from datetime import datetime
 from turbohtml import Document
 
 from hermes.dates import date_or_none, day_first_in
+from hermes.html_text import NEVER_TEXT, html_to_text, parse_html
 from hermes.settings import Settings
-from hermes_cleaner.content import Content, check_length, tidy
-from hermes_cleaner.html_text import NEVER_TEXT, html_to_text, parse_html
+from hermes.tidying import tidy
+from hermes_cleaner.content import Content, check_length
 from hermes_cleaner.pages import metadata
 from hermes_cleaner.pages.main_text import main_text
 from hermes_cleaner.pages.outline import Outline

@@ -8,7 +8,7 @@ from typing import Any
 
 from turbohtml import Document
 
-from hermes_cleaner.content import one_line
+from hermes.tidying import one_line
 
 _ARTICLE_TYPES = ("Article", "Posting", "Report", "Review", "Recipe")
 

@@ -17,7 +17,7 @@ Located = tuple[str, object]
 
 MOST_BRACKETS = 2_000_000
 _TOO_DEEP = "is nested too deeply to be read as JSON"
-_SPREAD_OUT = re.compile(r"\ufeff?\s*(?:(?://|```).*\s+)*+(?=\[|\{ *\n|\{.*(?:[\[{]|[^}],) *\n\s+\S)")
+_SPREAD_OUT = re.compile(r"\ufeff?\s*(?:(?://|```).*\s+)*+(?=\[(?!.*\]\n\{)|\{ *\n|\{.*(?:[\[{]|[^}],) *\n\s+\S)")
 _BETWEEN = re.compile(r"(?:[\s,;]+|```)*+")
 _LENIENT = json.JSONDecoder(strict=False)
 

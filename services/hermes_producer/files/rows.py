@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from hermes.addresses import site_of
 from hermes.dates import day_first_in, is_ambiguous, parse_date, shows_day_first
 from hermes.decoding import encodable
 from hermes.errors import BadItemError, Unreadable
@@ -19,7 +20,7 @@ from hermes.messages import Kind, RawItem
 from hermes.tables import column_name
 from hermes_producer.files.place import Place
 from hermes_producer.intake import Intake
-from hermes_producer.news.urls import site_of, url_key
+from hermes_producer.news.urls import url_key
 
 # Each field, then the other names that exports give it, the likeliest first.
 _NAMES = {

@@ -46,7 +46,7 @@ class StreamReader:
             yield Unreadable(place.origin, describe(error))
         self._count_up_to(self._size or 0)
 
-    def unpacked(self) -> IO[bytes]:
+    def unpacked(self) -> io.BufferedReader:
         """The file as one stream, decompressed if need be."""
         stream = archives.metered(self._file, self._count)
         is_packed = format_of(stream.peek(HEAD_SIZE)) == "compressed"
@@ -63,7 +63,7 @@ class StreamReader:
     def _split(self, stream: io.BufferedReader, place: Place) -> Items:
         archives.check_depth(place.depth, self._intake.settings)
         head = stream.peek(HEAD_SIZE)[:HEAD_SIZE]
-        kind = _format_at(head, place)
+        kind = format_at(head, place)
         if refusal := refusal_of(head, kind):
             raise BadItemError(refusal)
         match kind:
@@ -74,7 +74,7 @@ class StreamReader:
             case "json" if is_archive_script(head):
                 yield from read_archive_script(self._whole(stream, place), place.origin, self._intake, place.beside)
             case "json" | "csv":
-                rows = self._json_rows(stream, place) if kind == "json" else _table_rows(stream, place)
+                rows = self._json_rows(stream, place) if kind == "json" else table_rows(stream, place)
                 yield from (row.item if isinstance(row, Row) else row for row in read_rows(rows, place, self._intake))
             case "mbox":
                 yield from read_mbox(stream, place.origin, self._intake)
@@ -171,12 +171,12 @@ def _is_list_of_rows(value: object) -> bool:
     return isinstance(value, list) and any(isinstance(row, dict) and has_content(fields_of(row, "")) for row in value)
 
 
-def _table_rows(stream: IO[bytes], place: Place) -> Iterator[Fields | Unreadable]:
+def table_rows(stream: IO[bytes], place: Place) -> Iterator[Fields | Unreadable]:
     for row in read_table(stream, place.origin, COLUMNS, _HEADER_NEEDS):
         yield row if isinstance(row, Unreadable) else fields_of(row.cells, f"{place.origin} line {row.line}")
 
 
-def _format_at(head: bytes, place: Place) -> Format:
+def format_at(head: bytes, place: Place) -> Format:
     kind = format_of(head, place.filename, place.media_type)
     # Only a name tells CSV from other text; with none, a header row has to.
     if kind == "text" and not place.filename and starts_with_header(head, COLUMNS, _HEADER_NEEDS):

@@ -24,9 +24,10 @@ class _Target(msgspec.Struct):
 
 def with_targets(row: Row) -> AnnotationRow | Unreadable:
     origin, length = row.item.origin or "", len(row.item.text or "")
-    try:
-        targets = msgspec.convert(row.targets, list[_Target], strict=False) if row.targets else []
-    except msgspec.ValidationError as error:
+    try:  # In CSV they are a string of JSON.
+        written = msgspec.json.decode(encodable(row.targets)) if isinstance(row.targets, str) else row.targets
+        targets = msgspec.convert(written or [], list[_Target], strict=False)
+    except msgspec.MsgspecError as error:
         return Unreadable(origin, f'its targets must be like [{{"start": 0, "end": 5}}]: {error}')
     for target in targets:
         if not 0 <= target.start < target.end <= length:

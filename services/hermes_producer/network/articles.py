@@ -5,13 +5,14 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
+from hermes.addresses import site_of
 from hermes.fetching.errors import RefusedError
 from hermes.fetching.exchange import Request, Response
 from hermes.fetching.guard import Permit
+from hermes.html_text import html_to_text
 from hermes.messages import RawItem
 from hermes_producer.network.crawler import Crawler
-from hermes_producer.news.markup import html_to_text
-from hermes_producer.news.urls import is_front_page, site_of
+from hermes_producer.news.urls import is_front_page
 
 _MEDIA = re.compile(r"\.(mp[34]|m4[av]|og[gv]|opus|wav|mov|webm|jpe?g|png|gif|webp|zip|gz|dmg|exe)$", re.IGNORECASE)
 _HTML = re.compile(rb"<(!doctype html|html|head|body)[\s>]", re.IGNORECASE)

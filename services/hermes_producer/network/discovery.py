@@ -8,6 +8,7 @@ from urllib.parse import urljoin, urlsplit
 
 import turbohtml
 
+from hermes.addresses import web_link
 from hermes.errors import BadItemError
 from hermes.fetching.errors import FetchError
 from hermes.fetching.exchange import Request, Response
@@ -15,7 +16,6 @@ from hermes.settings import Settings
 from hermes_producer.network.crawler import Crawler
 from hermes_producer.news.feeds import is_listing, parse_listing
 from hermes_producer.news.listing import Entry, Listing
-from hermes_producer.news.urls import web_link
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")
 _FEED_NAME = re.compile(r"(^|[/.])(feeds?|rss2?|atom)(\.xml|\.json)?/?$", re.IGNORECASE)

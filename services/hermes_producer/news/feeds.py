@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hermes.addresses import site_of
 from hermes.decoding import decode
 from hermes.errors import BadItemError, Unreadable
 from hermes.messages import RawItem
 from hermes_producer.intake import Intake
 from hermes_producer.news.json_feeds import parse_json_feed
 from hermes_producer.news.listing import Entry, Listing
-from hermes_producer.news.urls import site_of, url_key
+from hermes_producer.news.urls import url_key
 from hermes_producer.news.xml_listings import parse_xml_listing
 
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding\s*=\s*["']([\w.-]+)""")

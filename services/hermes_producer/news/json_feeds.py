@@ -2,10 +2,10 @@
 
 import msgspec
 
+from hermes.addresses import web_link
 from hermes.errors import BadItemError
+from hermes.html_text import html_to_text
 from hermes_producer.news.listing import Entry, Listing
-from hermes_producer.news.markup import html_to_text
-from hermes_producer.news.urls import web_link
 
 
 class _Author(msgspec.Struct):

@@ -1,9 +1,8 @@
-"""The XML of feeds, which is often not quite XML, and the HTML inside it."""
+"""The XML of feeds, which is often not quite XML."""
 
 import re
 from html.entities import html5
 
-import turbohtml
 from lxml import etree
 
 from hermes.errors import BadItemError
@@ -13,8 +12,6 @@ _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?!br?\b)([A-Za-z_][\w.:-]*)", re.DOTALL
 _PROSE = re.compile(r"(<(description|content:encoded|content|summary)(?:\s[^<>]*)?(?<!/)>)(.*?)(</\2>|\Z)", re.DOTALL)
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SLIP = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(#\d+|#x[0-9a-fA-F]+|\w+);)?|<(?![A-Za-z_/!?])", re.DOTALL)
-_BLANK_LINES = re.compile(r"\n{3,}")
-_LAYOUT = turbohtml.PlainText(bullet="")
 
 
 def parse_xml(text: str) -> tuple[etree._Element, bool]:
@@ -38,11 +35,6 @@ def parse_xml(text: str) -> tuple[etree._Element, bool]:
     if root is None:
         raise BadItemError("its XML is damaged")
     return root, f"</{start[1]}" in text
-
-
-def html_to_text(html: str) -> str:
-    lines = turbohtml.parse(html).to_text(_LAYOUT).split("\n")
-    return _BLANK_LINES.sub("\n\n", "\n".join(" ".join(line.split()) for line in lines)).strip()
 
 
 def _parse(text: str, recover: bool) -> etree._Element:

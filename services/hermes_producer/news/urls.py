@@ -1,7 +1,7 @@
 """One spelling for each article's address."""
 
 import re
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 _TRACKING = re.compile(
     r"""utm_.*|(at|pk|mtm|itm|ns)_(campaign|medium|source|content|term|custom\d|kwd|cid|mchannel|linkname|fee)
@@ -33,24 +33,6 @@ def url_key(url: str) -> str:
     query = "&".join(sorted(pairs, key=lambda pair: pair.partition("=")[0]))
     route = f"#{parts.fragment}" if parts.fragment.startswith(("!", "/")) else ""
     return f"{host}{_respell(parts.path).rstrip('/')}/{'?' if query else ''}{query}{route}"
-
-
-def web_link(link: str | None, base: str | None = None) -> str | None:
-    """The absolute form of a link, or None unless it leads to a web page."""
-    if not link or not link.strip():
-        return None
-    try:
-        absolute = urljoin(base or "", link.strip())
-        parts = urlsplit(absolute)
-    except ValueError:
-        return None
-    return absolute if parts.scheme in _DEFAULT_PORTS and parts.hostname else None
-
-
-def site_of(url: str | None) -> str | None:
-    """The name by which users know an address's site, such as ``example.com``."""
-    link = web_link(url)
-    return (urlsplit(link).hostname or "").removeprefix("www.") if link else None
 
 
 def is_front_page(url: str) -> bool:

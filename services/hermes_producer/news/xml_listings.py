@@ -8,10 +8,11 @@ from html import escape, unescape
 
 from lxml import etree
 
+from hermes.addresses import web_link
 from hermes.errors import BadItemError
+from hermes.html_text import html_to_text
 from hermes_producer.news.listing import Entry, Listing
-from hermes_producer.news.markup import html_to_text, parse_xml
-from hermes_producer.news.urls import web_link
+from hermes_producer.news.markup import parse_xml
 
 # Extensions whose elements reuse the names of a feed's own, such as ``media:title``.
 _EXTENSIONS = {"search.yahoo.com/mrss": "media:", "itunes.com": "itunes:", "sitemap-image": "image:"}

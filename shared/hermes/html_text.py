@@ -3,10 +3,10 @@
 import re
 
 import turbohtml
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Document, Node, Text
 
 from hermes.errors import BadItemError
-from hermes_cleaner.content import tidy
+from hermes.tidying import tidy
 
 MOST_TAGS = 1_000_000
 DEEPEST_TAG = 5000
