@@ -16,11 +16,8 @@ from hermes.query.tree import Query
 from hermes.settings import Settings
 from hermes.sources import Source
 from hermes.workers import Failed, WorkerPool
-from hermes_cli.annotating import Row, row_annotator
+from hermes_cli.annotating import Row, annotation_rows, row_annotator
 from hermes_nlp.tasks import ANNOTATORS
-from hermes_producer.files.place import Place
-from hermes_producer.files.rows import fields_of, read_rows
-from hermes_producer.files.targets import with_targets
 from hermes_producer.following.saving import add_sources, remove_sources
 from hermes_producer.intake import Intake
 from hermes_producer.reading import read_bytes
@@ -31,8 +28,6 @@ T = TypeVar("T")
 
 Job = Row | TaggedDocument
 
-_REQUEST = Place("the request", key=())
-
 
 class ServiceAbilities:
     """The models run in a worker process, where a text that crashes or hangs them cannot take the page down."""
@@ -42,8 +37,7 @@ class ServiceAbilities:
         self._models = WorkerPool[Job, bytes | Unreadable](f"{__name__}:models", replace(self._settings, workers=1))
 
     def annotate(self, row: dict[str, Any]) -> TaggedDocument:
-        (read,) = read_rows([fields_of(row, _REQUEST.origin)], _REQUEST, Intake(self._settings))
-        job = read if isinstance(read, Unreadable) else with_targets(read)
+        (job,) = annotation_rows([row], Intake(self._settings))
         document = self._run(job, AnnotatedDocument).document
         document.id = row.get("id", document.id)
         return document

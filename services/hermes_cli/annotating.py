@@ -1,6 +1,6 @@
 """Clean, annotate and group rows with no bus, store or index."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -13,11 +13,21 @@ from hermes.settings import Settings
 from hermes.submitting import item_size
 from hermes.workers import Failed, WorkerPool
 from hermes_nlp.worker import CHUNK_SIZE
-from hermes_producer.files.targets import AnnotationRow
+from hermes_producer.files.place import Place
+from hermes_producer.files.rows import fields_of, read_rows
+from hermes_producer.files.targets import AnnotationRow, with_targets
+from hermes_producer.intake import Intake
 
 Row = AnnotationRow | Unreadable
 
 _annotated = msgspec.json.Decoder(AnnotatedDocument)
+
+
+def annotation_rows(rows: Iterable[Mapping[str, Any]], intake: Intake) -> Iterator[Row]:
+    """Read rows that come from a program, and not from a file."""
+    fields = (fields_of(dict(row), f"row {number}") for number, row in enumerate(rows, 1))
+    read = read_rows(fields, Place("rows", key=()), intake)
+    return (row if isinstance(row, Unreadable) else with_targets(row) for row in read)
 
 
 def annotate_rows(

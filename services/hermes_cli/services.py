@@ -12,7 +12,7 @@ from hermes.backend import Backend
 from hermes.errors import HermesError
 from hermes.patience import patiently, up_to
 from hermes.supervisor import Service, Supervisor, service_lock
-from hermes.topics import CLEAN_NEWS, TAGGED_NEWS
+from hermes.topics import CLEAN_NEWS, READERS, TAGGED_NEWS
 from hermes_cli.terminal import tell
 
 _RESIDENT = "up"
@@ -155,6 +155,20 @@ def residing(backend: Backend) -> Iterator[None]:
         raise HermesError(f"Hermes is already running in {backend.settings.home}.") from None
     with held:
         yield
+
+
+def finish_waiting(backend: Backend) -> None:
+    """Run the stages until the embedded bus is empty."""
+
+    def is_busy() -> bool:
+        """Topics are asked in the order of the flow, so that no message can slip between two of them."""
+        return any(backend.bus.lag(topic, name) for topic, names in READERS.items() for name in names)
+
+    if is_busy():
+        tell("Finishing the messages that are waiting in the home.")
+        with Supervisor(backend, PIPELINE) as supervisor:
+            while is_busy() and not supervisor.stop.wait(0.2):
+                pass
 
 
 def stages_run_elsewhere(backend: Backend) -> bool:

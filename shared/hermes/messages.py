@@ -196,6 +196,9 @@ class TaggedDocument(CleanDocument, kw_only=True):
     versions: dict[str, str] = {}
     """The version of each annotator that ran. Empty until the document is tagged."""
 
+    def sentence(self, number: int) -> str:
+        return self.text[slice(*self.sentences[number])]
+
     def name_of(self, mention: Mention) -> str:
         """Its entity, or else its words."""
         return mention.entity or (self.title or "" if mention.in_title else self.text)[mention.start : mention.end]

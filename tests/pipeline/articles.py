@@ -37,3 +37,10 @@ def eventually(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def assert_each_once(settings, count):
+    stored, indexed = contents(settings)
+    assert sorted(int(document.source_id) for document in stored) == list(range(count))
+    assert indexed == sorted(document.id for document in stored)
+    assert all(document.versions and document.story for document in stored)

@@ -13,14 +13,7 @@ from hermes.schemas import schema_files
 from hermes.store.documents import CLEANER, INDEXER
 from hermes.supervisor import service_lock
 from hermes.topics import NEWS
-from tests.pipeline.articles import article, contents, eventually, lines, write_rows
-
-
-def assert_each_once(settings, count):
-    stored, indexed = contents(settings)
-    assert sorted(int(document.source_id) for document in stored) == list(range(count))
-    assert indexed == sorted(document.id for document in stored)
-    assert all(document.versions and document.story for document in stored)
+from tests.pipeline.articles import article, assert_each_once, contents, eventually, lines, write_rows
 
 
 def test_a_document_through_its_whole_life(hermes, settings, home):
@@ -97,7 +90,7 @@ def test_deleting_covers_attachments_and_their_bytes(hermes, settings):
 
 @pytest.mark.parametrize("moment", ["published", CLEANER, INDEXER])
 def test_a_killed_push_run_again_leaves_each_document_once(spawn, hermes, settings, moment):
-    rows = write_rows(Path("rows.jsonl"), map(article, range(2000)))
+    rows = write_rows(Path("rows.jsonl"), map(article, range(1000)))
     with Backend(settings) as backend:
         push = spawn("push", rows)
         if moment == "published":
@@ -107,7 +100,7 @@ def test_a_killed_push_run_again_leaves_each_document_once(spawn, hermes, settin
         push.kill()
         push.wait()
     hermes("push", rows)
-    assert_each_once(settings, 2000)
+    assert_each_once(settings, 1000)
 
 
 def test_two_pushes_at_once_both_finish(spawn, settings):

@@ -89,29 +89,33 @@ class TantivyIndex:
                 shutil.rmtree(old)
 
     def search(self, query: Query, sort: Sort, limit: int, offset: int = 0) -> list[Hit]:
-        searcher = self._searcher()
-        if not (limit := min(limit, searcher.num_docs - offset)) > 0:
-            return []
         field, order = (sort, _ORDERS[sort]) if sort in _ORDERS else (None, tantivy.Order.Desc)
-        found = searcher.search(live(query), limit, count=False, order_by_field=field, offset=offset, order=order)
-        stored = (searcher.doc(address) for _, address in found.hits)
-        return [Hit(entry["id"][0], entry["group"][0]) for entry in stored]
+        with self._searching() as searcher:
+            if (limit := min(limit, searcher.num_docs - offset)) <= 0:
+                return []
+            found = searcher.search(live(query), limit, count=False, order_by_field=field, offset=offset, order=order)
+            stored = (searcher.doc(address) for _, address in found.hits)
+            return [Hit(entry["id"][0], entry["group"][0]) for entry in stored]
 
     def count(self, query: Query) -> int:
-        return _count(self._searcher(), live(query))
+        with self._searching() as searcher:
+            return _count(searcher, live(query))
 
     def ids(self, query: Query) -> Iterator[str]:
-        return (entry["id"][0] for entry in _matches(self._searcher(), live(query)))
+        with self._searching() as searcher:
+            return iter([entry["id"][0] for entry in _matches(searcher, live(query))])
 
     def facets(self, query: Query, sizes: Mapping[Facet, int]) -> dict[Facet, dict[str, int]]:
-        counted = self._searcher().aggregate(live(query), {name: _terms(name, size) for name, size in sizes.items()})
+        with self._searching() as searcher:
+            counted = searcher.aggregate(live(query), {name: _terms(name, size) for name, size in sizes.items()})
         return {name: _values(counted[name]) for name in sizes}
 
     def histogram(self, query: Query, seconds: int, by: Facet | None = None, size: int = 10) -> dict[int, Bucket]:
         periods: dict[str, Any] = {"histogram": {"field": "written", "interval": seconds, "min_doc_count": 1}}
         if by:
             periods["aggs"] = {"by": _terms(by, size)}
-        buckets = self._searcher().aggregate(live(query), {"periods": periods})["periods"]["buckets"]
+        with self._searching() as searcher:
+            buckets = searcher.aggregate(live(query), {"periods": periods})["periods"]["buckets"]
         return {int(row["key"]): Bucket(row["doc_count"], _values(row["by"]) if by else {}) for row in buckets}
 
     def close(self) -> None:
@@ -125,8 +129,8 @@ class TantivyIndex:
                     held[1].wait_merging_threads()
 
     def _versions(self, ids: tuple[str, ...]) -> dict[str, int]:
-        entries = _matches(self._searcher(), translate(Keys("id", ids)))
-        return {entry["id"][0]: entry["version"][0] for entry in entries}
+        with self._searching() as searcher:
+            return {entry["id"][0]: entry["version"][0] for entry in _matches(searcher, translate(Keys("id", ids)))}
 
     @contextmanager
     def _unless_rebuilding(self) -> Iterator[None]:
@@ -147,7 +151,8 @@ class TantivyIndex:
             yield writer
         self._writer = index, writer
 
-    def _searcher(self) -> tantivy.Searcher:
+    @contextmanager
+    def _searching(self) -> Iterator[tantivy.Searcher]:
         generation, index = self._index()
         with self._reading():
             # Reloading opens every segment again, so it is done only after a commit or a merge.
@@ -155,7 +160,7 @@ class TantivyIndex:
             if self._loaded != (generation, meta):
                 index.reload()
                 self._loaded = generation, meta
-            return index.searcher()
+            yield index.searcher()
 
     def _index(self) -> tuple[str, tantivy.Index]:
         with self._reading():
@@ -169,7 +174,7 @@ class TantivyIndex:
             return self._opened
 
     def _reading(self) -> AbstractContextManager[None]:
-        return _explained(HermesError, f"{self._folder} is damaged; `hermes reindex` rebuilds it from the store")
+        return _explained(HermesError, f"Could not read {self._folder}. If it is damaged, `hermes reindex` rebuilds it")
 
 
 def matching(documents: Sequence[TaggedDocument], queries: Sequence[Query]) -> list[set[str]]:
@@ -186,7 +191,10 @@ def matching(documents: Sequence[TaggedDocument], queries: Sequence[Query]) -> l
 def _explained(error_type: type[HermesError], what: str) -> Iterator[None]:
     try:
         yield
-    except (ValueError, OSError) as error:  # Tantivy raises ValueError for everything.
+    except BaseException as error:
+        # Tantivy raises ValueError for everything, or panics with a class that cannot be imported.
+        if not isinstance(error, ValueError | OSError) and type(error).__name__ != "PanicException":
+            raise
         raise error_type(f"{what}: {error}") from error
 
 

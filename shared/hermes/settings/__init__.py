@@ -40,7 +40,7 @@ def load_settings(**flags: object) -> Settings:
     """Read the settings. ``hermes.toml`` is looked for in the current folder, then in the home."""
     types = typing.get_type_hints(Settings, include_extras=True)
     given = _from_environment(types) | {
-        name: _convert(name, value, types, f"--{name}") for name, value in flags.items() if value is not None
+        name: _convert(name, value, types, name) for name, value in flags.items() if value is not None
     }
     for folder in (Path.cwd(), given.get("home", Settings().home)):
         if (folder / FILE_NAME).is_file():

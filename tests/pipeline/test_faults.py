@@ -1,0 +1,117 @@
+"""Damage, a full disk, Ctrl-C and backups. Each loses nothing that was acknowledged, and says what to do."""
+
+import json
+import resource
+import signal
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from hermes.backend import Backend
+from hermes.store.documents import PERSISTER
+from tests.documents import shelve, tagged
+from tests.pipeline.articles import article, assert_each_once, eventually, lines, write_rows
+
+
+@pytest.fixture
+def shelved(settings):
+    with Backend(settings) as backend:
+        shelve(backend, [tagged("a", "harbour")])
+        assert backend.bus.lag("news", "cleaner") == 0
+
+
+def started_push(spawn, settings):
+    rows = write_rows(Path("rows.jsonl"), map(article, range(1500)))
+    with Backend(settings) as backend:
+        push = spawn("push", rows)
+        eventually(lambda: any(backend.store.scan("documents", [PERSISTER])))
+    return push
+
+
+def test_ctrl_c_ends_a_push_quietly_and_the_next_finishes_it(spawn, hermes, settings):
+    push = started_push(spawn, settings)
+    push.send_signal(signal.SIGINT)
+    assert "Traceback" not in push.communicate(timeout=120)[1]
+    hermes("push", "rows.jsonl")
+    assert_each_once(settings, 1500)
+
+
+def test_a_backup_taken_during_a_push_restores_to_a_whole_home(spawn, hermes, settings, home):
+    home.mkdir()
+    (home / "hermes.toml").write_text('locale = "en-GB"')
+    push = started_push(spawn, settings)
+    hermes("backup", "saved.tar")
+    push.kill()
+    assert "already holds a store" in hermes("restore", "saved.tar", status=2).stderr
+    home.rename("old")
+    hermes("restore", "saved.tar")
+    assert lines(hermes("status", "--json"))[0]["tagged"] > 0
+    assert (home / "hermes.toml").exists()
+    # Had the bus and the store been copied at different moments, this would wait for ever on a lost message.
+    hermes("push", "rows.jsonl", "--timeout", 300)
+    assert_each_once(settings, 1500)
+
+
+def test_a_truncated_backup_restores_nothing(shelved, hermes, home):
+    hermes("backup", "saved.tar")
+    Path("cut.tar").write_bytes(Path("saved.tar").read_bytes()[:-20_000])
+    home.rename("old")
+    assert "not a whole backup" in hermes("restore", "cut.tar", status=1).stderr
+    assert list(home.iterdir()) == []
+
+
+def test_a_disk_that_fills_up_is_an_outage_and_not_a_dead_letter(spawn, hermes, settings):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
+
+    hermes("push", write_rows(Path("first.jsonl"), [article(0)]))
+    rows = write_rows(Path("rows.jsonl"), map(article, range(1500)))
+    push = spawn("push", rows, "--timeout", 3, preexec_fn=limit_files)
+    complaint = push.communicate(timeout=120)[1]
+    assert (push.returncode, "Traceback" in complaint, "disk" in complaint) == (1, False, True)
+    hermes("push", rows)
+    assert_each_once(settings, 1500)
+    assert lines(hermes("failed", "--json")) == []
+
+
+@pytest.mark.parametrize("pattern", ["current", "*/meta.json", "*/*.term", "*/*.store"])
+def test_a_damaged_index_says_how_to_mend_it(shelved, hermes, home, pattern):
+    for path in (home / "index").glob(pattern):
+        path.write_bytes(b"torn")
+    assert "hermes reindex" in hermes("search", "harbour", status=1).stderr
+    hermes("reindex")
+    assert len(lines(hermes("search", "harbour", "--json"))) == 1
+
+
+def test_a_damaged_store_is_named(shelved, hermes, home):
+    (home / "store.sqlite").write_bytes(b"torn" * 1000)
+    assert "store.sqlite is damaged" in hermes("search", "harbour", status=1).stderr
+
+
+@pytest.mark.parametrize("part", ["bus.sqlite", "store.sqlite", "index/current"])
+def test_a_home_from_a_newer_version_is_refused_and_left_alone(shelved, hermes, home, part):
+    if part.endswith("sqlite"):
+        with closing(sqlite3.connect(home / part)) as database:
+            database.execute("PRAGMA user_version = 99")
+    else:
+        (home / part).write_text(json.dumps(json.loads((home / part).read_text()) | {"format": 99}))
+    before = (home / part).read_bytes()
+    assert "newer Hermes" in hermes("status", status=1).stderr
+    assert (home / part).read_bytes() == before
+
+
+def test_a_home_that_cannot_be_written_is_named(hermes, tmp_path):
+    (tmp_path / "file").touch()
+    assert "file/home" in hermes("--home", tmp_path / "file" / "home", "status", status=1).stderr
+
+
+def test_doctor_names_what_is_wrong(shelved, hermes, monkeypatch):
+    assert {check["ok"] for check in lines(hermes("doctor", "--json"))} == {True}
+    monkeypatch.setenv("HERMES_KB", "no-such-folder")
+    monkeypatch.setenv("HERMES_WROKERS", "2")
+    result = hermes("doctor", "--json", status=1)
+    assert [check["check"] for check in lines(result) if not check["ok"]] == ["models"]
+    assert "HERMES_WROKERS" in result.stderr
