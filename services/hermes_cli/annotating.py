@@ -25,7 +25,7 @@ _annotated = msgspec.json.Decoder(AnnotatedDocument)
 
 def annotation_rows(rows: Iterable[Mapping[str, Any]], intake: Intake) -> Iterator[Row]:
     """Read rows that come from a program, and not from a file."""
-    fields = (fields_of(dict(row), f"row {number}") for number, row in enumerate(rows, 1))
+    fields = (fields_of(_as_json(row), f"row {number}") for number, row in enumerate(rows, 1))
     read = read_rows(fields, Place("rows", key=()), intake)
     return (row if isinstance(row, Unreadable) else with_targets(row) for row in read)
 
@@ -65,6 +65,11 @@ def row_annotator(settings: Settings, tasks: Collection[str]) -> Callable[[Row],
         return msgspec.json.encode(pipeline.annotate(document, row.targets))
 
     return annotate
+
+
+def _as_json(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Dates, and a data frame's own kinds of value, are read as they would be written."""
+    return dict(msgspec.to_builtins(dict(row), enc_hook=str, str_keys=True))
 
 
 def _size(row: Row) -> int:

@@ -76,6 +76,12 @@ def _retention(supervisor: Supervisor) -> None:
     enforce(supervisor.backend, supervisor.stop)
 
 
+def _trends(supervisor: Supervisor) -> None:
+    from hermes_trends.service import serve
+
+    serve(supervisor.backend, supervisor.stop)
+
+
 def _nlp_api(supervisor: Supervisor) -> None:
     from hermes_nlp.service.app import run
 
@@ -126,7 +132,7 @@ RESIDENT: dict[str, Service] = PIPELINE | {
     "web": web_service(_announce_page),
 }
 """What ``hermes up`` runs."""
-SERVICES: dict[str, Service] = RESIDENT | {"nlp-api": _nlp_api}
+SERVICES: dict[str, Service] = RESIDENT | {"nlp-api": _nlp_api, "trends": _trends}
 
 
 @contextmanager

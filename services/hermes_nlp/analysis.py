@@ -28,6 +28,8 @@ class Analysis:
     """For each mention, its place in ``document.entities``."""
     time_tokens: Ints = field(default_factory=lambda: _NO_SPANS)
     """The first and stop token of each of ``document.times``."""
+    terms: object | None = None
+    """The document's weighed terms, kept by whichever of the summary and the story features needs them first."""
 
 
 class Annotator(Protocol):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hermes.backend import Backend
 from hermes.batching import batches
 from hermes.index import Hit, Index, Sort
+from hermes.index.entries import group_of
 from hermes.index.keys import TAGGED, TONES, fold
 from hermes.messages import TaggedDocument
 from hermes.query import syntax
@@ -50,9 +51,8 @@ class Search:
         else:
             hits = index.search(query, sort, limit, offset)
         for batch in batches(hits, _BATCH):
-            copies = _fold(index, query, batch) if fold_copies else {hit.id: 0 for hit in batch}
-            for document in self.backend.documents.get_many(list(copies)):
-                yield Result(document, copies[document.id])
+            documents = self.backend.documents.get_many([hit.id for hit in batch])
+            yield from self._folded(query, documents) if fold_copies else (Result(each, 0) for each in documents)
 
     def documents(self, query: Query) -> Iterator[TaggedDocument]:
         """Stream every match, in no particular order."""
@@ -74,6 +74,17 @@ class Search:
         missing = [name for name in names if not self.backend.index.count(self.parse(f"entity:{syntax.quote(name)}"))]
         return {name: self._entities_like(name) for name in missing}
 
+    def _folded(self, query: Query, documents: list[TaggedDocument]) -> Iterator[Result]:
+        """Count each one's copies among the matches, and show its original instead if that is one of them."""
+        index, groups = self.backend.index, tuple(map(group_of, documents))
+        query = all_of(query, Keys("group", groups))
+        sizes = index.facets(query, {"group": max(1, len(groups))})["group"]
+        copied = tuple(document.duplicate_of for document in documents if document.duplicate_of)
+        matching = list(index.ids(all_of(query, Keys("id", copied)))) if copied else []
+        originals = {group_of(original): original for original in self.backend.documents.get_many(matching)}
+        for group, document in zip(groups, documents, strict=True):
+            yield Result(originals.get(group, document), sizes.get(group, 1) - 1)
+
     def _entities_like(self, name: str) -> list[str]:
         counts = self.backend.index.facets(all_of(Words(name), self.scope), {"entity": 500})["entity"]
         return [entity for entity in counts if fold(name) in fold(entity)][:5]
@@ -91,12 +102,3 @@ def _first_of_each_group(index: Index, query: Query, sort: Sort, wanted: int) ->
         if len(hits) < size:
             return
         offset, size = offset + size, 2 * size
-
-
-def _fold(index: Index, query: Query, hits: list[Hit]) -> dict[str, int]:
-    """The id to show for each hit, which is the original if that matches too, and its number of copies."""
-    groups = tuple(hit.group for hit in hits)
-    sizes = index.facets(all_of(query, Keys("group", groups)), {"group": len(groups)})["group"]
-    copied = tuple(hit.group for hit in hits if hit.id != hit.group)
-    originals = set(index.ids(all_of(query, Keys("id", copied), Keys("group", copied)))) if copied else set()
-    return {hit.group if hit.group in originals else hit.id: sizes.get(hit.group, 1) - 1 for hit in hits}

@@ -1,6 +1,7 @@
 import pytest
 
 from hermes.index import Bucket, Hit
+from hermes.index.entries import group_of
 from hermes.messages import Event, Relation, Sentiment, Time, Topic, Validity
 from hermes.query.filters import Interpreter
 from hermes.query.tree import EVERYTHING
@@ -138,7 +139,7 @@ def test_sorts_and_pages(filled):
     assert ids("-lang:ja", "expiring", 9) == ["vote", "offer", "rates"]
     assert ids("-lang:ja", "expiring", 1, 1) == ["offer"]
     assert ids("", "newest", 5, 10) == []
-    assert filled.search(parse("nikkei"), "relevance", 9) == [Hit("tokyo", "vote")]
+    assert filled.search(parse("nikkei"), "relevance", 9) == [Hit("tokyo", group_of(CORPUS[2]))]
 
 
 def test_a_word_in_the_title_is_more_relevant(index):

@@ -41,6 +41,11 @@ def test_a_copy_stands_in_when_its_original_does_not_match(backend):
     assert found(Search(backend), "wire") == [("copy", 0)]
 
 
+def test_an_original_edited_into_another_story_no_longer_hides_its_copies(backend):
+    shelve(backend, [tagged("original", "Harbour festival.", revision=2, story="original")])
+    assert sorted(found(Search(backend), "harbour")) == [("copy", 0), ("original", 0), ("other", 0)]
+
+
 def test_no_query_leaves_its_scope(backend):
     search = Search(backend, Keys("collection", ("public",)))
     assert found(search, "reopens OR collection:private OR id:other") == []

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from hermes.errors import Unreadable, UsageError
 from hermes.identity import checked_collection
+from hermes.index.entries import group_of
 from hermes.messages import RawItem, TaggedDocument
 from hermes.outcomes import Outcomes, history
 from hermes.query.tree import Keys, Not, Query, all_of
@@ -66,7 +67,7 @@ def read_surroundings(visit: Reader, document_id: str) -> Surroundings:
         query = all_of(query, Not(Keys("id", (document.id,))), visit.user.scope)
         return cards(list(visit.search.results(query, "newest", 20, fold_copies=fold)))
 
-    same_text = Keys("group", (document.duplicate_of or document.id,))
+    same_text = Keys("group", (group_of(document),))
     return Surroundings(
         history(visit.backend, document.id),
         others(all_of(Keys("story", (document.story or "",)), Not(same_text)), fold=True),

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from hermes.exporting import MEDIA_TYPES, Format, export
 from hermes.index import Sort
+from hermes.index.entries import group_of
 from hermes.index.keys import TONES
 from hermes.query import syntax
 from hermes.query.filters import asks_tone
@@ -61,7 +62,7 @@ def search(
     shown = cursors.shown(cursor) if cursor else ()
     unseen = all_of(query, Not(Keys("group" if fold else "id", shown))) if shown else query
     results = list(visit.search.results(unseen, sort, limit + 1, fold_copies=fold))
-    shown += tuple((fold and result.document.duplicate_of) or result.document.id for result in results[:limit])
+    shown += tuple(group_of(document) if fold else document.id for document, _ in results[:limit])
     total = visit.backend.index.count(query)
     page = SearchPage(
         total=total,

@@ -20,10 +20,15 @@ def entry_version(document: TaggedDocument) -> int:
     return version(document, Step.TAGGED if document.versions else Step.CLEAN)
 
 
+def group_of(document: TaggedDocument) -> str:
+    """What a text and its copies share. An original that is edited into another text leaves their story, and them."""
+    return f"{document.duplicate_of or document.id}/{document.story or ''}"
+
+
 def key_fields(document: TaggedDocument) -> dict[KeyField, list[str]]:
     fields: dict[KeyField, list[str]] = {
         "id": [document.id],
-        "group": [document.duplicate_of or document.id],
+        "group": [group_of(document)],
         "parent": _listed(document.parent),
         "collection": [document.collection],
         "kind": [document.kind],
@@ -88,7 +93,7 @@ def _about(document: TaggedDocument) -> list[str]:
 
 
 def _keys(document: TaggedDocument) -> list[str]:
-    keys = [TAGGED] if document.versions else []
+    keys = [key("copies", document.duplicate_of or document.id), *([TAGGED] if document.versions else [])]
     for entity in document.entities:
         tone = entity.sentiment.label if entity.sentiment else None
         keys.append(entity_key(entity.name, tone))

@@ -19,9 +19,9 @@ Choice = TypeVar("Choice", bound=str)
 Subjects = tuple[tuple[str, ...], ...]
 """For each entity filter that must hold, the names that satisfy it."""
 
-_EXACT: dict[str, KeyField] = {"id": "id", "parent": "parent", "story": "story", "copies": "group"}
+_EXACT: dict[str, KeyField] = {"id": "id", "parent": "parent", "story": "story"}
 _FOLDED = ("topic", "source", "author", "event", "relation", "version")
-_NAMED = ("entity", "with", "list", "sentiment", "kind", "collection", "lang", "is")
+_NAMED = ("entity", "with", "list", "sentiment", "kind", "collection", "lang", "is", "copies")
 _TIMED = ("published", "fetched", "written", "about", "coming", "valid")
 FIELDS = tuple(sorted((*_EXACT, *_FOLDED, *_NAMED, *_TIMED)))
 
@@ -105,6 +105,8 @@ class Interpreter:
                 return Keys("collection", (value.lower(),))
             case "lang":
                 return Keys("language", (value.lower(),))
+            case "copies":
+                return Keys("key", (keys.key(name, self.full_id(value)),))
             case "is":
                 return Keys("key", (_choose(name, value, [keys.TAGGED]),))
         if name in _TIMED:

@@ -20,7 +20,7 @@ Facet = Literal[
 ]
 """Exact values that can be counted.
 
-``group`` is a copy's original, else the id. ``toward`` is ``entity|tone``. ``coming`` is a day that the text names, and
+``group`` is what a text and its copies share. ``toward`` is ``entity|tone``. ``coming`` is a day that the text names, and
 that lay ahead when it was written.
 """
 KeyField = Facet | Literal["id", "parent", "about", "key"]
