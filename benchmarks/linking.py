@@ -62,7 +62,13 @@ def only_known(row: Row, base: KnowledgeBase, qids: set[int]) -> Row:
 
 
 def print_calibration(answers: list[tuple[Row, list[Row]]], count: Counter) -> None:
-    judged = [(link["score"], count(row, [link])) for row, found in answers for link in found]
+    """A score says which entity a name means, so it is judged where the labels mark the same words."""
+    judged = [
+        (link["score"], count(row, [link]))
+        for row, found in answers
+        for link in found
+        if any((link["start"], link["end"]) == (mention["start"], mention["end"]) for mention in row["mentions"])
+    ]
     for low, high in ((0, 0.7), (0.7, 0.9), (0.9, 1.01)):
         band = [(score, right > 0) for score, (right, wrong, _) in judged if low <= score < high and right + wrong]
         scores, outcomes = zip(*band, strict=True)

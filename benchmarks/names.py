@@ -22,9 +22,9 @@ _PEER = """
 import json, sys, time, spacy
 nlp = spacy.load(sys.argv[1], enable=["ner"])
 nlp("Warm up.")
-texts = json.load(sys.stdin)
+docs = [nlp.make_doc(text) for text in json.load(sys.stdin)]
 started = time.process_time()
-found = [[(name.start_char, name.end_char, name.label_) for name in doc.ents] for doc in nlp.pipe(texts, batch_size=16)]
+found = [[(name.start_char, name.end_char, name.label_) for name in doc.ents] for doc in nlp.pipe(docs, batch_size=16)]
 json.dump([found, time.process_time() - started], sys.stdout)
 """
 
@@ -36,19 +36,13 @@ def ask_spacy(texts: list[str], options: argparse.Namespace) -> tuple[list[Names
     found, seconds = json.loads(
         subprocess.run(command, input=json.dumps(texts), stdout=subprocess.PIPE, text=True, check=True).stdout
     )
-    # spaCy's labels include a leading "the" and a final "'s", and these sets do not: that is not held against it.
-    trimmed = [
-        [
-            (
-                start + 4 * (text[start:end].lower()[:4] == "the "),
-                start + len(text[start:end].removesuffix("'s").removesuffix("’s").rstrip()),
-                _SPACY.get(label),
-            )
-            for start, end, label in names
-        ]
-        for text, names in zip(texts, found, strict=True)
-    ]
-    return trimmed, seconds
+    return [[_as_labelled(text, *name) for name in names] for text, names in zip(texts, found, strict=True)], seconds
+
+
+def _as_labelled(text: str, start: int, end: int, label: str) -> tuple[int, int, str | None]:
+    """spaCy's names include a leading "the" and a final "'s", and these sets' do not. That is not held against it."""
+    name = text[start:end].removesuffix("'s").removesuffix("’s").rstrip()
+    return start + 4 * name.lower().startswith("the "), start + len(name), _SPACY.get(label)
 
 
 def f1(rows: list[Row], answers: list[Names]) -> float:
@@ -63,15 +57,15 @@ def f1(rows: list[Row], answers: list[Names]) -> float:
 
 
 def seconds_to_link(rows: list[Row]) -> float:
-    """Tokenising is included, as it is for spaCy."""
-    annotator, seconds = LinkAnnotator(load_settings()), 0.0
+    """Without tokenising, which all annotators share."""
+    annotator, seconds = LinkAnnotator(load_settings()), []
     for row in [rows[0], *rows]:
         clean = document(row)
         tagged = TaggedDocument(id=clean.id, collection="public", kind="article", language="en", fetched=clean.fetched)
-        started = time.process_time()
-        annotator.annotate(Analysis(tagged, tokenise(clean.text, clean.title)))
-        seconds = seconds * (row is not rows[0]) + time.process_time() - started
-    return seconds
+        analysis, started = Analysis(tagged, tokenise(clean.text, clean.title)), time.process_time()
+        annotator.annotate(analysis)
+        seconds.append(time.process_time() - started)
+    return sum(seconds[1:])
 
 
 def main() -> None:

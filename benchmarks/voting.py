@@ -19,10 +19,9 @@ from training.names.corpus import read_rows
 def links(linker: Linker, text: str) -> list[dict[str, object]]:
     reading = linker.read(tokenise(text))
     return [
-        {"start": reading.spots[spot][START], "end": reading.spots[spot][END], "title": link.title, "qid": link.qid}
-        for name, link in zip(reading.names, reading.links, strict=True)
-        if link
-        for spot in name.spots
+        {"start": spot[START], "end": spot[END], "title": link.title, "qid": link.qid}
+        for spot, owner in zip(reading.spots.tolist(), reading.owners, strict=True)
+        if (link := reading.links[owner])
     ]
 
 

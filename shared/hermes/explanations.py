@@ -1,4 +1,4 @@
-"""Why a name was linked as it was."""
+"""Why a name was linked as it was. ``hermes explain`` prints these, and the web page shows them."""
 
 from msgspec import Struct
 

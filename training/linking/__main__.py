@@ -40,12 +40,14 @@ def _right_row(place: int, reading: Reading, text: Text, base: KnowledgeBase) ->
     """Which of a name's candidates is right: -1 for none, or None if the text does not say."""
     name, rows = reading.names[place], reading.ballot.rows_of(place)
     entities = reading.ballot.entity[rows.start : rows.stop].tolist()
-    start, end = reading.spots[name.spots[0]][START], reading.spots[name.spots[0]][END]
+    start, end = reading.spots[name.spot, START], reading.spots[name.spot, END]
     if text.all_names is not None:
         is_name = any(first < end and start < last for first, last in text.all_names)
         # These sets leave adjectives, works and products unlabelled, and those have capitals wherever they are.
         is_everyday = base.names.lower_case[name.number] > 25 or name.text.islower()
         return -1 if not is_name and (is_everyday or name.type == UNTYPED) else None
+    if text.original and not text.original[start:end].split()[-1][0].isupper():
+        return -1
     for first, last, title in text.links:
         if first <= start and end <= last:
             entity, anchor = base.find_title(title) if title != NO_PAGE else None, text.text[first:last]

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from hermes_nlp.kb import Kind, KnowledgeBase
 from training.kb.pages import held_out_pages
-from training.names.corpus import read_rows
+from training.names.corpus import as_headline, read_rows
 
 NO_PAGE = ""
 
@@ -22,15 +24,20 @@ class Text(NamedTuple):
     weight: float
     all_names: list[tuple[int, int]] | None = None
     """Where every name is, if that is known. Anything else must not be linked."""
+    original: str | None = None
+    """The text before it was given a headline's capitals."""
 
 
 def texts(data: Path, base: KnowledgeBase) -> Iterator[Text]:
     chance = random.Random(0)
+    as_in_news = _AsInNews(base, chance)
     for title, text, links in held_out_pages(data):
         is_news = title.startswith("Portal:")
         pieces = list(_pieces(Text(text, links, 1.0 if is_news else 0.5), chance))
-        for piece in pieces if is_news else chance.sample(pieces, min(len(pieces), 5)):
-            yield _with_surnames(piece, base, chance) if chance.random() < 0.3 else piece
+        for piece in pieces if is_news else chance.sample(pieces, min(len(pieces), 12)):
+            yield from (text for text in (piece, as_in_news.rewrite(piece)) if text.links)
+            if len(piece.text) < 300 and chance.random() < 0.5:
+                yield piece._replace(text=as_headline(piece.text), original=piece.text)
     for row in read_rows(data / "linking" / "gum.train.jsonl.gz"):
         whole = Text(row["text"], [(m["start"], m["end"], m["title"] or NO_PAGE) for m in row["mentions"]], 2.0)
         yield from (whole, *_pieces(whole, chance))
@@ -50,7 +57,7 @@ def _written(line: str) -> Text:
             part = name or title
             links.append((len(text), len(text) + len(part), title))
         text += part
-    return Text(text, links, 8.0)
+    return Text(text, links, 12.0)
 
 
 def _pieces(whole: Text, chance: random.Random) -> Iterator[Text]:
@@ -68,15 +75,42 @@ def _pieces(whole: Text, chance: random.Random) -> Iterator[Text]:
         start = end
 
 
-def _with_surnames(piece: Text, base: KnowledgeBase, chance: random.Random) -> Text:
-    """Wikipedia links full names, but news often gives a surname alone."""
+class _AsInNews:
+    """Rewrite links as news would. It gives surnames alone, adds "Inc.", and is full of people who have no page."""
 
-    text, links, done = "", [], 0
-    for start, end, title in sorted(piece.links):
-        name, entity = piece.text[start:end], base.find_title(title)
-        if entity is not None and base.kind(entity) == Kind.PERSON and name.count(" ") == 1 and chance.random() < 0.5:
-            name = name.split(" ")[1]
-        text += piece.text[done:start]
-        links.append((len(text), len(text) + len(name), title))
-        text, done = text + name, end
-    return Text(text + piece.text[done:], links, piece.weight)
+    def __init__(self, base: KnowledgeBase, chance: random.Random) -> None:
+        self._base, self._chance = base, chance
+        people = (base.title(entity).split() for entity in np.flatnonzero(base.entities.kind == Kind.PERSON).tolist())
+        self._people = [words for words in people if len(words) == 2]
+        made_up = (f"{chance.choice(self._people)[0]} {chance.choice(self._people)[1]}" for _ in range(200_000))
+        self._namesakes = [name for name in made_up if base.find_name(name) is not None]
+
+    def rewrite(self, piece: Text) -> Text:
+        text, links, done = "", [], 0
+        for start, end, title in sorted(piece.links):
+            if start >= done:
+                name, title = self._rename(piece.text[start:end], title)
+                text += piece.text[done:start]
+                if name != piece.text[start:end]:
+                    links.append((len(text), len(text) + len(name), title))
+                text, done = text + name, end
+        return Text(text + piece.text[done:], links, piece.weight)
+
+    def _rename(self, name: str, title: str) -> tuple[str, str]:
+        entity, words, luck = self._base.find_title(title), name.split(), self._chance.random()
+        if entity is None or not name.istitle():
+            return name, title
+        kind, is_well_known = self._base.kind(entity), self._base.entities.popularity[entity] > 6.5
+        if kind == Kind.PERSON and len(words) == 2:
+            if luck < 0.15:
+                return self._chance.choice(self._namesakes), NO_PAGE
+            if luck < 0.3:
+                return self._chance.choice(self._people)[luck > 0.18], NO_PAGE
+            return words[1] if luck < (0.9 if is_well_known else 0.5) else name, title
+        if kind == Kind.ORGANISATION and luck < 0.5:
+            if len(words) == 1:
+                return f"{name} {self._chance.choice(['Inc.', 'Corp.', 'Ltd', 'plc', 'Group', 'AG'])}", title
+            short = self._chance.choice([words[0], words[-1]])
+            senses = [sense.entity for sense in self._base.senses(short)]
+            return short if entity in senses and self._base.kind(senses[0]) != Kind.PLACE else name, title
+        return name, title

@@ -1,7 +1,6 @@
 """Rebuild the name finder: ``python -m training.names DATA``. Build the starter knowledge base first."""
 
 import random
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from hermes_nlp.linking.models import LEXICON, NAME_WEIGHTS
 from hermes_nlp.linking.units import KNOWN, Units, consult_lexicon, split_units
 from hermes_nlp.text.tokens import Tokens
 from training.names import corpus
-from training.names.corpus import Example
+from training.names.corpus import Example, as_headline
 from training.names.crf import Encoded, encode, fit
 from training.names.lexicon import build_lexicon
 from training.names.wikipedia import Page, read_pages
@@ -49,7 +48,7 @@ def examples(data: Path, pages: Mapping[str, Sequence[Page]], types: Mapping[str
     for name, times in LABELLED.items():
         yield from list(corpus.labelled(data, name)) * times
     yield from corpus.redocred(data, places)
-    yield from corpus.written(types, 9000, chance)
+    yield from corpus.written(types, 12_000, chance)
     for name, share in PAGES.items():
         yield from (example for example in corpus.wikipedia(pages[name], types, places) if chance.random() < share)
 
@@ -69,13 +68,8 @@ def encoded(texts: Iterator[Example], lexicon: Codes, base: KnowledgeBase) -> It
     for example in texts:
         cases: list[Callable[[str], str]] = [str]
         if chance.random() < (0.3 if len(example.text) < 250 else 0.05):
-            cases.append(chance.choice([_headline, _headline, _headline, str.upper, str.lower]))
+            cases.append(chance.choice([as_headline, as_headline, as_headline, str.upper, str.lower]))
         yield from filter(None, (encode(example, describe, case) for case in cases))
-
-
-def _headline(text: str) -> str:
-    shortest = 1 + len(text) % 2 * 3  # Some papers leave short words small.
-    return re.sub(rf"(?<![\w'’@#])[a-z]{{{shortest},}}\b", lambda word: word[0].capitalize(), text)
 
 
 def main(data: Path) -> None:

@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import re
+import string
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -58,6 +59,11 @@ def bare(title: str) -> str:
     return re.split(r" \(|, ", title)[0]
 
 
+def as_headline(text: str) -> str:
+    shortest = 1 + len(text) % 2 * 3  # Some papers leave short words small.
+    return re.sub(rf"(?<![\w'’@#])[a-z]{{{shortest},}}\b", lambda word: word[0].capitalize(), text)
+
+
 def labelled(data: Path, name: str) -> Iterator[Example]:
     for row in read_rows(data / "ner" / f"{name}.train.jsonl.gz"):
         labels = [(label["start"], label["end"], _BITS[label["type"]]) for label in row["entities"]]
@@ -103,13 +109,20 @@ def written(types: Mapping[str, int], count: int, chance: random.Random) -> Iter
         for kind, names in pools.items()
     }
 
+    others = {*pools["LOC"], *pools["ORG"]}
+    namesakes = [surname for name in pools["PER"] if (surname := name.split()[-1]) in others]
+
     def fill(slot: str) -> tuple[str, int]:
         first, last = chance.choice(pools["PER"]).split()[0], chance.choice(pools["PER"]).split()[-1]
+        if chance.random() < 0.2:
+            last = chance.choice(namesakes if chance.random() < 0.7 else [f"{p}{last}" for p in fillers["particle"]])
         brand = chance.choice(pools["ORG"]).split()[0] if chance.random() < 0.7 else last
         made = {"PER": f"{first} {last}", "SURNAME": last, "BRAND": brand}
         made["FIRM"] = f"{brand} {chance.choice(fillers['firm'])}"
+        made["LETTERS"] = "".join(chance.choices(string.ascii_uppercase, k=chance.randint(3, 5)))
+        made["BODY"] = f"{chance.choice([last, chance.choice(pools['LOC'])])} {chance.choice(fillers['body'])}"
         if slot == "ORG":
-            slot = chance.choice(["ORG", "BRAND", "FIRM"])
+            slot = chance.choice(["ORG", "ORG", "BRAND", "BRAND", "FIRM", "FIRM", "LETTERS", "BODY"])
         if slot in made:
             return made[slot], PERSON if slot in ("PER", "SURNAME") else ORGANISATION
         return chance.choice(pools.get(slot) or fillers[slot]), _BITS.get(slot.split(":")[0], NO_NAME)

@@ -9,7 +9,7 @@ import numpy as np
 
 from hermes_nlp.kernels import Floats, Ints, kernel
 from hermes_nlp.linking import units as traits
-from hermes_nlp.linking.finder import ALONE, FIRST, INNER, LAST, OUTSIDE, ROWS, TYPES, find_candidates
+from hermes_nlp.linking.finder import ALONE, FIRST, INNER, LAST, OUTSIDE, ROWS, TYPES, ZERO, find_candidates
 from hermes_nlp.linking.units import Units
 from hermes_nlp.text.tokens import Tokens, tokenise
 from hermes_nlp.text.words import DIGITS, LOWER, PUNCTUATION
@@ -57,7 +57,7 @@ def fit(examples: Iterable[Encoded], epochs: int) -> np.ndarray:
             touches, rows, allowed = map(np.concatenate, zip(*runs[at : at + 10_000], strict=True))
             kept = noise.random(rows.shape, np.float32) >= _DROPOUT
             _learn(np.flatnonzero(np.append(~touches, True)), rows, kept, allowed, _COUPLING, weights, squares)
-    return np.round(weights * (127 / np.abs(weights).max())).astype(np.int8)
+    return np.round(weights * (127 / np.abs(weights).max()) + ZERO).astype(np.uint8)
 
 
 def _runs(example: Encoded) -> Iterable[Encoded]:

@@ -1,16 +1,13 @@
 import re
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from hermes.errors import HermesError
+from hermes.explanations import Explanation
 from hermes.messages import CleanDocument
 from hermes.settings import Settings, load_settings
 from hermes_cli.terminal import counted, json_option, plain, print_json, tell
-
-if TYPE_CHECKING:
-    from hermes_nlp.linking.explanation import Explanation
 
 _ID = re.compile(r"(?=.*\d)[0-9a-f]{6,}")
 _CANDIDATES_SHOWN = 4
@@ -66,11 +63,11 @@ def _stored(subject: str, settings: Settings) -> CleanDocument | None:
     return document
 
 
-def _words(explanation: "Explanation") -> str:
+def _words(explanation: Explanation) -> str:
     return "\n".join([explanation.entity or "", *(mention.text for mention in explanation.mentions)])
 
 
-def _format(explanation: "Explanation") -> str:
+def _format(explanation: Explanation) -> str:
     spellings = dict.fromkeys([explanation.name, *(" ".join(mention.text.split()) for mention in explanation.mentions)])
     outcome = click.style(plain(explanation.entity), fg="green") if explanation.entity else "not linked"
     about = f"{explanation.type}, {counted(len(explanation.mentions), 'mention')}: {explanation.reason}"

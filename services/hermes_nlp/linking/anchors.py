@@ -33,6 +33,12 @@ def find_anchors(tokens: Tokens, units: Units, base: KnowledgeBase) -> Ints:
 
 
 @kernel
+def begins_anchor(known: int) -> bool:
+    """Whether a unit with this ``KNOWN`` trait is the first of an anchor that has more."""
+    return known % 4 == 2
+
+
+@kernel
 def _match(
     codes: Codes,
     start: Ints,
@@ -45,6 +51,8 @@ def _match(
     may_end_small: bool,
     anchors: Ints,
 ) -> int:
+    letters, keys, key_starts, prefixes, links, _, lower_case = names
+    senses, entities = candidates.starts, candidates.entity
     count, done = 0, 0
     for unit in range(MARGIN, len(first) - MARGIN):
         lead = traits[unit, FORM]
@@ -58,20 +66,21 @@ def _match(
             if form >= ADDRESS or (form >= HANDLE and last > unit):
                 break
             head = start[first[last]] + (form >= HANDLE)
-            key = extend_key(key, codes, head, end[first[last + 1] - 1], names.letters)
+            key = extend_key(key, codes, head, end[first[last + 1] - 1], letters)
             if key == before and codes[head] != _HYPHEN:
                 break
-            if form != PUNCTUATION and (form != LOWER or lead == LOWER or may_end_small):
-                found = find_key(names.keys, names.starts, key)
-                if found >= 0 and candidates.starts[found] < candidates.starts[found + 1]:
+            follows_hyphen = codes[head - 1] == _HYPHEN  # As in "Ban Ki-moon".
+            if form != PUNCTUATION and (form != LOWER or lead == LOWER or may_end_small or follows_hyphen):
+                found = find_key(keys, key_starts, key)
+                if found >= 0 and senses[found] < senses[found + 1]:
                     name, done = found, last + 1
-            if not is_prefix(names.prefixes, key):
+            if not is_prefix(prefixes, key):
                 break
         if name >= 0:
             anchors[count, 0], anchors[count, 1], anchors[count, 2] = unit, done, name
             count += 1
-            kind = kinds[candidates.entity[candidates.starts[name]]]
-            trust = 0 if names.lower_case[name] > WHOLE // 2 else 1 if names.links[name] < 3 else 2
-            for inside in range(unit, done):
+            kind = kinds[entities[senses[name]]]
+            trust = 0 if lower_case[name] > WHOLE // 2 else 1 if links[name] < 3 else 2
+            for inside in range(unit, done):  # Its place in the anchor, how far that can be trusted, and its kind.
                 traits[inside, KNOWN] = 1 + (inside == unit) + 2 * (inside == done - 1) + 4 * (trust + 3 * kind)
     return count

@@ -1,27 +1,19 @@
 """Fill in a document's mentions and entities."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from numpy.typing import NDArray
 
 from hermes.messages import Entity, Mention
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis
+from hermes_nlp.kernels import Ints
 from hermes_nlp.linking.linker import Reading
 from hermes_nlp.linking.linkers import Linkers
-from hermes_nlp.linking.names import found_type, stands_alone
-from hermes_nlp.linking.spots import FIRST, START
-from hermes_nlp.text.tokens import Tokens
+from hermes_nlp.linking.names import TYPE_NAMES
+from hermes_nlp.linking.spots import END, FIRST, START, STOP
 
 _OPENING = 60  # Tokens. A name that first appears this far into the body gets half the credit for its position.
-
-
-@dataclass(slots=True)
-class _Named:
-    """An entity, with its spots and the score of each."""
-
-    entity: Entity
-    spots: list[tuple[int, float]]
+_DROPPED = -1
 
 
 class LinkAnnotator:
@@ -33,47 +25,61 @@ class LinkAnnotator:
         tokens, document = analysis.tokens, analysis.document
         reading = self._linkers.for_language(document.language).read(tokens, analysis.targets)
         document.versions["linking"] = self.version = self._linkers.version
-        named = _entities(reading)
-        _weigh(named, reading.spots, tokens)
-        named.sort(key=lambda item: -item.entity.salience)
-        document.entities = [item.entity for item in named]
+        entities, places = _entities(reading)
+        is_kept = places[reading.owners] != _DROPPED
+        spots, owners = reading.spots[is_kept], reading.owners[is_kept]
+        document.mentions = _mentions(reading, entities, places, spots, owners, tokens.body_offset)
 
-        placed = sorted([(spot, place, score) for place, item in enumerate(named) for spot, score in item.spots])
-        mentions, body_offset = [], tokens.body_offset
-        numbers: list[int] = []
-        for spot, place, score in placed:
-            entity, (first, stop, start, end, _, _) = document.entities[place], reading.spots[spot]
-            offset = body_offset if start >= body_offset else 0
-            title = entity.name if entity.linked else None
-            mentions.append(
-                Mention(start - offset, end - offset, title, entity.qid, entity.type, score, None, start < body_offset)
-            )
-            numbers += (first, stop, place)
-        table = np.array(numbers, np.int32).reshape(-1, START + 1)
-        document.mentions = mentions
-        analysis.mention_tokens, analysis.mention_entities = table[:, :START].copy(), table[:, START].copy()
+        places = places[owners]
+        salience = _salience(places, spots[:, FIRST] - tokens.body_token, len(entities))
+        for entity, value in zip(entities, salience.tolist(), strict=True):
+            entity.salience = value
+        order = (-salience).argsort(kind="stable")
+        document.entities = [entities[place] for place in order.tolist()]
+        analysis.mention_tokens = spots[:, FIRST : STOP + 1].copy()
+        analysis.mention_entities = order.argsort().astype(np.int32)[places]
 
 
-def _entities(reading: Reading) -> list[_Named]:
-    """One for each linked entity, however many names it has, and one for each unlinked name."""
-    named: dict[str | int, _Named] = {}
-    for place, (name, link) in enumerate(zip(reading.names, reading.links, strict=True)):
+def _entities(reading: Reading) -> tuple[list[Entity], Ints]:
+    """One for each linked entity, however many names it has, and one for each unlinked name; and each name's place."""
+    entities: list[Entity] = []
+    linked: dict[str, int] = {}
+    places = []
+    for name, link in zip(reading.names, reading.links, strict=True):
+        place = len(entities)
         if link:
-            if link.title not in named:
-                named[link.title] = _Named(Entity(link.title, link.qid, link.type or found_type(name)), [])
-            score = round(link.score, 3)
-            named[link.title].spots += [(spot, score) for spot in name.spots]
-        elif stands_alone(name):
-            named[place] = _Named(
-                Entity(name.text, None, found_type(name), linked=False), [(spot, 0.0) for spot in name.spots]
-            )
-    return list(named.values())
+            place = linked.setdefault(link.title, place)
+            if place == len(entities):
+                entities.append(Entity(link.title, link.qid, link.type or TYPE_NAMES[name.type]))
+        elif name.stands_alone():
+            entities.append(Entity(" ".join(name.text.split()), None, TYPE_NAMES[name.type], linked=False))
+        else:
+            place = _DROPPED
+        places.append(place)
+    return entities, np.array(places, np.int32)
 
 
-def _weigh(named: list[_Named], spots: list[list[int]], tokens: Tokens) -> None:
-    """Half of salience is for frequency, three tenths for coming early, and a fifth for being in the title."""
-    most = max([len(item.spots) for item in named], default=1)
-    for item in named:
-        position = spots[min(item.spots)[0]][FIRST] - tokens.body_token
-        early = _OPENING / (_OPENING + max(position, 0))
-        item.entity.salience = round(0.5 * len(item.spots) / most + 0.3 * early + 0.2 * (position < 0), 3)
+def _mentions(
+    reading: Reading, entities: list[Entity], places: Ints, spots: Ints, owners: Ints, body: int
+) -> list[Mention]:
+    answers = [
+        (link.title, link.qid, entities[place].type, link.score) if link else (None, None, TYPE_NAMES[name.type], 0.0)
+        for name, link, place in zip(reading.names, reading.links, places.tolist(), strict=True)
+    ]
+    mentions = []
+    for start, end, owner in zip(spots[:, START].tolist(), spots[:, END].tolist(), owners.tolist(), strict=True):
+        title, qid, kind, score = answers[owner]
+        if start >= body:
+            mentions.append(Mention(start - body, end - body, title, qid, kind, score))
+        else:
+            mentions.append(Mention(start, end, title, qid, kind, score, None, True))
+    return mentions
+
+
+def _salience(places: Ints, positions: Ints, size: int) -> NDArray[np.float64]:
+    """Half is for frequency, three tenths for coming early, and a fifth for being in the title."""
+    counts, first = np.bincount(places, minlength=size), np.empty(size)
+    first[places[::-1]] = positions[::-1]
+    early = np.where(first < 0, 0.5, 0.3 * _OPENING / (_OPENING + np.abs(first)))
+    salience: NDArray[np.float64] = np.ceil((0.5 / counts.max(initial=1) * counts + early) * 1000) / 1000
+    return salience

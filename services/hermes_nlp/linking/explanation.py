@@ -1,58 +1,19 @@
 """Why each name in a document was linked as it was: its candidates, their scores, and who voted."""
 
-from msgspec import Struct
-
-from hermes.messages import EntityType
+from hermes.explanations import Candidate, Explanation, Place, Voter
 from hermes.settings import Settings
 from hermes_nlp.kb import Kind
 from hermes_nlp.linking.ballot import OWN
 from hermes_nlp.linking.linker import Linker, Reading
 from hermes_nlp.linking.linkers import Linkers
-from hermes_nlp.linking.links import Link, link_to
-from hermes_nlp.linking.names import found_type, stands_alone
+from hermes_nlp.linking.links import Link, identify
+from hermes_nlp.linking.names import TYPE_NAMES
 from hermes_nlp.linking.own import contest
 from hermes_nlp.linking.spots import FIRST, STOP
 from hermes_nlp.linking.voting import REACH
-from hermes_nlp.text.tokens import Tokens, tokenise
+from hermes_nlp.text.tokens import tokenise
 
 _MOST_VOTERS = 5
-
-
-class Voter(Struct):
-    name: str
-    vote: float
-
-
-class Candidate(Struct):
-    entity: str
-    qid: str | None
-    type: EntityType | None
-    score: float
-    """The probability that the name means it."""
-    commonness: float | None
-    """Its share of the links that have this name. Null for one of the user's own."""
-    vote: float
-    voters: list[Voter]
-    """Those who gave most."""
-
-
-class Place(Struct):
-    """Where a name, or a short form that follows it, stands."""
-
-    text: str
-    start: int
-    end: int
-    in_title: bool
-
-
-class Explanation(Struct):
-    name: str
-    type: EntityType
-    entity: str | None
-    reason: str
-    mentions: list[Place]
-    candidates: list[Candidate]
-    """Best first."""
 
 
 class Explainer:
@@ -65,18 +26,23 @@ class Explainer:
         """One for each name that is among the mentions, in the order they first appear."""
         tokens, linker = tokenise(text, title), self._linkers.for_language(language)
         reading = linker.read(tokens)
+        mentions: list[list[Place]] = [[] for _ in reading.names]
+        for (first, stop), owner in zip(reading.spots[:, FIRST : STOP + 1].tolist(), reading.owners, strict=True):
+            mentions[owner].append(
+                Place(tokens.words(first, stop), *tokens.span(first, stop), first < tokens.body_token)
+            )
         return [
-            _explain(place, reading, linker, tokens)
+            _explain(place, reading, linker, mentions[place])
             for place, name in enumerate(reading.names)
-            if reading.links[place] or stands_alone(name) or name.rules
+            if reading.links[place] or name.stands_alone() or name.rules
         ]
 
 
-def _explain(place: int, reading: Reading, linker: Linker, tokens: Tokens) -> Explanation:
+def _explain(place: int, reading: Reading, linker: Linker, mentions: list[Place]) -> Explanation:
     name, link, ballot = reading.names[place], reading.links[place], reading.ballot
     rows = ballot.rows_of(place)
     known = [
-        link_to(linker.base, ballot.entity.item(row), reading.chances.item(row), row)
+        Link(*identify(linker.base, ballot.entity.item(row)), round(reading.chances.item(row), 3), row)
         for row in rows
         if ballot.sense[row] != OWN
     ]
@@ -85,13 +51,12 @@ def _explain(place: int, reading: Reading, linker: Linker, tokens: Tokens) -> Ex
     if name.rules and name.rules.meanings:
         own = contest(name, rows, ballot, reading.votes, next((c for c in known if c.score >= linker.threshold), None))
     candidates = sorted([*own, *known], key=lambda candidate: (candidate != link, -candidate.score))
-    spans = [(reading.spots[spot][FIRST], reading.spots[spot][STOP]) for spot in sorted(name.spots)]
     return Explanation(
-        name.text,
-        (link and link.type) or found_type(name),
+        " ".join(name.text.split()),
+        (link and link.type) or TYPE_NAMES[name.type],
         link.title if link else None,
         _reason(place, reading, linker, candidates),
-        [Place(tokens.words(*span), *tokens.span(*span), span[0] < tokens.body_token) for span in spans],
+        mentions,
         [_candidate(candidate, place, reading) for candidate in candidates],
     )
 
@@ -101,9 +66,7 @@ def _candidate(link: Link, place: int, reading: Reading) -> Candidate:
     strongest = [at for at in (-votes).argsort(kind="stable")[:_MOST_VOTERS].tolist() if votes[at] >= 0.005]
     voters = [Voter(reading.names[place + at - REACH].text, round(votes.item(at), 3)) for at in strongest]
     commonness = None if reading.ballot.sense[link.row] == OWN else round(reading.ballot.share.item(link.row), 3)
-    return Candidate(
-        link.title, link.qid, link.type, round(link.score, 3), commonness, round(float(votes.sum()), 3), voters
-    )
+    return Candidate(link.title, link.qid, link.type, link.score, commonness, round(float(votes.sum()), 3), voters)
 
 
 def _reason(place: int, reading: Reading, linker: Linker, candidates: list[Link]) -> str:
@@ -115,6 +78,9 @@ def _reason(place: int, reading: Reading, linker: Linker, candidates: list[Link]
         return "it is in your entities file" if is_own else f"its score reaches the threshold of {linker.threshold}"
     if not candidates:
         return "your entities file blocks its senses" if rules else "the knowledge base does not have this name"
-    if linker.base.entities.kind[min(reading.ballot.entity[candidates[0].row], len(linker.base) - 1)] == Kind.CONCEPT:
+    best = candidates[0].row
+    if reading.ballot.sense[best] == OWN:
+        return "the text does not tell apart the entities in your file that share this name"
+    if linker.base.kind(reading.ballot.entity.item(best)) == Kind.CONCEPT:
         return "its likeliest sense is a common noun"
     return f"no candidate reaches the threshold of {linker.threshold}"

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hermes_nlp.kernels import Bytes, Codes, Floats, Ints, kernel
+from hermes_nlp.kernels import Bytes, Codes, Floats, Hashes, Ints, kernel
 from hermes_nlp.linking.units import (
     ADDRESS,
     CAPITALS,
@@ -17,10 +16,13 @@ from hermes_nlp.linking.units import (
     KNOWN,
     MARGIN,
     MOSTLY_CAPITAL,
+    NEVER_CAPITAL,
     NOTHING,
+    OPENER,
     PREFIX,
     ROLE,
     SEEN,
+    SELDOM_CAPITAL,
     SETTING,
     STYLE,
     SUFFIX,
@@ -28,14 +30,16 @@ from hermes_nlp.linking.units import (
     Units,
     is_capitalised,
 )
-from hermes_nlp.text.words import DIGITS, LOWER, PUNCTUATION, UNCASED
+from hermes_nlp.text.words import DIGITS, LOWER, PUNCTUATION, TITLE, UNCASED
 
 TYPES = 4
 """Person, organisation, place and other, in that order."""
 # A label is ``position * TYPES + type``, or OUTSIDE, whose score is always zero.
 ALONE, FIRST, INNER, LAST = range(4)
 OUTSIDE = 4 * TYPES
-ROWS = 1 << 18
+ROWS = 1 << 17
+ZERO = 128
+"""A weight is stored as a byte, with this added."""
 
 # Whose trait a feature reads. A run is a stretch of neighbouring units that may all be part of a name.
 BEFORE_2, BEFORE, HERE, AFTER, AFTER_2, BEFORE_RUN, RUN_FIRST, RUN_LAST, AFTER_RUN = range(9)
@@ -84,6 +88,7 @@ _FEATURES = [
 FEATURES = np.array([[*parts, *[(HERE, NOTHING)] * (3 - len(parts))] for parts in _FEATURES], np.int32)
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
 _NEVER = np.float32(-1e9)
 
 
@@ -103,12 +108,12 @@ def find_candidates(units: Units) -> Candidates:
     return Candidates(chosen, rows)
 
 
-def find_names(units: Units, weights: NDArray[np.int8]) -> Ints:
+def find_names(units: Units, weights: Bytes) -> Ints:
     """Return a row for each name, in order: its first unit, its stop unit and its type."""
     chosen, rows = find_candidates(units)
     size = len(chosen)
     names, trail = np.empty((size, 3), np.int32), np.empty((size, TYPES + 1), np.uint8)
-    return names[_decode(chosen, rows, weights, np.empty(OUTSIDE + TYPES, np.float32), trail, names) :]
+    return names[_decode(chosen, rows, weights.view("<u8"), np.empty(OUTSIDE + TYPES, np.float32), trail, names) :]
 
 
 @kernel
@@ -117,7 +122,9 @@ def _choose(traits: Codes, likely: Bytes, chosen: Ints) -> int:
         form, capitals = traits[unit, FORM], traits[unit, CAPITALS]
         if form == LOWER:
             is_casual = traits[unit, SETTING] & STYLE == CASUAL
-            likely[unit] = capitals >= MOSTLY_CAPITAL or (is_casual and (capitals == 0 or capitals > 2))
+            likely[unit] = capitals >= MOSTLY_CAPITAL or (is_casual and (capitals == 0 or capitals > SELDOM_CAPITAL))
+        elif form == TITLE and capitals == NEVER_CAPITAL and traits[unit, SETTING] == OPENER:
+            likely[unit] = traits[unit + 1, FORM] != LOWER  # "But" or "They", at the start of a sentence.
         else:
             likely[unit] = form < UNCASED or INITIAL <= form < ADDRESS
     count = 0
@@ -156,16 +163,19 @@ def _hash_features(traits: Codes, chosen: Ints, features: Ints, places: Ints, ro
 
 
 @kernel
-def _decode(chosen: Ints, rows: Ints, weights: NDArray[np.int8], scores: Floats, trail: Bytes, names: Ints) -> int:
+def _decode(chosen: Ints, rows: Ints, weights: Hashes, scores: Floats, trail: Bytes, names: Ints) -> int:
     """Viterbi. A state is inside a name of some type (``scores[OUTSIDE + type]``), or between names."""
     between = np.float32(0)
     for at in range(len(chosen)):
-        for label in range(OUTSIDE):
-            scores[label] = 0
-        for feature in range(rows.shape[1]):
-            row = np.uint32(rows[at, feature])
-            for label in range(weights.shape[1]):
-                scores[label] += weights[row, label]
+        # Eight weights are read at once, and summed in 16-bit lanes: the even labels apart from the odd.
+        for half in range(2):
+            even, odd = np.uint64(0), np.uint64(0)
+            for feature in range(rows.shape[1]):
+                eight = weights[np.uint32(rows[at, feature]), half]
+                even, odd = even + (eight & _EVEN_BYTES), odd + (eight >> np.uint64(8) & _EVEN_BYTES)
+            for label in range(8):
+                lane = (odd if label & 1 else even) >> np.uint64(label // 2 * 16) & np.uint64(0xFFFF)
+                scores[8 * half + label] = np.int64(lane) - ZERO * rows.shape[1]
         best, trail[at, TYPES] = between, OUTSIDE
         for kind in range(TYPES):
             inside = scores[OUTSIDE + kind] if at and chosen[at - 1] == chosen[at] - 1 else _NEVER

@@ -10,9 +10,10 @@ from hermes_nlp.kb import Kind, KnowledgeBase
 from hermes_nlp.kernels import Floats, Ints
 from hermes_nlp.linking import ranker
 from hermes_nlp.linking.anchors import find_anchors
-from hermes_nlp.linking.ballot import MOST_CANDIDATES, Ballot, draw_ballot
+from hermes_nlp.linking.ballot import MOST_CANDIDATES, Ballot, draw_ballot, tabulate
+from hermes_nlp.linking.edges import mend_edges
 from hermes_nlp.linking.finder import find_names
-from hermes_nlp.linking.links import Link, link_to
+from hermes_nlp.linking.links import Link, identify
 from hermes_nlp.linking.models import Models
 from hermes_nlp.linking.names import Name, gather_names, try_other_forms
 from hermes_nlp.linking.own import OwnEntities, contest
@@ -25,6 +26,7 @@ from hermes_nlp.text.tokens import Tokens
 THRESHOLD = 0.5
 MODE: Mode = "minhash"
 
+_CONCEPT = int(Kind.CONCEPT)
 _NO_ROWS = np.empty((0, 3), np.int32)
 _LEAST_LINK_PROBABILITY = 13  # Of 255. With no name finder, an anchor that is linked less often is an everyday phrase.
 
@@ -32,7 +34,9 @@ _LEAST_LINK_PROBABILITY = 13  # Of 255. With no name finder, an anchor that is l
 class Reading(NamedTuple):
     """Everything that the linker made of one document."""
 
-    spots: list[list[int]]
+    spots: Ints
+    owners: Ints
+    """For each spot, the place of its name."""
     names: list[Name]
     ballot: Ballot
     votes: Floats
@@ -58,19 +62,22 @@ class Linker:
     most_candidates: int = MOST_CANDIDATES
 
     def read(self, tokens: Tokens, targets: Sequence[tuple[int, int]] = ()) -> Reading:
-        spots = self._spot(tokens, targets).tolist()
-        names = gather_names(tokens.text, spots, self.base)
+        spots = self._spot(tokens, targets)
+        names, owners = gather_names(tokens, spots, self.base)
         try_other_forms(names, tokens.text, spots, self.base)
         if self.own:
             self.own.attach_rules(names)
-        names = ShortForms(names, tokens, spots).resolve(names)
-        ballot = draw_ballot(names, self.base, self.most_candidates if self.uses_base else 0)
+        names, owners = ShortForms(names, owners, tokens, spots).resolve()
+        about = tabulate(names)
+        ballot = draw_ballot(about, self.base, self.most_candidates if self.uses_base else 0)
         if self.own:
             ballot = self.own.amend(ballot, names)
         votes = vote(ballot, self.base.graph, self.base.pages, self.mode)
-        features = ranker.describe(ballot, votes, names, spots, tokens, self.base)
+        features = ranker.describe(ballot, votes, about, tokens, self.base)
         chances = ranker.probabilities(ballot, features, self.models.ranker)
-        return Reading(spots, names, ballot, votes, features, chances, self._choose(names, ballot, votes, chances))
+        return Reading(
+            spots, owners, names, ballot, votes, features, chances, self._choose(names, ballot, votes, chances)
+        )
 
     def _spot(self, tokens: Tokens, targets: Sequence[tuple[int, int]]) -> Ints:
         units = split_units(tokens)
@@ -78,7 +85,8 @@ class Linker:
             consult_lexicon(units, self.models.lexicon)
         anchors = find_anchors(tokens, units, self.base) if self.uses_base else _NO_ROWS
         if self.finds_names:
-            spots = merge_spots(tokens, units, find_names(units, self.models.name_weights), anchors)
+            found = mend_edges(find_names(units, self.models.name_weights), tokens, units)
+            spots = merge_spots(tokens, units, found, anchors)
         else:
             anchors = anchors[self.base.names.probability[anchors[:, 2]] >= _LEAST_LINK_PROBABILITY]
             spots = merge_spots(tokens, units, _NO_ROWS, anchors)
@@ -90,11 +98,17 @@ class Linker:
     def _choose(self, names: list[Name], ballot: Ballot, votes: Floats, chances: Floats) -> list[Link | None]:
         links: list[Link | None] = [None] * len(names)
         rows = (chances >= max(self.threshold, 1e-9)).nonzero()[0]
-        columns = (rows, ballot.name[rows], ballot.entity[rows], chances[rows])
-        for row, place, entity, chance in zip(*[column.tolist() for column in columns], strict=True):
-            is_better = (link := links[place]) is None or chance > link.score
-            if is_better and self.base.entities.kind.item(entity) != Kind.CONCEPT:
-                links[place] = link_to(self.base, entity, chance, row)
+        entities = ballot.entity[rows]
+        columns = (
+            rows,
+            ballot.name[rows],
+            entities,
+            self.base.entities.kind[entities],
+            chances[rows].astype(float).round(3),
+        )
+        for row, place, entity, kind, chance in zip(*[column.tolist() for column in columns], strict=True):
+            if kind != _CONCEPT and ((link := links[place]) is None or chance > link.score):
+                links[place] = Link(*identify(self.base, entity), chance, row)
         if self.own:
             for place, name in enumerate(names):
                 if name.rules and name.rules.meanings:

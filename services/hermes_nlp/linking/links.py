@@ -1,6 +1,8 @@
 """What a name was linked to."""
 
-from typing import NamedTuple
+import functools
+
+from msgspec import Struct
 
 from hermes.messages import EntityType
 from hermes_nlp.kb import KnowledgeBase
@@ -8,7 +10,7 @@ from hermes_nlp.kb import KnowledgeBase
 _TYPE_OF_KIND: tuple[EntityType | None, ...] = (None, "person", "organisation", "place", "other", "other")
 
 
-class Link(NamedTuple):
+class Link(Struct, gc=False):
     title: str
     qid: str | None
     type: EntityType | None
@@ -21,5 +23,7 @@ def type_of(base: KnowledgeBase, entity: int) -> EntityType | None:
     return _TYPE_OF_KIND[base.entities.kind.item(entity)]
 
 
-def link_to(base: KnowledgeBase, entity: int, score: float, row: int) -> Link:
-    return Link(base.title(entity), base.qid(entity), type_of(base, entity), score, row)
+@functools.lru_cache(maxsize=2**14)
+def identify(base: KnowledgeBase, entity: int) -> tuple[str, str | None, EntityType | None]:
+    """An entity's title, Wikidata id and type. The news keeps returning to the same few thousand."""
+    return base.title(entity), base.qid(entity), type_of(base, entity)

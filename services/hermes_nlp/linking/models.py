@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 import xxhash
-from numpy.typing import NDArray
 
-from hermes_nlp.kernels import Codes, Floats
+from hermes_nlp.kernels import Bytes, Codes, Floats
 from hermes_nlp.models import MODELS
 
 LEXICON = MODELS / "names" / "lexicon-1.npy"
@@ -16,7 +15,7 @@ RANKER = MODELS / "linking" / "ranker-1.npy"
 
 class Models(NamedTuple):
     lexicon: Codes
-    name_weights: NDArray[np.int8]
+    name_weights: Bytes
     ranker: Floats
 
     def checksum(self) -> str:

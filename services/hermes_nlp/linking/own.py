@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -17,9 +18,9 @@ from hermes_nlp.kernels import Codes, Floats, Hashes, Ints, kernel
 from hermes_nlp.linking.ballot import OWN, Ballot
 from hermes_nlp.linking.english import LEGAL_FORM
 from hermes_nlp.linking.entity_file import OwnEntity
-from hermes_nlp.linking.links import Link, type_of
-from hermes_nlp.linking.names import Name, look_up
-from hermes_nlp.linking.spots import FIRST, OTHER, STOP, TYPE, UNREAD
+from hermes_nlp.linking.links import Link, identify, type_of
+from hermes_nlp.linking.names import Name, keys_of
+from hermes_nlp.linking.spots import FIRST, ORGANISATION, OTHER, STOP, TYPE, UNREAD
 from hermes_nlp.linking.units import (
     ADDRESS,
     CAPITALS,
@@ -37,8 +38,9 @@ from hermes_nlp.text.words import PUNCTUATION, contains
 
 _log = logging.getLogger(__name__)
 
-_LONGEST = 24  # Units.
-_MOST_RELATED = 16
+_WORD = re.compile(r"[^\W\d_]+|\d+|\S")
+_LONGEST = 64  # Units.
+_MOST_RELATED = _MOST_MEANINGS = 16
 
 
 class Meaning(NamedTuple):
@@ -70,39 +72,48 @@ class OwnEntities:
         self._rules: dict[int, Rules] = {}
         self._blocked: set[int] = set()
         texts = list({text for row in rows for text in (row.name, *row.aliases)})
-        self._keys = dict(
-            zip(texts, (key for key, _, _ in look_up([t.lstrip("#@") for t in texts], base)), strict=True)
-        )
+        self._keys = dict(zip(texts, keys_of(texts, base), strict=True))
         meanings = self._meanings(rows)
         for row in rows:
             self._add(row, meanings.get(row.name))
         self._sought = np.array(sorted(key for key, rules in self._rules.items() if rules.meanings), np.uint64)
+        starts = [text[: word.end()] for text in texts for word in _WORD.finditer(text)]
+        self._starts = np.unique(np.array(keys_of(starts, base), np.uint64))
 
     def find(self, tokens: Tokens, units: Units, spots: Ints) -> Ints:
         """A spot for each of the user's names in the text, unless it is a common word or part of a longer name."""
         matches, keys = np.empty((len(units.first), 2), np.int32), np.empty(len(units.first), np.uint64)
         count = _match(
-            tokens.codes, tokens.start, tokens.end, *units, self._base.names.letters, self._sought, matches, keys
+            tokens.codes,
+            tokens.start,
+            tokens.end,
+            *units,
+            self._base.names.letters,
+            self._starts,
+            self._sought,
+            matches,
+            keys,
         )
         names = spots[spots[:, TYPE] < OTHER]
+        following = names[:, STOP].searchsorted(units.first[matches[:count, 0]], "right").tolist()
         found = []
-        for (unit, stop_unit), key in zip(matches[:count].tolist(), keys[:count].tolist(), strict=True):
+        for (unit, stop_unit), key, name in zip(
+            matches[:count].tolist(), keys[:count].tolist(), following, strict=True
+        ):
             first, stop = units.first.item(unit), units.first.item(stop_unit)
-            around = names[names[:, STOP].searchsorted(np.int32(first), "right") :][:1]
-            is_inside = len(around) and around[0, FIRST] <= first and stop <= around[0, STOP]
+            is_inside = name < len(names) and names[name, FIRST] <= first and stop <= names[name, STOP]
             written = tokens.words(first, stop)
             if not is_inside and (self._rules[key].is_small or not _is_common(written, units.traits[unit:stop_unit])):
                 found.append((first, stop, tokens.start[first], tokens.end[stop - 1], UNREAD, 0))
         return np.array(found, np.int32)
 
     def attach_rules(self, names: list[Name]) -> None:
-        firms = [name for name in names if " " in name.text and LEGAL_FORM.search(name.text)]
-        bare = look_up([LEGAL_FORM.sub("", name.text) for name in firms], self._base)
-        for name, (key, _, _) in zip(firms, bare, strict=True):
-            rules = self._rules.get(key)
-            name.rules = rules if rules and rules.meanings and not rules.are_binding else None
-        for name in names:
-            name.rules = self._rules.get(name.key) or name.rules
+        texts = [name.text for name in names]
+        for name, key in zip(names, keys_of(texts, self._base), strict=True):
+            name.rules = self._rules.get(key)
+            if not name.rules and name.type == ORGANISATION and (firm := LEGAL_FORM.search(name.text)):
+                rules = self._rules.get(keys_of([name.text[: firm.start()]], self._base)[0])
+                name.rules = rules if rules and not rules.are_binding else None
 
     def amend(self, ballot: Ballot, names: list[Name]) -> Ballot:
         """Strike out the senses that are ruled out, and add rows for the user's meanings."""
@@ -128,7 +139,7 @@ class OwnEntities:
             entity, kind = base.find_title(name), types.get(name)
             # A type that the page does not have marks a namesake.
             if entity is not None and (not kind or (kind == type_of(base, entity) and name == base.title(entity))):
-                meanings[name] = Meaning(entity, base.title(entity), base.qid(entity), type_of(base, entity), [entity])
+                meanings[name] = Meaning(entity, *identify(base, entity), [entity])
             else:
                 meanings[name] = Meaning(number, name, None, kind, [number])
         by_key = {
@@ -144,7 +155,7 @@ class OwnEntities:
     def _related(self, names: Iterable[str], owner: str, by_key: dict[int, int]) -> list[int]:
         found = []
         for name in names:
-            entity = by_key.get(look_up([name], self._base)[0][0], self._base.find_title(name))
+            entity = by_key.get(keys_of([name], self._base)[0], self._base.find_title(name))
             if entity is None:
                 entity = next((sense.entity for sense in self._base.senses(name)), None)
             if entity is not None:
@@ -172,7 +183,7 @@ class OwnEntities:
                     rules.are_binding = False
             elif row.rule == "vote" and meaning:
                 others = [] if rules.are_binding else [other for other in rules.meanings if other is not meaning]
-                rules.meanings, rules.are_binding = [*others, meaning], False
+                rules.meanings, rules.are_binding = [*others, meaning][-_MOST_MEANINGS:], False
             else:
                 rules.meanings, rules.are_binding = [meaning] if meaning and row.rule == "always" else [], True
 
@@ -193,7 +204,7 @@ def contest(name: Name, rows: range, ballot: Ballot, votes: Floats, rival: Link 
         odds.append(math.exp(2.5 + 5 * (support[row] - against) / (support[row] + against + 0.1)))
     total = sum(odds) + (not name.rules.are_binding)
     return [
-        Link(meaning.title, meaning.qid, meaning.type, odd / total, row)
+        Link(meaning.title, meaning.qid, meaning.type, round(odd / total, 3), row)
         for meaning, odd, row in zip(name.rules.meanings, odds, best_rows, strict=True)
     ]
 
@@ -213,6 +224,7 @@ def _match(
     first: Ints,
     traits: Codes,
     letters: NDArray[np.uint16],
+    starts: Hashes,
     sought: Hashes,
     matches: Ints,
     keys: Hashes,
@@ -228,6 +240,8 @@ def _match(
                 break
             head, before = start[first[last]] + (form >= HANDLE), key
             key = extend_key(key, codes, head, end[first[last + 1] - 1], letters)
+            if not contains(starts, key):
+                break
             if key != before and contains(sought, key):
                 matches[count, 0], matches[count, 1], keys[count], done = unit, last + 1, key, last + 1
         count += done > unit

@@ -8,88 +8,55 @@ from numpy.typing import NDArray
 from hermes_nlp.kb import Kind, KnowledgeBase
 from hermes_nlp.kb.layout import WHOLE, Candidates, Entities, Names
 from hermes_nlp.kernels import Bytes, Codes, Floats, Hashes, Ints, kernel
-from hermes_nlp.linking.ballot import OWN, Ballot
-from hermes_nlp.linking.names import Name
-from hermes_nlp.linking.spots import CAPITAL_ANYWAY, CROWDED, FIRST, STOP, UNREAD, UNTYPED
+from hermes_nlp.linking.ballot import NAME_CHANGE, NAME_CUES, NAME_FIRST, NAME_NUMBER, NAME_STOP, NAME_TYPE, OWN, Ballot
+from hermes_nlp.linking.spots import CUE_BITS, UNREAD, UNTYPED, WANTED
 from hermes_nlp.linking.voting import REACH
 from hermes_nlp.text.tokens import Tokens
 
-# A candidate's features. SOURCE, KIND and FOUND_TYPE are each the first of several, of which one or more are set.
-(
-    BIAS,
-    SHARE,
-    LOG_SHARE,
-    LINKS,
-    NAME_LINKS,
-    LINK_PROBABILITY,
-    NAME_SMALL,
-    SENSE_SMALL,
-    POPULARITY,
-    POPULARITY_LEAD,
-    RIVALS,
-    VOTE,
-    BEST_VOTE,
-    VOTE_LEAD,
-    VOTERS,
-    CONTEXT,
-    CONTEXT_LEAD,
-    ONE_WORD,
-    MANY_WORDS,
-    SHORT,
-    ALL_CAPITALS,
-    NO_CAPITALS,
-    TAGGED,
-    CHANGED,
-    FORCED_CAPITAL,
-    NEIGHBOURED,
-    QUALIFIED,
-    TITLE_CAPITALS,
-    SAME_TYPE,
-    OTHER_TYPE,
-    SOURCE,
-) = range(31)
-KIND = SOURCE + 8
+# A candidate's features. A lead is over its best rival. SOURCE, CUE, KIND and FOUND_TYPE are each the first of several.
+BIAS, SHARE, LOG_SHARE, LINKS, NAME_LINKS, LINK_PROBABILITY, NAME_SMALL, SENSE_SMALL, POPULARITY = range(9)
+POPULARITY_LEAD, RIVALS, VOTE, BEST_VOTE, VOTE_LEAD, VOTERS, CONTEXT, CONTEXT_LEAD = range(9, 17)
+CHANGED, QUALIFIED, TITLE_CAPITALS, SAME_TYPE, OTHER_TYPE, SOURCE = range(17, 23)
+CUE = SOURCE + 8
+KIND = CUE + CUE_BITS
 FOUND_TYPE = KIND + len(Kind)
 FEATURES = FOUND_TYPE + UNREAD + 1
 
 _CONTEXT_REACH = 400  # Tokens on each side of a name's first spot.
 _COUNT_CAP = 300  # A larger knowledge base has larger counts than any that the ranker was trained on.
+_LOG_COUNTS = (np.log1p(np.arange(_COUNT_CAP + 1)) / 3).astype(np.float32)
 _BRACKET, _COMMA, _A, _Z = b"(,AZ"
-_NUMBER, _TYPE, _CUES, _FIRST, _STOP, _WORDS, _LENGTH, _UPPER, _LOWER, _TAGGED, _CHANGE = range(11)
 
 
-def describe(
-    ballot: Ballot, votes: Floats, names: list[Name], spots: list[list[int]], tokens: Tokens, base: KnowledgeBase
-) -> Floats:
-    """Return a row of features for each row of the ballot."""
-    facts: list[int] = []
-    for name in names:
-        text, spot = name.text, spots[name.spots[0]]
-        facts += (name.number, name.type, name.cues, spot[FIRST], spot[STOP], text.count(" ") + 1, len(text))
-        facts += (text.isupper(), text.islower(), text[0] in "#@", name.change)
-    features = np.zeros((len(ballot.name), FEATURES), np.float32)
-    about = np.array(facts, np.int32).reshape(len(names), _CHANGE + 1)
+def describe(ballot: Ballot, votes: Floats, about: Ints, tokens: Tokens, base: KnowledgeBase) -> Floats:
+    """Return a row of features for each row of the ballot; all zero for the user's own."""
+    features, near = np.zeros((len(ballot.name), FEATURES), np.float32), np.zeros(2**16, np.uint8)
     known = (base.names, base.candidates, base.entities, base.titles.text, base.titles.text_starts)
     _describe(ballot.name, ballot.entity, ballot.sense, ballot.share, about, *known, features)
-    _weigh_evidence(
-        ballot.name,
-        ballot.entity,
-        votes,
-        about,
-        tokens.word,
-        base.entities.context,
-        np.zeros(2**16, np.uint16),
-        features,
-    )
+    _weigh_evidence(ballot.name, ballot.entity, votes, about, tokens.word, base.entities.context, near, features)
     return features
 
 
 def probabilities(ballot: Ballot, features: Floats, weights: Floats) -> Floats:
     """``weights`` has a row for each feature, and a last one that sums the hidden layer."""
-    scores = np.maximum(features @ weights[:-1], 0) @ weights[-1]
-    odds = np.exp(np.minimum(scores, 30)) * (ballot.sense != OWN)
-    chances: Floats = odds / (1 + np.bincount(ballot.name, odds))[ballot.name]
+    hidden, chances = features @ weights[:-1], np.empty(len(features), np.float32)
+    _normalise(ballot.name, ballot.sense, hidden, weights[-1], chances)
     return chances
+
+
+@kernel
+def _normalise(name: Ints, sense: Ints, hidden: Floats, weights: Floats, chances: Floats) -> None:
+    first, total = 0, 1.0
+    for row in range(len(name)):
+        score = 0.0
+        for unit in range(len(weights)):
+            score += (hidden[row, unit] + abs(hidden[row, unit])) * weights[unit]
+        chances[row] = math.exp(min(score / 2, 15.0)) if sense[row] != OWN else 0
+        total += chances[row]
+        if row + 1 == len(name) or name[row + 1] != name[row]:
+            for rival in range(first, row + 1):
+                chances[rival] /= total
+            first, total = row + 1, 1.0
 
 
 @kernel
@@ -104,35 +71,32 @@ def _describe(
     entities: Entities,
     titles: Bytes,
     title_starts: Codes,
-    features: Floats,
+    out: Floats,
 ) -> None:
+    _, _, _, _, name_links, link_probability, name_small = names
+    _, _, sense_links, sense_small, sources = candidates
+    kinds, _, popularity, _ = entities
     for row in range(len(name)):
         if sense[row] == OWN:
             continue
-        out, facts = features[row], about[name[row]]
-        number, kind, found = facts[_NUMBER], np.int64(entities.kind[entity[row]]), facts[_TYPE]
-        out[BIAS], out[SHARE], out[LOG_SHARE] = 1, share[row], math.log(share[row]) / 3
-        out[LINKS] = math.log(1.0 + min(candidates.links[sense[row]], _COUNT_CAP)) / 3
-        out[NAME_LINKS] = math.log(1.0 + min(names.links[number], _COUNT_CAP)) / 3
-        out[LINK_PROBABILITY], out[NAME_SMALL] = names.probability[number] / WHOLE, names.lower_case[number] / WHOLE
-        out[SENSE_SMALL], out[POPULARITY] = (
-            candidates.lower_case[sense[row]] / WHOLE,
-            entities.popularity[entity[row]] / 5,
-        )
-        out[ONE_WORD], out[MANY_WORDS], out[SHORT] = facts[_WORDS] == 1, facts[_WORDS] > 2, facts[_LENGTH] < 4
-        out[ALL_CAPITALS], out[NO_CAPITALS], out[TAGGED] = facts[_UPPER], facts[_LOWER], facts[_TAGGED]
-        out[CHANGED] = facts[_CHANGE] > 0
-        out[FORCED_CAPITAL], out[NEIGHBOURED] = facts[_CUES] & CAPITAL_ANYWAY > 0, facts[_CUES] & CROWDED > 0
+        number, found, kind = about[name[row], NAME_NUMBER], about[name[row], NAME_TYPE], kinds[entity[row]]
+        out[row, BIAS], out[row, SHARE], out[row, LOG_SHARE] = 1, share[row], math.log(share[row]) / 3
+        out[row, LINKS] = _LOG_COUNTS[min(sense_links[sense[row]], _COUNT_CAP)]
+        out[row, NAME_LINKS] = _LOG_COUNTS[min(name_links[number], _COUNT_CAP)]
+        out[row, LINK_PROBABILITY], out[row, NAME_SMALL] = link_probability[number] / WHOLE, name_small[number] / WHOLE
+        out[row, SENSE_SMALL], out[row, POPULARITY] = sense_small[sense[row]] / WHOLE, popularity[entity[row]] / 3
+        out[row, CHANGED] = about[name[row], NAME_CHANGE] > 0
         first, stop = np.int64(title_starts[entity[row]]), np.int64(title_starts[entity[row] + 1])
         for at in range(first, stop):
             if titles[at] == _BRACKET or titles[at] == _COMMA:
-                out[QUALIFIED] = 1
-        out[TITLE_CAPITALS] = stop - first > 1 and _A <= titles[first + 1] <= _Z
+                out[row, QUALIFIED] = 1
+        out[row, TITLE_CAPITALS] = stop - first > 1 and _A <= titles[first + 1] <= _Z
         if found < UNTYPED and kind:
-            out[SAME_TYPE if kind == found + 1 else OTHER_TYPE] = 1
+            out[row, SAME_TYPE if kind == found + 1 else OTHER_TYPE] = 1
+        bits = sources[sense[row]] | (about[name[row], NAME_CUES] & ~WANTED) << (CUE - SOURCE)
         for bit in range(KIND - SOURCE):
-            out[SOURCE + bit] = candidates.sources[sense[row]] >> bit & 1
-        out[KIND + kind] = out[FOUND_TYPE + found] = 1
+            out[row, SOURCE + bit] = bits >> bit & 1
+        out[row, KIND + kind] = out[row, FOUND_TYPE + found] = 1
 
 
 @kernel
@@ -143,15 +107,15 @@ def _weigh_evidence(
     about: Ints,
     word: Hashes,
     context: NDArray[np.uint16],
-    near: NDArray[np.uint16],
-    features: Floats,
+    near: Bytes,
+    out: Floats,
 ) -> None:
     """Sum up the votes and the context words, and how far each candidate leads its best rival."""
     entered, left = 0, 0
     for row in range(len(name)):
-        if entity[row] >= len(context):
+        if not out[row, BIAS]:
             continue
-        out, first, stop = features[row], about[name[row], _FIRST], about[name[row], _STOP]
+        first, stop = about[name[row], NAME_FIRST], about[name[row], NAME_STOP]
         while entered < min(first + _CONTEXT_REACH, len(word)):
             near[np.uint16(word[entered])] += 1
             entered += 1
@@ -160,24 +124,25 @@ def _weigh_evidence(
             left += 1
         for place in range(context.shape[1]):
             is_met = context[entity[row], place] > 0 and near[context[entity[row], place]] > 0
-            for token in range(first, stop):
+            for token in range(first, stop if is_met else first):
                 is_met = is_met and np.uint16(word[token]) != context[entity[row], place]
-            out[CONTEXT] += 0.5 * is_met
+            out[row, CONTEXT] += 0.5 * is_met
         total, best = np.float32(0), np.float32(0)
         for place in range(votes.shape[1]):
-            total, best = total + votes[row, place], max(best, votes[row, place])
+            total, best = total + votes[row, place], votes[row, place] if votes[row, place] > best else best
         voters = min(name[row], REACH) + min(len(about) - 1 - name[row], REACH)
-        out[VOTE], out[BEST_VOTE], out[VOTERS] = 5 * total / (voters + 1), best, math.log(1.0 + min(voters, 20)) / 3
+        out[row, VOTE], out[row, BEST_VOTE] = 5 * total / (voters + 1), 2 * best
+        out[row, VOTERS] = _LOG_COUNTS[min(voters, 20)]
 
     first = 0
     for row in range(len(name)):
         first = first if name[first] == name[row] else row
         popularity, vote, met, rival = np.float32(0), np.float32(0), np.float32(0), first
         while rival < len(name) and name[rival] == name[row]:
-            if rival != row and features[rival, BIAS]:
-                popularity, vote = max(popularity, features[rival, POPULARITY]), max(vote, features[rival, VOTE])
-                met = max(met, features[rival, CONTEXT])
+            if rival != row:
+                popularity, vote = max(popularity, out[rival, POPULARITY]), max(vote, out[rival, VOTE])
+                met = max(met, out[rival, CONTEXT])
             rival += 1
-        out = features[row]
-        out[POPULARITY_LEAD], out[CONTEXT_LEAD] = out[POPULARITY] - popularity, out[CONTEXT] - met
-        out[VOTE_LEAD], out[RIVALS] = (out[VOTE] - vote) / (out[VOTE] + vote + 0.2), math.log(rival - first) / 2
+        out[row, POPULARITY_LEAD], out[row, CONTEXT_LEAD] = out[row, POPULARITY] - popularity, out[row, CONTEXT] - met
+        out[row, VOTE_LEAD] = (out[row, VOTE] - vote) / (out[row, VOTE] + vote + 0.2)
+        out[row, RIVALS] = _LOG_COUNTS[min(rival - first, 8)]

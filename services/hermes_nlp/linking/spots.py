@@ -5,24 +5,43 @@ from collections.abc import Iterable
 import numpy as np
 
 from hermes.errors import BadItemError
-from hermes_nlp.kernels import Codes, Ints, kernel
-from hermes_nlp.linking.units import CAPITALS, FORM, OPENER, SELDOM_CAPITAL, SETTING, STYLE, Units, is_capitalised
+from hermes_nlp.kernels import Codes, Hashes, Ints, kernel
+from hermes_nlp.linking import english
+from hermes_nlp.linking.units import (
+    CAPITALS,
+    COMMON_GIVEN_NAMES,
+    COMMON_SURNAMES,
+    FORM,
+    INITIAL,
+    OPENER,
+    ROLE,
+    SELDOM_CAPITAL,
+    SETTING,
+    STYLE,
+    Units,
+    is_capitalised,
+)
 from hermes_nlp.text.tokens import Tokens
-from hermes_nlp.text.words import LOWER
+from hermes_nlp.text.words import LOWER, contains, word_set
 
 PERSON, ORGANISATION, PLACE, OTHER, UNTYPED, UNREAD = range(6)
 """A spot's type. The name finder gives the first four; it saw no name if UNTYPED, and had no say if UNREAD."""
 # The columns of an array of spots. START and END are offsets in ``Tokens.text``.
 FIRST, STOP, START, END, TYPE, CUES, COLUMNS = range(7)
-# The bits of CUES.
-CAPITAL_ANYWAY, CROWDED, WANTED = 1, 2, 4
-"""Any word would have a capital there; another capitalised word stands next to it; the caller asked for it."""
+# The bits of CUES. The caller asked for the spot; any word would have a capital there; another capitalised word stands
+# next to it; it starts with a common given name; it ends with a common surname. The rest say how a name is spelled.
+CUE_BITS = 11
+WANTED, CAPITAL_ANYWAY, CROWDED, GIVEN_NAME, SURNAME, ONE_WORD, MANY_WORDS, SHORT, NO_SMALLS, NO_CAPITALS, TAGGED = (
+    1 << bit for bit in range(CUE_BITS)
+)
+
+HONORIFICS = word_set(english.HONORIFICS)
 
 
 def merge_spots(tokens: Tokens, units: Units, names: Ints, anchors: Ints) -> Ints:
     """Keep the found names, and the anchors that lie between them."""
     spots = np.empty((len(names) + len(anchors), COLUMNS), np.int32)
-    return spots[: _merge(tokens.start, tokens.end, *units, names, anchors, spots)]
+    return spots[: _merge(tokens.start, tokens.end, tokens.word, *units, HONORIFICS, names, anchors, spots)]
 
 
 def target_spots(tokens: Tokens, targets: Iterable[tuple[int, int]]) -> Ints:
@@ -50,7 +69,17 @@ def impose(spots: Ints, wanted: Ints) -> Ints:
 
 
 @kernel
-def _merge(start: Ints, end: Ints, first: Ints, traits: Codes, names: Ints, anchors: Ints, spots: Ints) -> int:
+def _merge(
+    start: Ints,
+    end: Ints,
+    word: Hashes,
+    first: Ints,
+    traits: Codes,
+    honorifics: Hashes,
+    names: Ints,
+    anchors: Ints,
+    spots: Ints,
+) -> int:
     count, name, anchor, done = 0, 0, 0, 0
     while name < len(names) or anchor < len(anchors):
         if anchor == len(anchors) or (name < len(names) and names[name, 0] < anchors[anchor, 1]):
@@ -65,12 +94,15 @@ def _merge(start: Ints, end: Ints, first: Ints, traits: Codes, names: Ints, anch
             anchor += 1
         setting = traits[unit, SETTING] & (OPENER | STYLE)
         is_common = traits[unit, FORM] == LOWER or (setting and 0 < traits[unit, CAPITALS] <= SELDOM_CAPITAL)
-        if unit < done or (kind == UNTYPED and is_common and stop - unit == 1):
+        is_slight = is_common or traits[unit, FORM] == INITIAL or contains(honorifics, word[first[unit]])
+        if unit < done or (kind == UNTYPED and is_slight and stop - unit == 1):
             continue
         before = is_capitalised(traits[unit - 1, FORM]) and not traits[unit - 1, SETTING] & OPENER
         crowded = before or is_capitalised(traits[stop, FORM])
         spots[count, FIRST], spots[count, STOP], spots[count, TYPE] = first[unit], first[stop], kind
         spots[count, START], spots[count, END] = start[first[unit]], end[first[stop] - 1]
         spots[count, CUES] = CAPITAL_ANYWAY * (setting > 0) + CROWDED * (crowded and not setting & STYLE)
+        spots[count, CUES] += GIVEN_NAME * (traits[unit, ROLE] in COMMON_GIVEN_NAMES)
+        spots[count, CUES] += SURNAME * (traits[stop - 1, ROLE] in COMMON_SURNAMES)
         count, done = count + 1, stop
     return count

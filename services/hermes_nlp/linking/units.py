@@ -8,8 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
+from hermes_nlp.linking.english import ABBREVIATIONS
 from hermes_nlp.text.tokens import Tokens
-from hermes_nlp.text.words import DIGITS, GLUED, LOWER, MIXED, OTHER, PUNCTUATION, TITLE, UNCASED, UPPER, word_hash
+from hermes_nlp.text.words import (
+    DIGITS,
+    GLUED,
+    LOWER,
+    MIXED,
+    OTHER,
+    PUNCTUATION,
+    TITLE,
+    UNCASED,
+    UPPER,
+    contains,
+    word_hash,
+    word_set,
+)
 
 # Forms of a unit, beyond the shapes of a token.
 INITIAL, DOTTED, HANDLE, HASHTAG, ADDRESS, EMPTY = range(OTHER + 1, OTHER + 7)
@@ -26,12 +40,14 @@ MARGIN = 2
 # A lexicon entry, from its low bits up: CAPITALS, ROLE, CLUSTER (whose high bits are FAMILY), and bits of the hash.
 ROLE_SHIFT, CLUSTER_SHIFT, FAMILY_SHIFT, CHECK_SHIFT = 3, 9, 13, 18
 # Values of CAPITALS: 0 is an unknown word, and 1 to 6 go from never capitalised to always.
-SELDOM_CAPITAL, MOSTLY_CAPITAL, ACRONYM = 2, 5, 7
+NEVER_CAPITAL, SELDOM_CAPITAL, MOSTLY_CAPITAL, ACRONYM = 1, 2, 5, 7
+# The values of ROLE for words that begin, and that end, the names of many people.
+COMMON_GIVEN_NAMES, COMMON_SURNAMES = (5, 6), (11, 12)
 
 _STOP, _COMMA, _COLON, _AT, _HASH, _UNDERSCORE, _AMPERSAND = map(ord, ".,:@#_&")
 _APOSTROPHE, _CURLY, _QUOTE, _CURLY_QUOTE = map(ord, "'’\"“")
 _HTTP, _HTTPS, _WWW, _L = (np.uint64(word_hash(word)) for word in ("http", "https", "www", "l"))
-_INC, _CORP, _CO, _LTD, _JR = (np.uint64(word_hash(word)) for word in ("inc", "corp", "co", "ltd", "jr"))
+_ABBREVIATIONS = word_set(ABBREVIATIONS)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -49,7 +65,7 @@ def split_units(tokens: Tokens) -> Units:
     first, traits = np.zeros(rows, np.int32), np.zeros((rows, TRAITS), np.uint32)
     traits[:, FORM] = EMPTY
     arrays = (tokens.codes, tokens.start, tokens.end, tokens.word, tokens.shape, tokens.gap, tokens.bounds)
-    rows = _join(*arrays, first, traits) + MARGIN
+    rows = _join(*arrays, _ABBREVIATIONS, first, traits) + MARGIN
     return Units(first[:rows], traits[:rows])
 
 
@@ -72,6 +88,7 @@ def _join(
     shape: Bytes,
     gap: Bytes,
     bounds: Ints,
+    abbreviations: Hashes,
     first: Ints,
     traits: Codes,
 ) -> int:
@@ -100,7 +117,7 @@ def _join(
                         or (bridges and (is_letter or shape[stop + 1] == LOWER or form == DIGITS))
                         or (is_letter and form == DOTTED)
                         or (is_inside and (form == TITLE or is_letter))
-                        or last in (_INC, _CORP, _CO, _LTD, _JR)
+                        or (form != LOWER and contains(abbreviations, last))
                     )
                 elif mark in (_APOSTROPHE, _CURLY, _AMPERSAND, _AT):
                     is_article = mark not in (_AT, _AMPERSAND) and (form == LOWER or last == _L)  # As in l'Italie.
