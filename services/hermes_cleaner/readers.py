@@ -1,9 +1,8 @@
 """Choosing the reader for a file. Each is imported when its format is first met."""
 
-import io
 import re
 
-from hermes.archives import Allowance, Member, check_depth, check_size, decompress, decompressed_name, read_whole
+from hermes.archives import Allowance, Member, check_depth, check_size, decompress_whole, decompressed_name, read_whole
 from hermes.decoding import decode
 from hermes.errors import BadItemError
 from hermes.formats import refusal_of
@@ -23,7 +22,7 @@ def unpacked(packed: File | Member, allowance: Allowance) -> File:
     check_size(len(file.data), settings)
     while file.format == "compressed":
         check_depth(depth := depth + 1, settings)
-        data = read_whole(decompress(io.BufferedReader(io.BytesIO(file.data)), allowance), settings)
+        data = decompress_whole(file.data, allowance)
         file = File(data, file.filename and decompressed_name(file.filename), file.media_type)
     return file
 

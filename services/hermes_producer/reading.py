@@ -18,8 +18,9 @@ from hermes.settings import Settings
 from hermes_producer.files.folders import files_in, is_in_maildir
 from hermes_producer.files.json_values import read_json
 from hermes_producer.files.place import Place
+from hermes_producer.files.row_files import format_at, rows_in, table_rows
 from hermes_producer.files.rows import Fields, Row, read_rows
-from hermes_producer.files.streams import Items, StreamReader, format_at, rows_in, table_rows
+from hermes_producer.files.streams import Items, StreamReader
 from hermes_producer.files.targets import AnnotationRow, with_targets
 from hermes_producer.intake import Intake
 from hermes_producer.news.urls import url_key

@@ -1,6 +1,7 @@
 """Unpacking ZIP, tar, gzip, bzip2 and xz as streams, within the limits on size and nesting."""
 
 import bz2
+import gzip
 import io
 import lzma
 import shutil
@@ -21,9 +22,9 @@ from hermes.settings import Settings
 
 MEGABYTE = 1_000_000
 MOST_EXPANSION = 300
-_MOST_DEFLATION = 1032
 _BUFFER = 1 << 18
-_DAMAGE = (OSError, EOFError, zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_ISAL_ERROR = cast("type[Exception]", isal_zlib.error)  # Its stubs declare an instance.
+_DAMAGE = (OSError, EOFError, zlib.error, _ISAL_ERROR, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _CLUTTER = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
 
 
@@ -127,17 +128,21 @@ def is_clutter(name: str) -> bool:
 
 def decompress(stream: io.BufferedReader, allowance: Allowance) -> io.BufferedReader:
     start = stream.peek(_BUFFER)
-    is_gzip = start.startswith(b"\x1f")
-    opener = cast(
-        "Callable[[IO[bytes]], IO[bytes]]", igzip.open if is_gzip else bz2.open if start[0] == ord("B") else lzma.open
-    )
-    if not is_gzip or len(start) * _MOST_DEFLATION > allowance.settings.max_unpacked_mb * MEGABYTE:
-        # Unpacking is far quicker than reading what comes out, so a trial shows a bomb before any of it is read.
-        trial = Allowance(allowance.settings, len(start))
-        with suppress(*_DAMAGE), opener(io.BytesIO(start)) as unpacked:
-            while block := unpacked.read(_BUFFER):
-                trial.spend(len(block))
-    return metered(opener(stream), allowance.spend)
+    # Unpacking is far quicker than reading what comes out, so a trial shows a bomb before any of it is read.
+    trial = Allowance(allowance.settings, len(start))
+    with suppress(*_DAMAGE), _opener(start, igzip.open)(io.BytesIO(start)) as unpacked:
+        while block := unpacked.read(_BUFFER):
+            trial.spend(len(block))
+    return metered(_opener(start, gzip.open)(stream), allowance.spend)
+
+
+def decompress_whole(data: bytes, allowance: Allowance) -> bytes:
+    """ISA-L is twice as fast as zlib, but loses the end of a truncated file, so it serves only where all is needed."""
+    return read_whole(metered(_opener(data, igzip.open)(io.BytesIO(data)), allowance.spend), allowance.settings)
+
+
+def _opener(start: bytes, for_gzip: object) -> Callable[[IO[bytes]], IO[bytes]]:
+    return cast("Callable[[IO[bytes]], IO[bytes]]", {b"B": bz2.open, b"\xfd": lzma.open}.get(start[:1], for_gzip))
 
 
 def decompressed_name(name: str) -> str:

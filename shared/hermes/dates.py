@@ -90,7 +90,7 @@ def _from_number(text: str) -> datetime:
     if len(whole) in (8, 12, 14):
         with suppress(ValueError):
             return datetime.fromisoformat(f"{whole[:8]}T{whole[8:] or '00'}Z")
-    if len(whole) < 9:
+    if not 9 <= len(whole) <= 19:
         raise ValueError
     # Seconds, milliseconds, microseconds or nanoseconds: whichever falls between 1973 and 5138.
     return _UNIX_EPOCH + timedelta(seconds=float(text) / 1000 ** ((len(whole) - 9) // 3))

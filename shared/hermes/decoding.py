@@ -35,7 +35,7 @@ def read_blocks(stream: IO[bytes]) -> Iterator[str]:
     read = getattr(stream, "read1", stream.read)  # A pipe gives what it has, and a damaged file what it can.
     while block := read(_BLOCK):
         # Plain ASCII says nothing of the encoding, so the choice waits for the first block that does.
-        if decoder is None and (not block.isascii() or b"\0" in block):
+        if decoder is None and (not block.isascii() or b"\0" in block or b"\x1b$" in block):
             block += stream.readline(_BLOCK) if block[-1] >= 0x80 else b""
             decoder = codecs.getincrementaldecoder(_decoded(block)[1])("replace")
         yield newlines.decode(decoder.decode(block) if decoder else block.decode())

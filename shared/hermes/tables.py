@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import IO, NamedTuple
 
-from hermes.decoding import decode, read_blocks, split_lines
+from hermes.decoding import read_blocks, split_lines
 from hermes.errors import BadItemError, Unreadable
 
 SEPARATORS = ",;\t|"
 LONGEST_ROW = 50_000_000
-_LINES_ABOVE_HEADER = 30
+LINES_ABOVE_HEADER = 30
 
 
 class Row(NamedTuple):
@@ -39,7 +39,7 @@ def read_table(
     """
     csv.field_size_limit(LONGEST_ROW)
     lines = split_lines(read_blocks(stream), LONGEST_ROW)
-    top = list(islice(lines, _LINES_ABOVE_HEADER))
+    top = list(islice(lines, LINES_ABOVE_HEADER))
     if not "".join(top).strip():
         return
     header = find_header(top, columns, needs_one_of)
@@ -56,15 +56,6 @@ def read_table(
             cells = {name: cell for name, at in places.items() if at < len(record) and (cell := _tidy(record[at]))}
             if cells and not _repeats_header(cells, places):
                 yield Row(line, cells)
-
-
-def starts_with_header(head: bytes, columns: Collection[str], needs_one_of: Collection[str]) -> bool:
-    """Whether text is a table: a line near its top names two of the columns, or its first line names one."""
-    try:
-        header = find_header(decode(head).splitlines()[:_LINES_ABOVE_HEADER], columns, needs_one_of)
-    except BadItemError:
-        return False
-    return header.line == 1 or sum(name in columns for name in header.names) > 1
 
 
 def find_header(top: list[str], columns: Collection[str], needs_one_of: Collection[str]) -> Header:

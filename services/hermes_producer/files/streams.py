@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import IO
@@ -11,23 +10,20 @@ import msgspec
 
 from hermes import archives
 from hermes.archives import Allowance, OverflowingArchiveError, read_whole
-from hermes.decoding import encodable
 from hermes.errors import BadItemError, Unreadable, describe
 from hermes.formats import HEAD_SIZE, Format, extension_of, format_of, refusal_of
 from hermes.messages import Kind, RawItem
-from hermes.tables import read_table, starts_with_header
 from hermes_producer.files.folders import X_MANIFEST, X_POSTS
 from hermes_producer.files.json_values import read_json
 from hermes_producer.files.mail import mail_item, read_mbox
 from hermes_producer.files.place import Place
-from hermes_producer.files.rows import COLUMNS, CONTENT_COLUMNS, Fields, Row, fields_of, has_content, read_rows
+from hermes_producer.files.row_files import format_at, rows_in, table_rows
+from hermes_producer.files.rows import Fields, Row, read_rows
 from hermes_producer.intake import Intake
 from hermes_producer.posts.reading import read_posts
 from hermes_producer.posts.twitter_archive import is_archive_script, read_archive_script
 
 Items = Iterator[RawItem | Unreadable]
-
-_HEADER_NEEDS = [*CONTENT_COLUMNS, *(name for name, field in COLUMNS.items() if field in CONTENT_COLUMNS)]
 
 
 class StreamReader:
@@ -149,39 +145,6 @@ class StreamReader:
             yield from read_feed(msgspec.json.encode(value), place.origin, self._intake)
         else:
             yield from rows_in(origin, value)
-
-
-def rows_in(origin: str, value: object) -> Iterator[Fields | Unreadable]:
-    """A JSON value is a row, or wraps a list of them as ``{"articles": [...]}`` does."""
-    if not isinstance(value, dict):
-        yield Unreadable(origin, "is not a JSON object; a row needs text, html or title")
-        return
-    fields = fields_of(value, origin)
-    if has_content(fields):
-        yield fields
-    elif wrapped := [row for inner in value.values() if _is_list_of_rows(inner) for row in inner]:
-        for number, row in enumerate(wrapped, 1):
-            yield from rows_in(f"{origin} (item {number})", row)
-    else:
-        keys = encodable(", ".join(value)[:200])
-        yield Unreadable(origin, f"has no text, html or title; its keys are: {keys}", json.dumps(value).encode())
-
-
-def _is_list_of_rows(value: object) -> bool:
-    return isinstance(value, list) and any(isinstance(row, dict) and has_content(fields_of(row, "")) for row in value)
-
-
-def table_rows(stream: IO[bytes], place: Place) -> Iterator[Fields | Unreadable]:
-    for row in read_table(stream, place.origin, COLUMNS, _HEADER_NEEDS):
-        yield row if isinstance(row, Unreadable) else fields_of(row.cells, f"{place.origin} line {row.line}")
-
-
-def format_at(head: bytes, place: Place) -> Format:
-    kind = format_of(head, place.filename, place.media_type)
-    # Only a name tells CSV from other text; with none, a header row has to.
-    if kind == "text" and not place.filename and starts_with_header(head, COLUMNS, _HEADER_NEEDS):
-        return "csv"
-    return kind
 
 
 def _size_of(file: IO[bytes]) -> int | None:

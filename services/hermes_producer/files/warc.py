@@ -17,8 +17,10 @@ from hermes_producer.news.urls import url_key
 
 
 def read_warc(stream: IO[bytes], origin: str, intake: Intake) -> Iterator[RawItem | Unreadable]:
+    records = WARCIterator(stream)
+    records.INC_RECORD = ""  # It would print a warning, with the file's own bytes, for a length that is slightly off.
     try:
-        for number, record in enumerate(WARCIterator(stream), 1):
+        for number, record in enumerate(records, 1):
             succeeded = not record.http_headers or record.http_headers.get_statuscode() == "200"
             if record.rec_type in ("response", "resource") and succeeded:
                 try:

@@ -1,0 +1,61 @@
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hermes.decoding import decode, encodable, read_blocks, split_lines
+
+WESTERN = "The café by the harbour in Zürich took £5 – “a bargain”, she said."
+RUSSIAN = "Паром снова опоздал, и пассажиры долго ждали его на холодной пристани."
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((WESTERN, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")),
+        (RUSSIAN, "koi8-r"),
+        (RUSSIAN, "cp1251"),
+        ("今朝のフェリーはまた遅れて、港で多くの人が待っていました。", "shift_jis"),
+        ("今朝のフェリーはまた遅れました。", "iso2022_jp"),
+    ],
+)
+def test_the_encoding_is_found(text, encoding):
+    assert decode(text.encode(encoding)) == text
+    assert "".join(split_lines(read_blocks(io.BytesIO(text.encode(encoding))), 1000)) == text
+
+
+def test_a_declared_charset_counts_unless_it_is_plainly_wrong():
+    assert decode("żółć".encode("iso-8859-2"), "iso-8859-2") == "żółć"
+    assert decode("Frösche".encode("utf-7"), "utf-7") == "Frösche"
+    assert decode(WESTERN.encode("cp1252"), "ISO-8859-1") == WESTERN
+    assert decode(WESTERN.encode(), "iso-8859-1") == WESTERN
+    assert decode(WESTERN.encode("cp1252"), "us-ascii") == WESTERN
+    assert decode(WESTERN.encode("cp1252"), "no-such-charset") == WESTERN
+
+
+def test_one_stray_byte_does_not_garble_the_rest():
+    assert decode(WESTERN.encode() + b"\x92") == WESTERN + "\ufffd"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late_in_a_stream(encoding):
+    text = "plain\n" * 100_000 + WESTERN
+    assert "".join(read_blocks(io.BytesIO(text.encode(encoding)))) == text
+
+
+@given(st.lists(st.text("ab\n", max_size=6)))
+def test_lines_do_not_depend_on_where_blocks_end(blocks):
+    assert list(split_lines(blocks, 1000)) == "".join(blocks).splitlines(keepends=True)
+
+
+def test_a_long_line_is_cut_and_the_next_is_whole():
+    long, short = split_lines(["x" * 10] * 100 + ["\nnext"], 25)
+    assert 25 < len(long) < 50
+    assert short == "next"
+
+
+@given(st.text(st.characters(exclude_categories=())))
+def test_encodable_text_keeps_its_length(text):
+    assert len(encodable(text)) == len(text)
+    assert b"\0" not in encodable(text).encode()
