@@ -10,9 +10,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from hermes_nlp.kb.build.graph import _SEEDS as SEEDS
-from hermes_nlp.kb.build.graph import _sign as sign_entities
 from hermes_nlp.kb.layout import SIGNATURE_LENGTH, Graph
+from hermes_nlp.kb.minhash import SEEDS, sign_entities
 from hermes_nlp.kernels import Codes, Floats, Ints, kernel
 from hermes_nlp.linking.ballot import Ballot
 

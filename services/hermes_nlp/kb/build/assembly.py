@@ -42,7 +42,7 @@ def assemble(shards: Sequence[Shard], recipe: Recipe, out: Path, threads: Thread
     senses = add_up(shards, catalogue, popularity, threads)
     names = _names(shards, senses, threads)
     kinds = _mark_concepts(articles["kind"], senses, names)
-    groups = {
+    groups: dict[str, NamedTuple] = {
         "names": names,
         "candidates": senses.candidates(),
         "entities": Entities(kinds, articles["qid"], popularity, catalogue.context()),

@@ -60,7 +60,7 @@ def _markers(data: Bytes, start: int) -> Iterator[tuple[int, bool]]:
 def _scan(data: Bytes, found: NDArray[np.int64]) -> int:
     count, window = 0, 0
     for at in range(len(data)):
-        window = (window & (2**_MARKER_BITS - 1)) << 8 | np.int64(data[at])  # type: ignore[assignment]
+        window = (window & (2**_MARKER_BITS - 1)) << 8 | np.int64(data[at])
         for shift in range(7, -1, -1):
             value = window >> shift & (2**_MARKER_BITS - 1)
             if (value == _BLOCK) | (value == _END):

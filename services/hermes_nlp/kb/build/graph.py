@@ -11,11 +11,11 @@ from hermes_nlp.kb.build.shards import Shard
 from hermes_nlp.kb.build.tables import starts_of
 from hermes_nlp.kb.build.threads import Threads
 from hermes_nlp.kb.layout import SIGNATURE_LENGTH, Graph
+from hermes_nlp.kb.minhash import SEEDS, sign_entities
 from hermes_nlp.kernels import Ints, kernel
 
 Counts = NDArray[np.uint32]
 
-_SEEDS = np.arange(1, SIGNATURE_LENGTH + 1, dtype=np.uint32) * np.uint32(0x9E3779B9)
 _ENTITIES_A_TASK = 2**12
 
 
@@ -56,7 +56,7 @@ def sign(starts: Counts, in_links: Ints, threads: Threads) -> NDArray[np.uint16]
     signatures = np.empty((len(starts) - 1, SIGNATURE_LENGTH), np.uint16)
 
     def sign_from(first: int) -> None:
-        _sign(starts[first:], in_links, _SEEDS, signatures[first : first + _ENTITIES_A_TASK])
+        sign_entities(starts[first:], in_links, SEEDS, signatures[first : first + _ENTITIES_A_TASK])
 
     list(threads.map("Signing in-links", sign_from, range(0, len(signatures), _ENTITIES_A_TASK)))
     return signatures
@@ -87,25 +87,3 @@ def _fill(counts: Counts, targets: Ints, first_page: int, next_place: Counts, in
                 in_links[next_place[entity]] = first_page + page
                 next_place[entity] += 1
             link += 1
-
-
-@kernel
-def _mix(value: np.uint32) -> np.uint32:
-    """MurmurHash3's finaliser, which permutes the 32-bit numbers."""
-    value = np.uint32((value ^ value >> 16) * 0x85EBCA6B)
-    value = np.uint32((value ^ value >> 13) * 0xC2B2AE35)
-    return np.uint32(value ^ value >> 16)
-
-
-@kernel
-def _sign(starts: Counts, in_links: Ints, seeds: Counts, signatures: NDArray[np.uint16]) -> None:
-    least = np.empty_like(seeds)
-    for entity in range(len(signatures)):
-        least[:] = 0xFFFFFFFF
-        for link in range(np.int64(starts[entity]), np.int64(starts[entity + 1])):
-            page = _mix(np.uint32(in_links[link]))
-            for band in range(len(seeds)):
-                least[band] = min(least[band], _mix(np.uint32(page ^ seeds[band])))
-        for band in range(len(seeds)):
-            # The least of many hashes is a small number. Mixing it again spreads it over all 16 bits.
-            signatures[entity, band] = _mix(least[band]) & 0xFFFF

@@ -22,7 +22,8 @@ def keys_of(*words: str) -> Hashes:
 
 
 # Tags whose content is not prose.
-_OPAQUE = keys_of(*"ref math chem nowiki pre code source syntaxhighlight gallery timeline score imagemap graph".split())
+_OPAQUE_TAGS = "ref math chem nowiki pre code source syntaxhighlight gallery timeline score imagemap graph"
+_OPAQUE = keys_of(*_OPAQUE_TAGS.split())
 _CHARACTERS = {name: code for name, code in name2codepoint.items() if name.islower() and name.isalpha()}
 _CHARACTER_KEYS, _CHARACTER_CODES = keys_of(*_CHARACTERS), np.array(list(_CHARACTERS.values()))
 
@@ -143,7 +144,7 @@ def is_interwiki(codes: Codes, start: int, colon: int) -> bool:
 def skip_address(codes: Codes, at: int, size: int) -> int:
     """Where the label of the external link at ``at`` begins; or ``at`` if this is an ordinary bracket."""
     _, end = _word(codes, at + 1)
-    end += codes[end] == COLON
+    end += 1 if codes[end] == COLON else 0
     if codes[end] != SLASH or codes[end + 1] != SLASH:
         return at
     while end < size and codes[end] not in (SPACE, NEWLINE, CLOSE_BRACKET):

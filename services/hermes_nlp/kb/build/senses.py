@@ -72,8 +72,8 @@ def _senses(claims: Rows, entities: Ints, popularity: NDArray[np.float32]) -> Se
     order = order[is_title | (np.arange(len(order)) - firsts[name[order]] < MOST_CANDIDATES)]
 
     counts = np.bincount(name[order], minlength=len(keys)).astype(np.uint32)
-    by_name = (column[counts > 0] for column in (keys, name_links, links_in_text, counts))
-    return Senses(*by_name, *(column[order] for column in (entity, links, lower_case, sources)))
+    by_name = keys[counts > 0], name_links[counts > 0], links_in_text[counts > 0], counts[counts > 0]
+    return Senses(*by_name, entity[order], links[order], lower_case[order], sources[order])
 
 
 def _sums(groups: NDArray[np.intp], values: Rows, size: int) -> Counts:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import zstandard
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from hermes_nlp.kernels import Bytes, Hashes
 
@@ -49,7 +49,14 @@ class Evidence(NamedTuple):
     prefixes: Hashes
 
 
-_TYPES = {"pages": PAGE, "articles": ARTICLE, "titles": "u1", "edges": "u8", "prefixes": "u8", "ranges": "i8"}
+_TYPES: dict[str, DTypeLike] = {
+    "pages": PAGE,
+    "articles": ARTICLE,
+    "titles": "u1",
+    "edges": "u8",
+    "prefixes": "u8",
+    "ranges": "i8",
+}
 
 
 class Shard(NamedTuple):
@@ -62,10 +69,13 @@ class Shard(NamedTuple):
         for name, array in (evidence._asdict() | {"claims": claims, "ranges": ranges.astype("i8")}).items():
             (self.folder / name).write_bytes(array.view(np.uint8).data)
         text = PAGE_BREAK.join(texts).encode(errors="replace")
-        (self.folder / "text").write_bytes(zstandard.compress(text, level=-1))
+        (self.folder / "text").write_bytes(zstandard.compress(text, level=-3))
 
     def read(self, name: str) -> Rows:
         return np.fromfile(self.folder / name, _TYPES[name])
+
+    def length(self, name: str) -> int:
+        return (self.folder / name).stat().st_size // np.dtype(_TYPES[name]).itemsize
 
     def claims(self, first_range: int, stop_range: int) -> Rows:
         start, stop = self.read("ranges")[[first_range, stop_range]]

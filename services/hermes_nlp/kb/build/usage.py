@@ -43,7 +43,8 @@ class Usage(NamedTuple):
 
 
 def prefix_bits(shards: Sequence[Shard], names: int) -> Bytes:
-    bits = np.zeros(_PREFIX_BYTES_A_NAME * names + 8, np.uint8)
+    """A wiki has about as many prefixes as names. An excerpt has many more, from links to the pages that it lacks."""
+    bits = np.zeros(_PREFIX_BYTES_A_NAME * max(1, names, *(shard.length("prefixes") for shard in shards)), np.uint8)
     for shard in shards:
         _mark(shard.read("prefixes"), bits)
     return bits
