@@ -1,4 +1,4 @@
-"""Read the model-labelled table of names that news and finance readers meet daily. ``curated/README.md`` has its form."""
+"""Read the model-labelled table of everyday news and finance names. ``curated/README.md`` describes it."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -16,11 +16,20 @@ _DEFINED_AS_WORK = re.compile(
     rf"\b(?:is|was) (?:an?|the) (?:[\w-]+ ){{0,6}}?(?:{_WORKS})(?: ?[,.]| (?:by|\w+ed|that|in)\b|$)"
 )
 _QUALIFIED_AS_WORK = re.compile(rf"\((?:.* )?(?:{_WORKS})\)$", re.IGNORECASE)
+_OFFICE = re.compile(
+    r"(?:^| )(?:Minister|Secretary|President|Leader|Director|Counsel|Attorney|Judge|Adviser|Advisor|Ambassador|Mayor"
+    r"|Governor|Senator|Speaker|Commissioner|Chairman|Officer|(?:Attorney|Inspector) General|Chief of Staff)(?:$| of )"
+)
 _PEOPLE = ("Artists", "Entertainers", "Military pers", "Philosophers", "Politicians", "Religious fig", "Scientists")
 _VITAL_TOPICS = dict.fromkeys((*_PEOPLE, "Sports fig", "Writers", "Miscell"), Kind.PERSON) | dict.fromkeys(
     ("Cities", "Countries"), Kind.PLACE
 )
-_LEAST_EXAMPLES, _LEAST_AGREEMENT = 6, 0.85
+_LEAST_EXAMPLES, _LEAST_AGREEMENT = 6, 0.8
+
+
+def is_office(title: str) -> bool:
+    """An office has capitals, but is a common noun all the same."""
+    return _OFFICE.search(title) is not None and not title.startswith(("Office of", "The "))
 
 
 def stated_kind(title: str, lead: str, vital_topic: str) -> Kind:
@@ -43,14 +52,18 @@ class TitleClues:
         for clue in _clues(title):
             if clue in self._seen and (total := self._seen[clue].total()) >= _LEAST_EXAMPLES:
                 ((kind, count),) = self._seen[clue].most_common(1)
-                return kind if count >= _LEAST_AGREEMENT * total else Kind.UNKNOWN
+                if count >= _LEAST_AGREEMENT * total:
+                    return kind
+                if kind != Kind.PERSON:  # After a likely surname, the first name may still settle it.
+                    break
         return Kind.UNKNOWN
 
 
 def _clues(title: str) -> list[str]:
     name = unqualified(title)
     words = name.split()
-    clues = [f"({title.split()[-1].lstrip('(')}"] if name != title else []
+    qualifier = re.sub(r"\d", "0", title.split()[-1].lstrip("("))
+    clues = [f"({'born' if 'born ' in title else qualifier}"] if name != title else []
     if ", " in name:
         return [*clues, f", {name.rpartition(', ')[2]}"]
     if len(words) > 2 and words[1] in ("of", "for"):

@@ -13,12 +13,12 @@ from hermes_nlp.kb import Kind
 from hermes_nlp.kb.build.conventions import Classifier
 from hermes_nlp.kb.build.evidence import Subject, unqualified
 from training.kb.curated import Row
-from training.kb.kinds import TitleClues, stated_kind
+from training.kb.kinds import TitleClues, is_office, stated_kind
 from training.kb.news import mine_news
 from training.kb.sample import Sample
 from training.kb.variants import main_titles
 
-ENTITIES = 200_000
+ENTITIES = 278_000
 NAMED_KINDS = (Kind.PERSON, Kind.ORGANISATION, Kind.PLACE)
 
 # Rough in-links in all of Wikipedia, for each step of curated prominence, vital level and article of news.
@@ -26,7 +26,7 @@ _PROMINENCE_LINKS = {1: 250, 2: 800, 3: 2_500, 4: 10_000, 5: 50_000}
 _VITAL_LINKS = {1: 5_000, 2: 4_000, 3: 2_500, 4: 700, 5: 150}
 _NEWS_LINKS = 15
 _NOT_A_SUBJECT = re.compile(
-    r"#|^\w+:\S|\((?:disambiguation|identifier|surname|name|given name)\)$|^[\W\d]*$|^\d+(?:s| BC)$"
+    r"#|\ufffd|^\w+:\S|\((?:disambiguation|identifier|surname|name|given name)\)$|^[\W\d]*$|^\d+(?:s| BC)$"
     r"|^(?:January|February|March|April|May|June|July|August|September|October|November|December) \d+$"
 )
 _TOPIC = re.compile(
@@ -96,7 +96,7 @@ class Selection:
                 title, self._leads.get(title, ""), self._vital.get(title, (0, ""))[1]
             )
             is_common = self._lower_case[title] > self._anchored[title] * (0.6 if title in given else 0.3)
-            kinds[title] = Kind.CONCEPT if is_common else kind
+            kinds[title] = Kind.CONCEPT if is_common or is_office(title) else kind
         kinds |= {title: row.group.kind for title, row in self._curated.items()}
         # An article that the sample's rules could not type is seldom a person, organisation or place.
         clues = TitleClues((title, kind) for title, kind in kinds.items() if kind or title in self._leads)
@@ -143,8 +143,8 @@ class Selection:
         if kind in NAMED_KINDS:
             return worth + (1.2 if kind == Kind.ORGANISATION else 0.7)
         if kind == Kind.CONCEPT or last_word.islower() or _TOPIC.search(title):
-            return worth - 2.5
-        return worth - 0.3
+            return worth - 2
+        return worth + (0.3 if kind == Kind.UNKNOWN else -0.3)
 
     def _subject(self, title: str) -> Subject:
         """The words of the name say nothing of the context, so the lead is taken from the definition on."""

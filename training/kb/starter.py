@@ -16,15 +16,16 @@ from hermes_nlp.kb.keys import title_key
 from training.kb.curated import Group, Row
 from training.kb.sample import Sample
 from training.kb.selection import NAMED_KINDS, Selection
+from training.kb.short_forms import short_forms
 
-RECIPE = Recipe("en", "a sample of English Wikipedia, and a model-labelled table of names", least_signed=12)
+RECIPE = Recipe("en", "a sample of English Wikipedia, and a model-labelled table of names", least_signed=24)
 
 _CURATED_LINKS = {1: 6, 2: 15, 3: 40, 4: 100, 5: 300}
 _MINOR_SHARE = 0.15
 _MOST_LINKS = 2**16 - 1
-_MOST_GRAPH_TARGETS = 60
+_MOST_GRAPH_TARGETS = 25
 """The link graphs include navigation boxes, and would not fit whole. A longer list is thinned to this."""
-_MOST_PAGE_TARGETS = 250
+_MOST_PAGE_TARGETS = 100
 
 
 class Starter:
@@ -38,6 +39,8 @@ class Starter:
         collector = Collector()
         for title, subject in self._selection.subjects.items():
             collector.add_article(title, subject)
+            for name in short_forms(title, subject.kind):
+                collector.add_name(name, self._keys[title], Source.SHORTENED)
         anchors = Counter[str]()
         for title, prose in self._sample.prose.items():
             if not leaves_out(title):
@@ -91,7 +94,7 @@ class Starter:
     def _link_lists(self, leaves_out: Callable[[str], bool]) -> Iterable[list[str]]:
         """What each page links to. A news article, a curated row and a curated group each stand for a page too."""
         for title, targets in self._sample.links.items():
-            if not leaves_out(title):
+            if not leaves_out(title) and (title in self._sample.prose or self._voting([title])):
                 most = _MOST_PAGE_TARGETS if title in self._sample.prose else _MOST_GRAPH_TARGETS
                 yield self._thinned(title, targets, most) + self._voting([title])
         yield from map(self._voting, self._selection.news.articles)

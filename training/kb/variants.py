@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from hermes_nlp.kb import Kind
 from training.kb.curated import Row
 from training.kb.sample import Sample
 
-_SPELLING = re.compile(r"[\s.,'’–-]")
+_RANK = re.compile(r"^(?:President|Vice President|Senator|Governor|Prime Minister|General|Sir|Dr\.) ")
+_PUNCTUATION = re.compile(r"[\s.,'’–-]")
 
 
 def main_titles(sample: Sample, curated: dict[str, Row]) -> dict[str, str]:
@@ -43,6 +45,7 @@ def _same(sample: Sample, curated: dict[str, Row]) -> Iterator[tuple[str, str]]:
     yield from _curated_names(sample, curated)
     yield from (pair for pair in sample.guessed_redirects.items() if pair[0] not in sample.articles)
     yield from _spellings(sample, curated)
+    yield from _unlisted_redirects(sample, curated)
 
 
 def _curated_names(sample: Sample, curated: dict[str, Row]) -> Iterator[tuple[str, str]]:
@@ -51,21 +54,47 @@ def _curated_names(sample: Sample, curated: dict[str, Row]) -> Iterator[tuple[st
         for name in row.names + row.minor_names:
             owners[name].append(row)
     for name, (row, *others) in owners.items():
-        is_linked_to = name in sample.in_links and name not in sample.articles
-        if is_linked_to and not others and name in row.names and (" " in name or name.isupper()):
+        is_linked_to = name in sample.in_links and name not in sample.articles and (" " in name or name.isupper())
+        is_twin = sample.kinds.get(name) == row.group.kind and name not in sample.qids and name not in sample.vital
+        if (is_linked_to or is_twin) and not others and name in row.names:
             yield name, row.title
 
 
 def _spellings(sample: Sample, curated: dict[str, Row]) -> Iterator[tuple[str, str]]:
-    """Titles that differ in punctuation or letter case alone, where just one is known to be an article's."""
+    """Titles that differ only in punctuation. Letter case can tell "Red meat" from "Red Meat", so it needs more."""
     alike = defaultdict(list)
     for title in sorted({*sample.in_links, *sample.articles, *curated}):
-        alike[_SPELLING.sub("", title).lower()].append(title)
+        alike[_spelling(title).lower()].append(title)
     for titles in (titles for titles in alike.values() if len(titles) > 1):
-        articles = [title for title in titles if title in sample.articles or title in curated]
-        if len(articles) == 1:
-            for title in titles:
-                # "Red meat" and "Red Meat" are two things; "Sr." after a comma or none is one.
-                same_case = _SPELLING.sub("", title) == _SPELLING.sub("", articles[0])
-                if title in sample.unresolved_redirects or (same_case and " " in title):
-                    yield title, articles[0]
+        best = max(titles, key=lambda title: (title in curated, title in sample.articles, sample.in_links[title]))
+        for title in titles:
+            same_case = " " in title and " " in best and _spelling(title) == _spelling(best)
+            if same_case or (title in sample.unresolved_redirects and title not in sample.qids):
+                yield title, best
+
+
+def _spelling(title: str) -> str:
+    return _PUNCTUATION.sub("", title.replace("United States ", "US ").replace("Saint ", "St ").replace("&", "and"))
+
+
+def _unlisted_redirects(sample: Sample, curated: dict[str, Row]) -> Iterator[tuple[str, str]]:
+    """Titles that are only linked to, and are another name of a better-known article, such as "Daily Caller"."""
+    named = defaultdict(set)
+    for name, title in sample.aliases:
+        named[name].add(title)
+    for title in sorted(title for title in sample.in_links if " " in title and "#" not in title):
+        if title in sample.qids or title in sample.vital or title in curated:
+            continue
+        bare = _RANK.sub("", title)
+        others = (
+            [f"The {title}"]
+            if sample.kinds.get(f"The {title}") == Kind.ORGANISATION or title not in sample.articles
+            else []
+        )
+        others += [*named[title]] if len(named[title]) == 1 and title not in sample.articles else []
+        others += [bare] if " " in bare and sample.kinds.get(bare) == Kind.PERSON else []
+        for other in others:
+            is_article = other in sample.articles or other in curated or other.startswith("The ")
+            if is_article and sample.in_links[other] > sample.in_links[title]:
+                yield title, other
+                break
