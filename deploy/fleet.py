@@ -54,7 +54,7 @@ class Fleet:
 
     def __init__(self, variables: Mapping[str, str], folder: Path) -> None:
         self.members: dict[str, list[Member]] = defaultdict(list)
-        self._environment = {"HERMES_WORKERS": "1", "HERMES_HOME": str(folder / "home"), **variables}
+        self.variables = {"HERMES_WORKERS": "1", "HERMES_HOME": str(folder / "home"), **variables}
         self._folder = folder
 
     def start(self, stage: str, **variables: str) -> Member:
@@ -62,7 +62,7 @@ class Fleet:
         log = self._folder / f"{stage}-{port}.log"
         command = [sys.executable, "-m", "hermes_cli", "serve", stage, "--health-port", str(port)]
         with log.open("wb") as output:
-            environment = {**os.environ, **self._environment, **variables}
+            environment = {**os.environ, **self.variables, **variables}
             process = psutil.Popen(command, env=environment, stdout=output, stderr=subprocess.STDOUT)
         self.members[stage].append(Member(process, port, log))
         return self.members[stage][-1]

@@ -11,8 +11,8 @@ def hbase_holds(settings, text):
     host, port = settings.hbase.split(":")
     with closing(happybase.Connection(host, int(port))) as connection:
         tables = [name for name in connection.tables() if name.decode().startswith(settings.namespaced(""))]
-        rows = (row for name in tables for _, row in connection.table(name).scan(batch_size=100))
-        return any(text.encode() in _opened(value) for row in rows for value in row.values())
+        rows = [row for name in tables for _, row in connection.table(name).scan()]
+    return any(text.encode() in _opened(value) for row in rows for value in row.values())
 
 
 def _opened(value):

@@ -7,7 +7,6 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 import happybase
-from Hbase_thrift import AlreadyExists  # type: ignore[import-not-found]  # Importing happybase generates it.
 from thriftpy2.thrift import TException
 from thriftpy2.transport import TTransportException
 
@@ -107,8 +106,11 @@ class Client:
 
 def _create(connection: happybase.Connection, name: str, names: Sequence[bytes]) -> None:
     if name.encode() not in connection.tables():
-        with suppress(AlreadyExists):
+        try:
             connection.create_table(name, {family.decode(): _FAMILY for family in names})
+        except TException as error:
+            if type(error).__name__ != "AlreadyExists" and "TableExistsException" not in _cause(error):
+                raise
     deadline = time.monotonic() + _TIMEOUT_SECONDS
     while time.monotonic() < deadline:  # Another process may still be creating it.
         if name.encode() in connection.tables() and connection.is_table_enabled(name):
