@@ -1,0 +1,40 @@
+"""Run the streaming trends service."""
+
+import asyncio
+import logging
+import threading
+
+from hermes import topics
+from hermes.backend import Backend
+from hermes.errors import HermesError, OutageError, UsageError
+from hermes.patience import patiently
+
+
+def serve(backend: Backend, stop: threading.Event) -> None:
+    """Publish trends until ``stop`` is set. It may run on any thread."""
+    if not backend.settings.kafka:
+        raise UsageError("The trends service needs Kafka: set HERMES_KAFKA. `hermes trends` works without it.")
+
+    def wait(outage: OutageError, seconds: float) -> None:
+        if stop.wait(seconds):
+            raise outage
+
+    patiently(lambda: backend.bus.lag(topics.TAGGED_NEWS, "trends"), wait)  # This creates the topic.
+    logging.getLogger("faust.transport.producer").setLevel(logging.ERROR)  # It warns of any batch over 100 rows.
+    asyncio.run(_run(backend, stop))
+
+
+async def _run(backend: Backend, stop: threading.Event) -> None:
+    try:
+        from hermes_trends.topology import Topology
+    except ModuleNotFoundError as error:
+        raise UsageError(f"The trends service needs {error.name}: pip install 'hermes-nlp[cluster]'") from None
+
+    app = Topology(backend).app
+    starting = asyncio.ensure_future(app.start())
+    while not (stop.is_set() or app.crashed or (starting.done() and starting.exception())):
+        await asyncio.sleep(0.1)
+    failure = app.crash_reason or (starting.done() and starting.exception())
+    await app.stop()
+    if failure:
+        raise HermesError(f"The trends service failed: {failure}") from failure

@@ -1,0 +1,90 @@
+"""Running counts of one part of one collection, by the hour in which each document was written."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from hermes.coverage import Trend
+from hermes_trends.scoring import BASELINE_HOURS, FEWEST_DOCUMENTS, PERIOD_HOURS, Comparison, Coverage, Period, ranked
+from hermes_trends.sightings import Sighting
+
+KEPT_HOURS = BASELINE_HOURS + 8 * PERIOD_HOURS
+"""A week more than scoring needs, in case the newest documents are deleted."""
+
+
+class Tally:
+    def __init__(self, collection: str) -> None:
+        self._collection = collection
+        self._sightings: dict[str, Sighting] = {}
+        self._ids: defaultdict[int, set[str]] = defaultdict(set)
+        self._documents: Counter[int] = Counter()
+        self._entities: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
+
+    def get(self, document_id: str) -> Sighting | None:
+        return self._sightings.get(document_id)
+
+    def add(self, sighting: Sighting) -> bool:
+        """Count this in the place of what its document said before. False if it is no later than that."""
+        if before := self._sightings.get(sighting.id):
+            if sighting.version <= before.version:
+                return False
+            self._remove(before)
+        self._sightings[sighting.id] = sighting
+        self._ids[sighting.hour].add(sighting.id)
+        self._count(sighting, 1)
+        return True
+
+    def expire(self, now: int) -> Iterator[Sighting]:
+        """Drop and yield what is too long before the newest document to matter."""
+        limit = (self._newest_hour(now) or now) - KEPT_HOURS
+        for hour in [hour for hour in self._ids if hour < limit]:
+            for document_id in list(self._ids[hour]):
+                yield (sighting := self._sightings[document_id])
+                self._remove(sighting)
+
+    def trends(self, now: int) -> list[Trend]:
+        """Those of the day that ends with the newest document written by the hour ``now``."""
+        if (newest := self._newest_hour(now)) is None:
+            return []
+        period = Period.ending(newest + 1)
+        current, baseline = range(period.begin, period.end), range(period.since, period.begin)
+        totals = (sum(self._documents[hour] for hour in hours) for hours in (current, baseline))
+        compare = Comparison(self._collection, period, *totals).trends
+        sightings = (self._sightings[name] for hour in current for name in self._ids.get(hour, ()))
+        named = Counter(entity for sighting in sightings for entity in sighting.tones or ())
+        return ranked(
+            trend
+            for entity, documents in named.items()
+            if documents >= FEWEST_DOCUMENTS
+            for trend in compare(entity, self._coverage(entity, current), self._coverage(entity, baseline))
+        )
+
+    def _newest_hour(self, now: int) -> int | None:
+        return max((hour for hour in self._documents if hour <= now), default=None)
+
+    def _coverage(self, entity: str, hours: range) -> Coverage:
+        tones = [0, 0, 0]
+        for (hour, tone), count in self._entities[entity].items():
+            if hour in hours:
+                tones[tone] += count
+        return Coverage(sum(tones), tones[-1], tones[1])
+
+    def _remove(self, sighting: Sighting) -> None:
+        del self._sightings[sighting.id]
+        self._ids[sighting.hour].remove(sighting.id)
+        if not self._ids[sighting.hour]:
+            del self._ids[sighting.hour]
+        self._count(sighting, -1)
+
+    def _count(self, sighting: Sighting, step: int) -> None:
+        if sighting.tones is None:
+            return
+        self._documents[sighting.hour] += step
+        if not self._documents[sighting.hour]:
+            del self._documents[sighting.hour]
+        for entity, tone in sighting.tones.items():
+            counts, key = self._entities[entity], (sighting.hour, tone)
+            counts[key] += step
+            if not counts[key]:
+                del counts[key]
+                if not counts:
+                    del self._entities[entity]
