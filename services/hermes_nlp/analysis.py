@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from hermes.messages import TaggedDocument
 from hermes_nlp.kernels import Ints
 from hermes_nlp.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from hermes_nlp.features.terms import Terms
 
 _NO_SPANS = np.empty((0, 2), np.int32)
 _NO_NUMBERS = np.empty(0, np.int32)
@@ -28,7 +31,7 @@ class Analysis:
     """For each mention, its place in ``document.entities``."""
     time_tokens: Ints = field(default_factory=lambda: _NO_SPANS)
     """The first and stop token of each of ``document.times``."""
-    terms: object | None = None
+    terms: "Terms | None" = None
     """The document's weighed terms, kept by whichever of the summary and the story features needs them first."""
 
 

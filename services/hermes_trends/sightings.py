@@ -23,7 +23,7 @@ class Named(Head, kw_only=True):
     collection: Collection
     published: Instant | None = None
     fetched: Instant
-    entities: list[Entity] = []
+    entities: tuple[Entity, ...] = ()
 
     @property
     def written(self) -> datetime:

@@ -17,7 +17,7 @@ class FactAnnotator:
 
     def annotate(self, analysis: Analysis) -> None:
         document = analysis.document
-        document.summary = summarise(analysis.tokens, document.language)
+        document.summary = summarise(analysis)
         if document.language == "en":
             spelling = self._alphabet.spell(analysis)
             document.relations = self._relations.find(analysis, spelling)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hermes_nlp.features.terms import weigh_terms
+from hermes_nlp.analysis import Analysis
+from hermes_nlp.features.terms import terms_of
 from hermes_nlp.kernels import Bytes, Floats, Ints, kernel
-from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import PUNCTUATION
 
 _LONG_TEXT = 12  # Sentences. From here on, the summary has three.
@@ -13,16 +13,17 @@ _FRAGMENT_TOKENS = 8
 _SAID_ALREADY = 0.3
 
 
-def summarise(tokens: Tokens, language: str | None) -> list[int]:
+def summarise(analysis: Analysis) -> list[int]:
     """The numbers of the chosen sentences of the body, in order."""
+    tokens = analysis.tokens
     bounds = tokens.bounds[tokens.body_sentence :]
     count = len(bounds) - 1
     if count <= 2:
         return list(range(count))
-    _, weights, of_token = weigh_terms(tokens, language)
+    _, weights, of_token = terms_of(analysis)
     chosen = np.empty(3 if count >= _LONG_TEXT else 2, np.int32)
     seen, scores = np.zeros(len(weights), np.int32), np.full(count, np.inf, np.float32)
-    _choose(bounds, tokens.shape, of_token, weights, seen, scores, chosen)
+    _choose(bounds, tokens.shape, of_token, weights.copy(), seen, scores, chosen)
     return sorted(chosen.tolist())
 
 

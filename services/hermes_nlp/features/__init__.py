@@ -5,12 +5,12 @@ import numpy as np
 from hermes.features import TERMS, StoryFeatures
 from hermes_nlp.analysis import Analysis
 from hermes_nlp.features.signature import signature
-from hermes_nlp.features.terms import weigh_terms
+from hermes_nlp.features.terms import terms_of
 
 
 def story_features(analysis: Analysis) -> StoryFeatures:
     document = analysis.document
-    hashes, weights, of_token = weigh_terms(analysis.tokens, document.language)
+    hashes, weights, of_token = terms_of(analysis)
     best = np.argsort(-weights)[:TERMS]
     terms, levels = np.zeros(TERMS, "<u4"), np.zeros(TERMS, np.uint8)
     if len(best):

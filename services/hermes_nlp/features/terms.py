@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hermes_nlp.analysis import Analysis
 from hermes_nlp.kernels import Bytes, Codes, Floats, Ints, kernel
 from hermes_nlp.models import MODELS
 from hermes_nlp.text.characters import FOLDED, LAST_CODE
@@ -30,6 +31,12 @@ class Terms(NamedTuple):
     weights: Floats
     of_token: Ints
     """Each token's place among the terms, or -1 for punctuation and symbols."""
+
+
+def terms_of(analysis: Analysis) -> Terms:
+    if analysis.terms is None:
+        analysis.terms = weigh_terms(analysis.tokens, analysis.document.language)
+    return analysis.terms
 
 
 def weigh_terms(tokens: Tokens, language: str | None) -> Terms:
