@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fastapi import Depends, HTTPException, Response
+from fastapi import Depends, FastAPI, HTTPException, Response
 from fastapi.responses import FileResponse
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
@@ -35,10 +35,24 @@ CLIENT = Path(__file__).with_name("static")
 _SUBJECTS = (search, documents, annotations, entities, stories, calendar, watchlists, alerts, operations, account)
 
 
+class _Assets(StaticFiles):
+    """A built file's name holds a hash of its content, so a browser may keep it."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        return response
+
+
+def api() -> FastAPI:
+    """The routes that the OpenAPI description lists. The client's types are generated from them."""
+    return application("Hermes", [signing_in.routes, *(subject.routes for subject in _SUBJECTS)])
+
+
 def web_app(site: Site) -> ASGIApp:
-    app = application("Hermes", [signing_in.routes, *(subject.routes for subject in _SUBJECTS)])
+    app = api()
     app.state.site = site
-    app.mount("/assets", GZipMiddleware(StaticFiles(directory=CLIENT / "assets", check_dir=False)))
+    app.mount("/assets", GZipMiddleware(_Assets(directory=CLIENT / "assets", check_dir=False)))
     outer = Routes("outer")
 
     @outer.get("/api/openapi.json")

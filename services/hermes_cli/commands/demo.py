@@ -29,7 +29,8 @@ def command(port: int | None, no_web: bool) -> None:
     from hermes_cli.services import RESIDENT, residing, running, web_service
 
     settings = load_settings(port=port)
-    settings = replace(settings, home=settings.home / "demo", kafka=None, hbase=None, elasticsearch=None)
+    # Nothing of the user's own is touched: not their servers, nor their file of entities.
+    settings = replace(settings, home=settings.home / "demo", kafka=None, hbase=None, elasticsearch=None, entities=None)
     with Backend(settings) as backend:
         _push_sample(backend)
         _show_searches(backend)
@@ -42,10 +43,12 @@ def command(port: int | None, no_web: bool) -> None:
 def _push_sample(backend: Backend) -> None:
     from hermes_cli.pushing import Push
     from hermes_cli.reporting import push_with_progress
-    from hermes_cli.sample import sample_items
+    from hermes_cli.sample import furnish, sample_items
     from hermes_producer.intake import Intake
+    from hermes_web.access.signing_in import FIRST_USER
 
-    items = list(sample_items(Intake(backend.settings), datetime.now().astimezone().date()))
+    furnish(backend, FIRST_USER)
+    items = sample_items(Intake(backend.settings), datetime.now().astimezone())
     tell(f"Pushing {len(items)} fictional documents.")
     push_with_progress(Push(backend=backend), items, "Pushing", lambda report: len(items))
 

@@ -16,11 +16,16 @@ from hermes_web.api.documents import Receipt, Refusal, send
 routes = Routes("operations", "/api")
 
 
-class Status(Struct):
-    """The counts are of the user's own collections. Only an admin is told of the stages."""
+class Counts(Struct):
+    """Of the user's own collections."""
 
     documents: int
     tagged: int
+
+
+class Status(Counts):
+    """Only an admin is told of the stages."""
+
     failed: int
     stages: dict[str, StageStatus]
 
@@ -30,6 +35,12 @@ class NewSource(Struct):
     """A feed, or a site that has one. Folders, mailboxes and secrets are added with `hermes source add`."""
     name: Annotated[str, Meta(max_length=100)] | None = None
     collection: str | None = None
+
+
+@routes.get("/counts")
+def count_documents(visit: Reader) -> Counts:
+    """Cheap enough to poll, to learn that documents have arrived."""
+    return Counts(**document_counts(visit.backend, visit.user.scope))
 
 
 @routes.get("/status")

@@ -29,8 +29,11 @@ class RankedStory(Struct):
     id: str
     headline: str
     lead: Card
-    """Its newest document."""
+    """The document that gives the headline."""
+    updated: datetime
     documents: int
+    negative: int
+    positive: int
     sources: int
     """In the last seven days."""
     followed: list[Entity]
@@ -122,11 +125,16 @@ def _ranked(visit: Visit, candidate: Candidate, interest: Query) -> RankedStory 
     if not (documents := _newest(visit, query, _DOCUMENTS_FOR_A_HEADLINE)):
         return None
     named = {entity.name: entity for each in documents for entity in wanted_entities(each, interest)}
+    headline = visit.site.abilities.story(documents).headline
+    tones = visit.backend.index.facets(query, {"tone": len(TONES)})["tone"]
     return RankedStory(
         id=candidate.story,
-        headline=visit.site.abilities.story(documents).headline,
-        lead=card(documents[0]),
+        headline=headline,
+        lead=card(next((each for each in documents if each.title == headline), documents[0])),
+        updated=documents[0].written,
         documents=visit.backend.index.count(query),
+        negative=tones.get("negative", 0),
+        positive=tones.get("positive", 0),
         sources=candidate.sources,
         followed=list(named.values()),
         rank=candidate.rank,

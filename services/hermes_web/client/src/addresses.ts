@@ -1,0 +1,30 @@
+/** The address of each view. The address bar holds a view's whole state. */
+import { navigate, useSearch } from "wouter/use-browser-location";
+
+type Parameters = Record<string, string | undefined>;
+
+function address(path: string, parameters: Parameters): string {
+  const given = Object.entries(parameters).filter((pair): pair is [string, string] => Boolean(pair[1]));
+  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export const to = {
+  search: (q: string, others: Parameters = {}) => address("/search", { ...others, q }),
+  document: (id: string) => `/documents/${encodeURIComponent(id)}`,
+  story: (id: string) => `/stories/${encodeURIComponent(id)}`,
+  entity: (name: string) => address("/entity", { name }),
+  watchlist: (list: string) => address("/watchlists", { list }),
+  alert: (alert?: string) => address("/alerts", { alert }),
+  export: (q: string, format: string) => address("/api/export", { q, format }),
+};
+
+/** The address's parameters, and a function that changes some of them. */
+export function useParameters(): [Parameters, (changes: Parameters) => void] {
+  const parameters = Object.fromEntries(new URLSearchParams(useSearch()));
+  return [parameters, (changes) => navigate(address(location.pathname, { ...parameters, ...changes }))];
+}
+
+/** A document's own URL is untrusted, and becomes a link only if it is a web address. */
+export function isWebAddress(url: string | null): url is string {
+  return /^https?:\/\//i.test(url ?? "");
+}

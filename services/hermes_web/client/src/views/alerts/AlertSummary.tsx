@@ -1,0 +1,60 @@
+import { Link } from "wouter";
+import { to } from "../../addresses";
+import { api, type Schema } from "../../api/client";
+import { Confirmation, DialogButton } from "../../components/Dialog";
+import { Problem } from "../../components/Loaded";
+import { Panel } from "../../components/Page";
+import { CHANNELS, DIGESTS } from "./NewAlert";
+
+type Alert = Schema<"AlertReport">;
+
+export function labelOf(alert: Alert): string {
+  return alert.name || alert.query || "Everything";
+}
+
+export function AlertSummary({ alert }: { alert: Alert }) {
+  const remove = api.useMutation("delete", "/api/alerts/{alert_id}");
+  const pace = DIGESTS[alert.digest_minutes]?.toLowerCase() ?? `every ${alert.digest_minutes} minutes`;
+  return (
+    <Panel title={labelOf(alert)}>
+      <p>
+        <code>{alert.query || "*"}</code>
+      </p>
+      <p className="muted">
+        {CHANNELS[alert.channel]}
+        {alert.target && ` to ${alert.target}, ${pace}`}.
+      </p>
+      {alert.secret && <Secret label="Signing secret" value={alert.secret} />}
+      {alert.feed && <Secret label="Feed address" value={alert.feed} />}
+      <Problem error={alert.trouble} />
+      <div className="row tight">
+        <Link href={to.alert(alert.id)} className="button small">
+          Matches
+        </Link>
+        <Link href={to.search(alert.query)} className="button small">
+          Search
+        </Link>
+        <DialogButton icon="bin" label="Delete" title={`Delete the alert ${labelOf(alert)}`} className="quiet small">
+          {() => (
+            <Confirmation
+              verb="Delete the alert"
+              action={remove}
+              onConfirm={() => remove.mutate({ params: { path: { alert_id: alert.id } } })}
+            >
+              It stops firing, and its list of matches goes with it. No document is deleted.
+            </Confirmation>
+          )}
+        </DialogButton>
+      </div>
+    </Panel>
+  );
+}
+
+function Secret({ label, value }: { label: string; value: string }) {
+  return (
+    <details>
+      <summary className="muted">{label}</summary>
+      <code>{value}</code>
+    </details>
+  );
+}

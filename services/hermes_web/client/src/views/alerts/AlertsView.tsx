@@ -1,0 +1,99 @@
+import { Link } from "wouter";
+import { to, useParameters } from "../../addresses";
+import { api, type Schema } from "../../api/client";
+import { POLL_MILLISECONDS } from "../../api/live";
+import { When } from "../../components/Chips";
+import { Empty, Loaded } from "../../components/Loaded";
+import { Columns, Page, Panel } from "../../components/Page";
+import { capitalised } from "../../text/format";
+import { AlertSummary, labelOf } from "./AlertSummary";
+import { NewAlertButton } from "./NewAlert";
+import { useSeeing } from "./unread";
+
+type Alert = Schema<"AlertReport">;
+
+const POLLED = { refetchInterval: POLL_MILLISECONDS };
+
+export function AlertsView() {
+  const [{ alert: wanted }] = useParameters();
+  const alerts = api.useQuery("get", "/api/alerts", {}, POLLED);
+  return (
+    <Page
+      title="Alerts"
+      below="What your standing queries have found."
+      actions={<NewAlertButton className="primary" />}
+    >
+      <Loaded query={alerts}>
+        {(all) =>
+          all.length ? (
+            <Columns side={all.toReversed().map((alert) => <AlertSummary key={alert.id} alert={alert} />)}>
+              <Matches alerts={all} only={all.find(({ id }) => id === wanted)} />
+            </Columns>
+          ) : (
+            <div className="panel">
+              <Empty icon="bell" title="No alerts yet">
+                Any search, entity, story or watchlist can become an alert.{" "}
+                <Link href="/search">Start with a search.</Link>
+              </Empty>
+            </div>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function Matches({ alerts, only }: { alerts: Alert[]; only?: Alert }) {
+  const matches = api.useQuery("get", "/api/matches", only ? { params: { query: { alert: only.id } } } : {}, POLLED);
+  const isNew = useSeeing(only ? undefined : matches.data);
+  const everything = only && (
+    <Link href={to.alert()} className="count">
+      Show all alerts’ matches
+    </Link>
+  );
+  return (
+    <Panel title={only ? `Matches for ${labelOf(only)}` : "Matches"} extra={everything}>
+      <Loaded query={matches}>
+        {(found) =>
+          found.length ? (
+            <ul className="divided">
+              {found.map((match) => (
+                <Match
+                  key={match.id}
+                  match={match}
+                  alert={alerts.find(({ id }) => id === match.alert)}
+                  isNew={isNew(match)}
+                />
+              ))}
+            </ul>
+          ) : (
+            <Empty icon="clock" title="Nothing yet">
+              An alert watches the documents that arrive after it was made. Its matches appear here by themselves.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+function Match({ match, alert, isNew }: { match: Schema<"Match">; alert?: Alert; isNew: boolean }) {
+  return (
+    <li className="card">
+      <div className="byline">
+        <span className={`badge ${isNew ? "accent" : ""}`}>{capitalised(match.reason)}</span>
+        {match.source && <span className="source">{match.source}</span>}
+        <When at={match.found} />
+        {match.story && <Link href={to.story(match.story)}>Story</Link>}
+      </div>
+      <h3 dir="auto" className={match.title ? undefined : "untitled"}>
+        <Link href={to.document(match.document)}>{match.title ?? match.snippet}</Link>
+      </h3>
+      {match.title && <p dir="auto">{match.snippet}</p>}
+      <small>
+        {alert && labelOf(alert)}
+        {match.matched.length > 0 && ` · matched ${match.matched.join(", ")}`}
+      </small>
+    </li>
+  );
+}

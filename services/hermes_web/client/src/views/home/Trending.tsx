@@ -1,0 +1,74 @@
+import { Link } from "wouter";
+import { to } from "../../addresses";
+import { api, type Schema } from "../../api/client";
+import { LIVE } from "../../api/live";
+import { ToneMark } from "../../components/Chips";
+import { Icon } from "../../components/Icon";
+import { Loaded } from "../../components/Loaded";
+import { Panel } from "../../components/Page";
+import { number, percent, plural, signed } from "../../text/format";
+import { quote } from "../../text/query";
+
+type Trend = Schema<"Trend">;
+
+export function Trending() {
+  const trends = api.useQuery("get", "/api/trends", { params: { query: { limit: 7 } } }, LIVE);
+  return (
+    <Panel title="Trending" extra={<small>The last day, against four weeks</small>}>
+      <Loaded query={trends}>
+        {(found) =>
+          found.length ? (
+            <ul className="divided close">
+              {found.map((trend) => (
+                <TrendRow key={`${trend.entity} ${trend.kind} ${trend.collection}`} trend={trend} />
+              ))}
+            </ul>
+          ) : (
+            <p className="muted">
+              Nothing stands out. An entity trends when its coverage jumps, or the tone toward it turns.
+            </p>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+function TrendRow({ trend }: { trend: Trend }) {
+  const usual = trend.usual_tone ?? 0;
+  const turn = trend.tone < usual ? "negative" : "positive";
+  return (
+    <li className="headline">
+      <div className="spread">
+        <Link href={to.entity(trend.entity)} className="plain">
+          <strong>{trend.entity}</strong>
+        </Link>
+        {trend.kind === "burst" ? (
+          <span className="badge accent trend">
+            <Icon name="trend" />
+            {trend.usual_share ? `${number(trend.share / trend.usual_share)}×` : "New"}
+          </span>
+        ) : (
+          <span className={`badge trend ${turn}`}>
+            <ToneMark tone={turn} />
+            Tone
+          </span>
+        )}
+      </div>
+      <div className="byline">
+        <Link href={to.search(queryOf(trend))}>{plural(trend.documents, "document")}</Link>
+        {trend.kind === "burst"
+          ? `${percent(trend.share)} of all, from ${percent(trend.usual_share)}`
+          : `${signed(trend.tone)}, from ${signed(usual)}`}
+      </div>
+    </li>
+  );
+}
+
+function queryOf({ entity, collection, begin, end }: Trend): string {
+  // A range in a query includes all of its last minute.
+  const [first, last] = [Date.parse(begin), Date.parse(end) - 1].map((time) =>
+    new Date(time).toISOString().slice(0, 16),
+  );
+  return `entity:${quote(entity)} collection:${collection} written:${first}Z..${last}Z`;
+}

@@ -1,0 +1,79 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { to, useParameters } from "../../addresses";
+import { useIsAdmin } from "../../api/account";
+import { api, type Schema } from "../../api/client";
+import { LIVE } from "../../api/live";
+import { TimelineChart } from "../../charts/TimelineChart";
+import { chosen } from "../../components/Form";
+import { Loaded, Notice } from "../../components/Loaded";
+import { Columns, Page, Panel } from "../../components/Page";
+import { QueryActions } from "../../components/QueryActions";
+import { Results } from "../../components/Results";
+import { plural } from "../../text/format";
+import { DeleteMatches } from "./DeleteMatches";
+import { Facets } from "./Facets";
+import { NoMatches, SyntaxButton } from "./Guidance";
+import { FilterChips, SORTS, Toolbar } from "./Toolbar";
+
+export function SearchView() {
+  const [parameters] = useParameters();
+  const isAdmin = useIsAdmin();
+  const q = parameters.q ?? "";
+  const overview = api.useQuery(
+    "get",
+    "/api/search",
+    { params: { query: { q, limit: 1, sort: "newest", facets: true } } },
+    { ...LIVE, placeholderData: keepPreviousData },
+  );
+  const total = overview.data?.total;
+  const actions = (
+    <>
+      <SyntaxButton />
+      {overview.data && <QueryActions query={q} />}
+      {isAdmin && q.trim() && Boolean(total) && <DeleteMatches query={q} />}
+    </>
+  );
+  return (
+    <Page
+      title={total === undefined ? "Search" : plural(total, "document")}
+      above={q ? "Search" : "Everything"}
+      actions={actions}
+    >
+      <FilterChips query={q} />
+      <Loaded query={overview}>{(page) => <Matches q={q} overview={page} />}</Loaded>
+    </Page>
+  );
+}
+
+function Matches({ q, overview }: { q: string; overview: Schema<"SearchPage"> }) {
+  const [parameters] = useParameters();
+  const address = (query: string) => to.search(query, parameters);
+  const sort = chosen(SORTS, parameters.sort, "relevance");
+  const fold = parameters.fold !== "no";
+  const unjudged = overview.unjudged > 0 && (
+    <Notice>
+      Tone is judged in English only, which leaves out {plural(overview.unjudged, "document")} in other languages.
+    </Notice>
+  );
+  if (!overview.total) {
+    return (
+      <>
+        {unjudged}
+        <NoMatches query={q} suggestions={overview.suggestions} />
+      </>
+    );
+  }
+  return (
+    <Columns side={<Facets facets={overview.facets ?? {}} query={q} address={address} />}>
+      {unjudged}
+      {overview.timeline && overview.timeline.points.length > 1 && (
+        <div className="panel">
+          <TimelineChart timeline={overview.timeline} address={address} />
+        </div>
+      )}
+      <Panel title="Results" extra={<Toolbar query={q} sort={sort} fold={fold} />}>
+        <Results q={q} sort={sort} fold={fold} />
+      </Panel>
+    </Columns>
+  );
+}
