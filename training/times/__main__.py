@@ -1,15 +1,20 @@
-"""Rebuild the shipped time tagger: ``python -m training.times``."""
+"""Rebuild the shipped time tagger: ``python -m training.times DATA``."""
 
+import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from hermes.errors import Unreadable
 from hermes_nlp.times.corpus import Sentence, read_sentences
+from hermes_nlp.times.lexicon import LANGUAGES
 from hermes_nlp.times.tagging.model import SHIPPED
-from hermes_nlp.times.tagging.training import train
+from hermes_nlp.times.tagging.training import estimate, observe
 from training.times.generator import Generator
+from training.times.public import public_sentences
 
-GENERATED = {"en": 60_000, "it": 10_000, "es": 10_000, "fr": 10_000, "de": 14_000}
-WRITTEN_WEIGHT = 20
+ORDER, WINDOW = 2, 2
+GENERATED = {"en": 170_000, "it": 25_000, "es": 30_000, "fr": 25_000, "de": 40_000}
+WRITTEN_WEIGHT, PUBLIC_WEIGHT = 50, 3
 
 
 def written_sentences() -> list[Sentence]:
@@ -23,12 +28,18 @@ def written_sentences() -> list[Sentence]:
 
 
 def main() -> None:
-    sentences = written_sentences() * WRITTEN_WEIGHT
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    written = [observe(sentence) for sentence in written_sentences()]
+    observed = written * WRITTEN_WEIGHT
     for language, count in GENERATED.items():
-        sentences += Generator(language).sentences(count)
-    model = train(sentences, order=2, window=2)
+        observed += map(observe, Generator(language).sentences(count))
+    first = replace(estimate(observed, list(LANGUAGES), ORDER, WINDOW), is_own=False)
+    public = [observe(sentence) for sentence in public_sentences(data, first)]
+    model = estimate(observed + public * PUBLIC_WEIGHT, list(LANGUAGES), ORDER, WINDOW)
     model.save(SHIPPED)
-    print(f"{len(sentences):,} sentences, {len(model.arrays.pair_costs)} states, {len(model.header.symbols)} symbols")
+    print(f"{len(written)} written and {len(public):,} public sentences; {len(model.arrays.pair_costs)} states")
 
 
 if __name__ == "__main__":

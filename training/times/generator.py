@@ -29,6 +29,7 @@ from hermes_nlp.times.tagging.terms import read_terms
 
 _ITEM = re.compile(r"(~?)(<[^>]+>|\{[^}]+\}|[^\s=~?]+)(~?)(?:=(\w+)(@B)?)?(\??)")
 _SUFFIXES = {"en": "th", "it": "º", "es": "º", "fr": "er", "de": "."}
+_EVENNESS = 0.8  # Below 1, so that rare choices are drawn often enough to be learnt.
 _GLUE = ("", "")
 _DOUBTFUL_KINDS = {"month", "weekday", "season", "unit"}
 
@@ -54,7 +55,7 @@ def _read_grammar() -> dict[str, tuple[list[list[_Item]], list[float]]]:
             is_weighted = re.fullmatch(r"[\d.]+", weight)
             choices, weights = rules[next(reversed(rules))]
             choices.append([_Item(*found) for found in _ITEM.findall(rest if is_weighted else line)])
-            weights.append(float(weight) if is_weighted else 1.0)
+            weights.append(float(weight) ** _EVENNESS if is_weighted else 1.0)
         elif line.endswith(":"):
             rules[line[:-1]] = ([], [])
     return rules
@@ -183,7 +184,7 @@ class Generator:
             "nth": [f"{day}{suffix}"],
             "small_nth": [f"{between(1, 4)}{suffix}"],
             "year": [f"{year}"],
-            "old_year": [f"{between(1001, 1899)}"],
+            "old_year": [f"{between(100, 189)}{pick((1, 2, 3, 4, 6, 7, 8, 9))}"],
             "short_year": [f"{year % 100:02}"],
             "late_year": [f"{between(32, 99)}"],
             "decade": [f"{year // 10}0s", f"{year // 10 % 10}0s"] if self._language == "en" else [],
@@ -193,7 +194,8 @@ class Generator:
             "minute": [f"{minute:02}"],
             "clock": [f"{hour}:{minute:02}"],
             "dotted_clock": [f"{hour}.{minute:02}", f"{hour}.{pick(('00', '30', '10'))}"],
-            "hhmm": [f"{hour:02}{minute // 5 * 5:02}", f"{month}{minute // 5 * 5:02}"],
+            "hhmm": [f"{between(0, 14):02}{minute // 5 * 5:02}", f"{month}{minute // 5 * 5:02}"],
+            "any_hhmm": [f"{hour:02}{minute // 5 * 5:02}"],
             "slashed": [f"{month}/{day}", f"{month}/{between(1, 12)}"],
             "date": [f"{month}/{day}/{year}"],
             "dotted": [f"{day}.{month:02}", f"{day}.{month}"],

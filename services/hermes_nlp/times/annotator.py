@@ -4,11 +4,12 @@ import numpy as np
 
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis
+from hermes_nlp.times.guessing import reconsider_language
 from hermes_nlp.times.lexicon import LANGUAGES
-from hermes_nlp.times.readers import Readers, guess_language
+from hermes_nlp.times.readers import Readers
 
 _RULES_VERSION = 1
-_FEW_TOKENS = 40  # In a text this short, the detected language is too often wrong to be taken as it is.
+_DETECTABLE = 40  # In more tokens than these, the language that the cleaner gave is taken as it is.
 
 
 class TimeAnnotator:
@@ -19,8 +20,8 @@ class TimeAnnotator:
     def annotate(self, analysis: Analysis) -> None:
         document, tokens = analysis.document, analysis.tokens
         language = document.language
-        if len(tokens.word) <= _FEW_TOKENS and (language is None or language in LANGUAGES):
-            language = guess_language(tokens, language or "en")
+        if len(tokens.word) <= _DETECTABLE:
+            language = reconsider_language(tokens, language)
         if language is None or language not in LANGUAGES:
             return
         reading = self._readers[language].read(tokens, document.written, document.quotes)

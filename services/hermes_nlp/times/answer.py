@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from hermes.messages import Grain, Time
 from hermes_nlp.text.tokens import tokenise
-from hermes_nlp.times.readers import Readers, guess_language
+from hermes_nlp.times.guessing import guess_language
+from hermes_nlp.times.readers import Readers
 from hermes_nlp.times.spelling import LabelledWord, labelled_words
 
 _readers = lru_cache(maxsize=8)(Readers)

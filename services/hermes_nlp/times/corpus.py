@@ -1,6 +1,8 @@
 """Labelled sentences, for training and evaluating the tagger."""
 
+import gzip
 import re
+import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +18,7 @@ from hermes_nlp.times.lexicon import LANGUAGES
 
 _LABELS_BY_CASE = {label.upper(): label for label in LABELS[1:]} | {label: label for label in LABELS[1:]}
 _TAG = re.compile(r"_(?:<([^\s<>]+)>|((?:[BE]TP|TD[PS]|TPR)[A-Z]{1,2})(?![A-Z0-9_]))", re.IGNORECASE)
+_OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|[+-]\d\d:?\d\d)$", re.IGNORECASE)
 _LOOKS_LIKE_LABEL = re.compile(r"([BE]TP|TD[PS])[A-Za-z]{1,2}")
 
 
@@ -37,6 +40,8 @@ class Sentence(NamedTuple):
     reference: datetime | None = None
     window: Window | None = None
     """The right answer, if the file gives one."""
+    is_local: bool = False
+    """Whether that answer is by the clock alone, because the file gives no offsets from UTC."""
 
 
 class _Label(msgspec.Struct):
@@ -56,7 +61,12 @@ class _Row(msgspec.Struct):
 
 def read_sentences(path: Path, language: str = "en") -> Iterator[Sentence | Unreadable]:
     """Read a file that has, on each line, a sentence in the form ``ends Friday_ETPDS`` or a JSON object."""
-    for number, line in enumerate(re.split(r"\r\n?|\n", decode(path.read_bytes())), 1):
+    data = path.read_bytes()
+    try:
+        unpacked = gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadItemError(f"{path} cannot be unpacked: {error}") from None
+    for number, line in enumerate(re.split(r"\r\n?|\n", decode(unpacked)), 1):
         try:
             if line.lstrip().startswith("{"):
                 yield _from_json(line, language)
@@ -105,4 +115,6 @@ def _from_json(line: str, language: str) -> Sentence:
     if reference is None or (row.begin is msgspec.UNSET and row.end is msgspec.UNSET):
         return sentence._replace(reference=reference)
     begin, end = (parse_date(side) if side else None for side in (row.begin, row.end))
-    return sentence._replace(reference=reference, window=Window(begin, end))
+    return sentence._replace(
+        reference=reference, window=Window(begin, end), is_local=not _OFFSET.search(row.reference or "")
+    )

@@ -28,7 +28,7 @@ _DOUBT = "?"
 _CASES = ("lower", "title", "upper")
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _LEADING = (
-    "the step edge about fiscal every in ago_before within for begin from until before after between only on same"
+    "the step edge about fiscal every in ago_before within for begin from until before after between only on at same"
 )
 _KINDS_BY_FLAG = {
     forms.NUMBER: "number",
@@ -39,29 +39,22 @@ _KINDS_BY_FLAG = {
     forms.CURRENCY: "currency",
     forms.PERCENT: "percent",
     forms.ADDRESS: "address",
+    forms.PASSWORD: "password",
     forms.PAST: "past_tense",
     forms.FUTURE: "future_tense",
-    forms.OFFER: "offer",
+    forms.OFFER: "offer validity",
+    forms.VALIDITY: "validity",
     forms.LEADS: _LEADING,
-    forms.JOINS: f"{_LEADING} of at to and or dash slash comma aside plus minus step_after ago later more",
-    forms.TRAILS: "step_after ago later onwards lasting ended only dash",
+    forms.JOINS: f"{_LEADING} of to and or dash slash comma aside plus minus step_after ago later more",
+    forms.TRAILS: "step_after ago later onwards lasting ended before after only dash",
 }
 _FLAGS = {
     kind: sum(flag for flag, kinds in _KINDS_BY_FLAG.items() if kind in kinds.split())
     for kind in " ".join(_KINDS_BY_FLAG.values()).split()
 }
 _UNSEEN_BY_TAGGER = {
-    "number_joiner",
-    "ordinal_suffix",
-    "decade_suffix",
-    "anchored",
-    "final",
-    "weak",
-    "ended",
-    "past_tense",
-    "future_tense",
-    "offer",
-    "common",
+    *("number_joiner", "ordinal_suffix", "decade_suffix", "anchored", "final", "rolling", "weak", "ended"),
+    *("past_tense", "future_tense", "offer", "validity", "password", "common"),
 }
 
 
@@ -165,13 +158,16 @@ def _without_accents(phrase: str) -> str:
 
 
 def _entries(phrases: dict[str, int]) -> dict[int, int]:
-    *_, words, _, gaps = split_words("\n".join(phrases))
+    # Each phrase follows a digit that is then skipped, because 's is one token only when it touches another.
+    *_, words, _, gaps = split_words(
+        "\n".join(f"0{phrase}" if phrase[0] == "'" else f"0 {phrase}" for phrase in phrases)
+    )
     hashes = words.tolist()
     firsts = [*np.flatnonzero(gaps >= LINE).tolist(), len(hashes)]
     entries: dict[int, int] = {}
     for first, stop, meaning in zip(firsts[:-1], firsts[1:], phrases.values(), strict=True):
-        key = hashes[first]
-        for word in hashes[first + 1 : stop]:
+        key = hashes[first + 1]
+        for word in hashes[first + 2 : stop]:
             entries[key] = entries.get(key, 0) | 1
             key = (key * PHRASE_STEP + word) % 2**64
         entries[key] = entries.get(key, 0) & 1 | meaning << 1

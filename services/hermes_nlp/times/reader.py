@@ -3,7 +3,7 @@
 import re
 import struct
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,8 +23,9 @@ from hermes_nlp.times.translation.expression import Expression, Word
 from hermes_nlp.times.translation.parser import parse
 from hermes_nlp.times.translation.periods import midnight
 from hermes_nlp.times.translation.points import Habits
+from hermes_nlp.times.translation.quotes import QuotedContexts
 from hermes_nlp.times.translation.resolver import Resolved, resolve
-from hermes_nlp.times.translation.window import find_stated_window, find_window
+from hermes_nlp.times.translation.window import find_stated_window, find_window, window_of_phrase
 
 SHORT_TEXT = 150
 """The most tokens in "a text of a few sentences"."""
@@ -32,8 +33,8 @@ SHORT_TEXT = 150
 _ROW = struct.Struct(f"{COLUMNS - LABEL}i")
 _ROLES = [role_of(label) for label in LABELS]
 _BEGINS = [label.startswith("B") for label in LABELS]
+_BARE_PHRASE = 3
 _CACHED_PHRASES = 50_000
-_UNLIKE_DAYS = (datetime(2001, 2, 5, tzinfo=UTC), datetime(2010, 8, 20, 13, 40, tzinfo=UTC))
 
 
 class Reading(NamedTuple):
@@ -48,40 +49,38 @@ class Reading(NamedTuple):
 class TimeReader:
     def __init__(self, model: Model, language: str, locale: str | None = None) -> None:
         self.lexicon = lexicon = load_lexicon(language)
-        self._tagger = Tagger(model, lexicon)
+        self.tagger = Tagger(model, lexicon)
         spoken, *parts = re.split("[-_.]", locale or "")
         regions = [part.upper() for part in parts if len(part) == 2 and spoken.lower() == language]
         country = regions[0] if regions else lexicon.country
         day_first = bool(day_first_in(f"{language}-{country}"))
-        self._habits = Habits(country, day_first, lexicon.twelve_hours, lexicon.half_is_before)
+        self._habits = Habits(country, day_first, lexicon.twelve_hours, lexicon.half_is_before, model.is_own)
         self._parse = lru_cache(_CACHED_PHRASES)(self._parse_phrase)
 
-    def label(self, tokens: Tokens) -> Ints:
-        terms = read_terms(tokens, self.lexicon)
-        self._tagger.label(terms, tokens.word)
-        return terms
-
     def read(self, tokens: Tokens, written: datetime, quotes: Sequence[Quote] = ()) -> Reading:
-        return self.translate(tokens, self.label(tokens), written, quotes)
+        terms = read_terms(tokens, self.lexicon)
+        self.tagger.label(terms, tokens.word)
+        return self.translate(tokens, terms, written, quotes)
 
     def translate(self, tokens: Tokens, terms: Ints, written: datetime, quotes: Sequence[Quote] = ()) -> Reading:
         phrases = find_phrases(terms, self.lexicon.flags, tokens.bounds)
         if not phrases.rows:
             return Reading([], [], None, terms)
-        is_short = len(tokens.word) <= SHORT_TEXT
-        is_report = phrases.past_words >= 4 + 1.5 * phrases.offer_words
-        is_offer = phrases.offer_words > 0 and not is_report
+        size = len(tokens.word)
+        is_short = size <= SHORT_TEXT
+        is_offer = 2 * phrases.offer_words >= max(phrases.past_words, size / 50)
+        is_report = phrases.past_words >= 3 and not is_offer
         context = Context(written, midnight(written), self._habits.country, is_report)
-        quoted = _Quoted(quotes, context) if quotes else None
+        quoted = QuotedContexts(quotes, context) if quotes else None
 
         times: list[Time] = []
         time_tokens: list[int] = []
         candidates: list[Resolved] = []
         keys, spans = phrases.terms[:, LABEL:].tobytes(), phrases.terms[:, :LABEL].tolist()
         start_of, end_of, offset = tokens.start.item, tokens.end.item, tokens.body_offset
-        for first, stop, tense, in_offer in phrases.rows:
+        for first, stop, tense, holds in phrases.rows:
             expressions = self._parse(keys[first * _ROW.size : stop * _ROW.size])
-            context.tense = tense if is_report else PAST if tense == PAST and not is_offer else FUTURE
+            context.tense = max(tense, PAST) if is_report else FUTURE if is_offer else _leaning(tense, expressions)
             if quoted:
                 found = quoted.resolve(expressions, start_of(spans[first][0]) - offset)
             else:
@@ -90,7 +89,7 @@ class TimeReader:
                 said, period = resolved.said, resolved.period
                 if said.loose and (is_report or not is_short):
                     continue
-                if is_short or in_offer or is_offer:
+                if is_short or holds or is_offer:
                     candidates.append(resolved)
                 first_token, stop_token = spans[first + said.first][0], spans[first + said.stop - 1][1]
                 if first_token >= tokens.body_token and (is_offer or not said.vague):
@@ -98,7 +97,7 @@ class TimeReader:
                     interval = (period.begin, period.end) if period else ()
                     times.append(Time(start, end, resolved.type, resolved.value, *interval))
                     time_tokens += (first_token, stop_token)
-        return Reading(times, time_tokens, _validity(candidates, written, is_short, is_offer), terms)
+        return Reading(times, time_tokens, _validity(candidates, written, size, is_offer), terms)
 
     def _parse_phrase(self, key: bytes) -> tuple[Expression, ...]:
         senses = self.lexicon.senses
@@ -109,48 +108,19 @@ class TimeReader:
         return parse(words, self._habits)
 
 
-def _validity(candidates: list[Resolved], written: datetime, is_short: bool, is_offer: bool) -> Validity | None:
+def _leaning(tense: int, expressions: Sequence[Expression]) -> int:
+    """A message looks ahead unless a verb looks back. The "extended" in "extended until Friday" does not."""
+    is_past = tense == PAST or (tense < PAST and not any(said.side in ("until", "begin") for said in expressions))
+    return PAST if is_past else FUTURE
+
+
+def _validity(candidates: list[Resolved], written: datetime, size: int, is_offer: bool) -> Validity | None:
     if not candidates:
         return None
     try:
-        if is_short:
-            return find_window(candidates, written, is_offer)
+        if size <= SHORT_TEXT:
+            window = find_window(candidates, written, is_offer)
+            return window or (None if is_offer or size > _BARE_PHRASE else window_of_phrase(candidates[0], written))
         return find_stated_window([time for time in candidates if is_offer or not time.said.vague], written)
     except (ValueError, OverflowError):  # A length that runs off the calendar.
         return None
-
-
-class _Quoted:
-    """Resolves the phrases of a mail, in order, each from the date of the message that it was written in."""
-
-    def __init__(self, quotes: Sequence[Quote], own: Context) -> None:
-        self._own = own
-        self._waiting = sorted(quotes, key=lambda quote: (-quote.start, quote.end))
-        self._open: list[tuple[Quote, Context | None]] = []
-
-    def resolve(self, expressions: Sequence[Expression], start: int) -> list[Resolved]:
-        while self._waiting and self._waiting[-1].start <= start:
-            quote = self._waiting.pop()
-            self._open.append((quote, quote.written and self._context(quote.written)))
-        while self._open and self._open[-1][0].end <= start:
-            self._open.pop()
-        context = self._open[-1][1] if self._open else self._own
-        if context is None:
-            return self._undated(expressions)
-        context.tense = self._own.tense
-        return resolve(expressions, context)
-
-    def _context(self, written: datetime) -> Context:
-        return Context(written, midnight(written), self._own.country, self._own.is_report, self._own.tense)
-
-    def _undated(self, expressions: Sequence[Expression]) -> list[Resolved]:
-        """Keep only what comes out the same on two unlike days."""
-        days = [day.replace(tzinfo=self._own.now.tzinfo) for day in _UNLIKE_DAYS]
-        one, other = (resolve(expressions, self._context(day)) for day in days)
-        kept = []
-        for a, b in zip(one, other, strict=False):
-            parts = zip(re.split(r"(\d+)", a.value), re.split(r"(\d+)", b.value), strict=False)
-            value = "".join(mine if mine == theirs else "X" * len(mine) for mine, theirs in parts)
-            if not (a.said.vague or a.said.lasting) and a.said == b.said:
-                kept.append(Resolved(a.said, a.type, value, a.period if a.period == b.period else None))
-        return kept

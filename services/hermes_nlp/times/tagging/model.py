@@ -52,6 +52,8 @@ class Arrays(NamedTuple):
 class Model:
     header: Header
     arrays: Arrays
+    is_own: bool = True
+    """Whether a user trained it."""
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -79,4 +81,4 @@ def load_model(folder: Path) -> Model:
             raise ValueError("its files are damaged, or come from different runs")
     except (OSError, ValueError, EOFError, msgspec.DecodeError) as error:
         raise UsageError(f"{folder} is not a time model: {error}. Make one with `hermes time train`.") from None
-    return Model(header, arrays)
+    return Model(header, arrays, folder != SHIPPED)

@@ -14,7 +14,7 @@ def read_numeral(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes,
     """Fill in the term that begins with the digits of token ``at``, and return the token after it."""
     size = len(start)
     separator = int(codes[start[at + 1]]) if at + 2 < size and end[at + 1] - start[at + 1] == 1 else 0
-    spacing = SPACE if (separator == _SLASH or separator == _COLON) and gap[at + 1] == SPACE else GLUED
+    spacing = SPACE if separator in (_SLASH, _COLON) and gap[at + 1] == SPACE else GLUED
     term[A] = term[B] = term[C] = -1
     parts, last = 0, at
     while True:
@@ -44,7 +44,7 @@ def read_numeral(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes,
     if form < 0:
         form, last = _single(int(term[A]), int(first_width)), at
         term[B] = -1
-    elif parts == 2 and (separator == _DOT or separator == _COMMA):
+    elif parts == 2 and (separator in (_DOT, _COMMA)):
         term[C] = last_width
     term[MEANING] = form
     return last + 1
@@ -73,7 +73,7 @@ def _is_day_and_month(a: int, b: int) -> bool:
 def _pair(separator: int, a: int, b: int, first_width: int, last_width: int) -> int:
     """The form of two numbers, or -1 if they are two terms."""
     is_clock = a <= 24 and b < 60 and last_width == 2
-    if separator == _COLON or separator == _H:
+    if separator in (_COLON, _H):
         return forms.CLOCK if is_clock else forms.CODE
     if separator == _COMMA:
         return forms.LARGE if last_width == 3 else forms.DECIMAL if last_width < 3 else -1
@@ -81,11 +81,11 @@ def _pair(separator: int, a: int, b: int, first_width: int, last_width: int) -> 
         if 1 <= a <= 31 and 1 <= b <= 12 and last_width <= 2:
             return forms.DOT_EITHER if is_clock else forms.DOT_DAY
         return forms.DOT_CLOCK if is_clock else forms.DECIMAL
-    if separator != _SLASH and separator != _DASH:
+    if separator not in (_SLASH, _DASH):
         return -1
     if 1900 <= max(a, b) < 2100 and 1 <= min(a, b) <= 12 and b != (a + 1) % 100:
         return forms.MONTH_YEAR
-    if separator == _DASH:
+    if separator == _DASH or 1900 <= a < 2100:
         return -1
     if a < b <= 4 and last_width == 1:
         return forms.FRACTION
@@ -96,7 +96,7 @@ def _pair(separator: int, a: int, b: int, first_width: int, last_width: int) -> 
 def _triple(separator: int, a: int, b: int, c: int, last_width: int) -> int:
     if separator == _COLON:
         return forms.CLOCK if a <= 24 and b < 60 and c < 60 else forms.CODE
-    if separator != _SLASH and separator != _DASH and separator != _DOT:
+    if separator not in (_SLASH, _DASH, _DOT):
         return forms.CODE
     if 1000 <= a < 2200 and _is_day_and_month(b, c):
         return forms.DATE

@@ -9,14 +9,17 @@ from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, MEANING
 
 _MOST_SMALL_WORDS = 4
-_REACH = 40  # How many terms away a verb or a word of an offer still counts.
+_REACH = 40  # How many terms away a verb or a word such as "valid" still counts.
 
 
 class Phrases(NamedTuple):
     terms: Ints
     """The terms of all the phrases, one phrase after another."""
     rows: list[list[int]]
-    """Each phrase's first and stop row in ``terms``, its tense (-1, 0 or 1), and whether its sentence is an offer."""
+    """Each phrase's first and stop row in ``terms``, its tense, and whether its sentence speaks of validity.
+
+    The tense is 1 for the future, -1 for the past, -2 if a word merely ends like a past verb, and 0 if unknown.
+    """
     past_words: int
     """A listed verb counts twice, and a word that merely ends like one counts once."""
     offer_words: int
@@ -67,15 +70,15 @@ def _gather(terms: Ints, flags: Ints, bounds: Ints, kept: Ints, rows: Ints) -> t
 
 @kernel
 def _setting(terms: Ints, flags: Ints, at: int, first_token: int, stop_token: int) -> tuple[int, int]:
-    """The tense of the nearest verb before the term, or else after it, and whether its sentence is an offer."""
-    tense = offer = 0
+    """The tense of the nearest verb before the term, or else after it, and whether its sentence speaks of validity."""
+    tense = holds = 0
     for step in range(-1, 2, 2):
         term = at
         while 0 < term < len(terms) - 1 and first_token <= terms[term, FIRST] < stop_token and abs(term - at) < _REACH:
             bits = flags[terms[term, MEANING]]
-            offer |= bits & forms.OFFER > 0
+            holds |= bits & forms.VALIDITY > 0
             if tense == 0 and bits & (forms.PAST | forms.FUTURE):
                 is_future = (bits | flags[terms[term - 1, MEANING]]) & forms.FUTURE  # As in "will be announced".
-                tense = 1 if is_future else -1
+                tense = 1 if is_future else -2 if terms[term, MEANING] == forms.PAST_FORM else -1
             term += step
-    return tense, offer
+    return tense, holds

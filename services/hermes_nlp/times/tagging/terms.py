@@ -7,7 +7,7 @@ from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import DIGITS, GLUED, LINE, LOWER, TITLE, UNCASED, UPPER
 from hermes_nlp.times.lexicon import PHRASE_STEP, Lexicon
 from hermes_nlp.times.tagging import forms
-from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, MEANING, STOP, A
+from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, MEANING, STOP, A
 from hermes_nlp.times.tagging.numerals import read_numeral
 from hermes_nlp.times.tagging.tables import MISSING, look_up
 
@@ -18,7 +18,7 @@ def read_terms(tokens: Tokens, lexicon: Lexicon) -> Ints:
     """One row for each term. A break, which has no tokens, stands on each side of every paragraph."""
     size = len(tokens.word)
     entries, flags = np.empty(size + 1, np.int32), np.empty(size + 1, np.int32)
-    terms = np.zeros((size + len(tokens.bounds) + 1, COLUMNS), np.int32)
+    terms = np.empty((size + len(tokens.bounds) + 2, COLUMNS), np.int32)
     text = tokens.codes, tokens.start, tokens.end, tokens.shape, tokens.gap
     _look_up_words(tokens.word, lexicon.keys, lexicon.entries, lexicon.flags, entries, flags)
     count = _group(
@@ -56,18 +56,34 @@ def _group(
     terms: Ints,
 ) -> int:
     size = len(word)
-    count = at = sentence = checked = np.int64(0)
+
+    def clear(row: int) -> None:
+        for column in range(LABEL, COLUMNS):
+            terms[row, column] = 0
+
+    def add(row: int, first: int, stop: int, meaning: int) -> int:
+        terms[row, FIRST], terms[row, STOP], terms[row, MEANING] = first, stop, meaning
+        clear(row + 1)
+        return row + 1
+
+    clear(0)
+    count = at = sentence = checked = int(np.int64(0))  # A plain 0 would compile each callee twice.
     while at < size:
         while bounds[sentence] < at:
             sentence += 1
         if gap[at] >= LINE and bounds[sentence] == at:
-            terms[count, FIRST], terms[count, STOP], terms[count, MEANING] = at, at, forms.BREAK
-            count += 1
+            count = add(count, at, at, forms.BREAK)
 
         stop, meaning = at, entries[at] >> 1
-        if at >= checked and at + 1 < size and gap[at + 1] == GLUED:
+        is_joined = at >= checked and at + 1 < size and gap[at + 1] == GLUED
+        if is_joined and (shape[at + 1] <= DIGITS or flags[at] & forms.ADDRESS):
             checked, is_code = _code_end(codes, start, shape, gap, entries, flags, at)
             stop = checked if is_code else at
+        is_password = meaning_flags[terms[count - 1, MEANING]] & forms.PASSWORD  # "Code TODAY", "size 5/6".
+        if is_password and stop == at and shape[at] == UPPER:
+            stop = at + 1
+        elif is_password and stop == at and shape[at] == DIGITS:
+            stop = read_numeral(codes, start, end, shape, gap, at, terms[count])
         if stop > at:
             meaning = forms.CODE
         elif shape[at] == DIGITS:
@@ -86,7 +102,7 @@ def _group(
                 meaning, stop = forms.DOT_CLOSED, stop + 1
         else:
             stop = at + 1
-            if entries[at] & 1:
+            if entries[at] & 1 and stop < size:
                 meaning, stop = _longest_phrase(codes, start, gap, word, keys, table, at, meaning)
             if meaning_flags[meaning] & forms.NUMBER:
                 meaning, stop = _spelled_number(entries, flags, numbers, meaning, stop, terms[count])
@@ -103,10 +119,8 @@ def _group(
             elif meaning == 0:
                 meaning = forms.UPPER_WORD if shape[at] == UPPER else forms.TITLE_WORD
                 meaning = meaning if shape[at] <= UNCASED else forms.MARK
-        terms[count, FIRST], terms[count, STOP], terms[count, MEANING] = at, stop, meaning
-        count, at = count + 1, stop
-    terms[count, FIRST], terms[count, STOP], terms[count, MEANING] = size, size, forms.BREAK
-    return int(count + 1)
+        count, at = add(count, at, stop, meaning), stop
+    return add(count, size, size, forms.BREAK)
 
 
 @kernel
@@ -123,7 +137,8 @@ def _code_end(
     stop, digits, unknown = at, False, False
     while stop < size and shape[stop] <= DIGITS and (stop == at or gap[stop] == GLUED):
         digits |= shape[stop] == DIGITS
-        unknown |= shape[stop] != DIGITS and entries[stop] == 0
+        is_shouted = shape[stop] == UPPER and stop == at and start[at + 1] - start[at] > 3  # SPRING15, not DEC31.
+        unknown |= shape[stop] != DIGITS and (entries[stop] == 0 or is_shouted)
         stop += 1
     return stop, digits and unknown
 

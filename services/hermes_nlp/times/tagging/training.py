@@ -28,7 +28,8 @@ Table = NDArray[np.float64]
 
 _MOST_WORDS = 600
 _LEAST_SHARE = 1 / 2000  # Of the sentences. A rarer word is known only by its shape.
-_MOST_TRIPLES = 65_000
+_MOST_TRIPLES = 130_000
+_WELL_KNOWN = 100
 _COST_SCALE = 8
 
 
@@ -95,7 +96,7 @@ def estimate(observed: Sequence[list[Observed]], languages: list[str], order: in
     pairs = _pair_probabilities(np.array(path), list(states))
     backoff, triples = _triple_costs(path if order == 2 else [], pairs)
     arrays = Arrays(
-        *_emissions(symbols, states, far),
+        *_emissions(symbols, states, far, Counter(symbol for row in sequences for symbol, _ in row)),
         np.array([symbol in triggers for symbol in symbols], np.uint8),
         _costs(pairs),
         backoff,
@@ -108,11 +109,12 @@ def estimate(observed: Sequence[list[Observed]], languages: list[str], order: in
 
 
 def _vocabulary(observed: Sequence[list[Observed]]) -> set[str]:
-    """The commonest words, and every labelled one: its shape alone must not pass for a time."""
+    """The commonest words, and labelled ones however rare: their shape alone must not pass for a time."""
     counts = Counter(term.word for row in observed for term in row if term.word)
     least = max(3, len(observed) * _LEAST_SHARE)
     common = {word for word, count in counts.most_common(_MOST_WORDS) if count >= least}
-    return common | {term.word for row in observed for term in row if term.word and term.label}
+    labelled = Counter(term.word for row in observed for term in row if term.word and term.label)
+    return common | {word for word, _ in labelled.most_common(_MOST_WORDS)}
 
 
 def _near(is_trigger: list[bool], window: int) -> list[bool]:
@@ -121,12 +123,14 @@ def _near(is_trigger: list[bool], window: int) -> list[bool]:
     return [any(is_trigger[max(at - window, 0) : at + window + 1]) for at in range(len(is_trigger))]
 
 
-def _emissions(symbols: list[str], states: dict[tuple[str, int], int], far: Counter[str]) -> tuple[Ints, Ints]:
-    """<NA> emits, with add-one smoothing, each symbol that has no state as a context word."""
+def _emissions(
+    symbols: list[str], states: dict[tuple[str, int], int], far: Counter[str], seen: Counter[str]
+) -> tuple[Ints, Ints]:
+    """<NA> emits, with add-one smoothing, each symbol that is no context word, unless it is well known to be a time."""
     choices, rows = [0], []
     for symbol in symbols:
         rows += [(states[symbol, label], label, 0) for label in range(len(LABELS)) if (symbol, label) in states]
-        if (symbol, 0) not in states:
+        if (symbol, 0) not in states and (seen[symbol] < _WELL_KNOWN or len(rows) == choices[-1]):
             rows.append((NA, 0, int(_costs(np.array((far[symbol] + 1) / (far.total() + len(symbols)))))))
         choices.append(len(rows))
     return np.array(choices, np.int32), np.array(rows, np.int32)
@@ -137,7 +141,7 @@ def _pair_probabilities(path: NDArray[np.int64], states: list[tuple[str, int]]) 
     single = np.bincount(path, minlength=size) / len(path)
     # All the states of one label form a group. A context word is a group by itself.
     group = np.array([size + label if label else state for state, (_, label) in enumerate(states)])
-    group_share = np.bincount(group, single, size + len(LABELS))
+    group_share = np.bincount(group, single, size + len(LABELS)).astype(np.float64)
     group_pairs = _smoothed(_count_pairs(group[path], len(group_share)), group_share)
     emission = single / group_share[group]
     return _smoothed(_count_pairs(path, size), group_pairs[np.ix_(group, group)] * emission)
@@ -163,7 +167,8 @@ def _triple_costs(path: list[int], pairs: Table) -> tuple[Bytes, dict[int, int]]
     costs = _costs((seen + kinds[a, b] * pairs[b, c]) / (totals + kinds)[a, b])
     backoff = np.where(kinds > 0, np.maximum(_costs((kinds + 1e-9) / (totals + kinds + 1e-9)), 1), 0).astype(np.uint8)
     keys = (a << STATE_BITS | b) << STATE_BITS | c
-    kept = np.argsort(-seen, kind="stable")[:_MOST_TRIPLES]
+    worth = np.sqrt(seen) * (backoff[a, b] + _costs(pairs[b, c]).astype(np.float64) - costs)
+    kept = np.argsort(-worth, kind="stable")[:_MOST_TRIPLES]
     return backoff, dict(zip(keys[kept].tolist(), costs[kept].tolist(), strict=True))
 
 

@@ -25,15 +25,17 @@ class Tagger:
         self._arrays = model.arrays
         self._window = model.header.window if model.header.window >= 0 else _LONGEST_STRETCH
 
-    def label(self, terms: Ints, word: Hashes) -> None:
-        """Fill in the terms' labels. ``word`` has the hash of each token."""
-        choices, emissions, triggers, *transitions, word_keys, word_symbols = self._arrays
+    def label(self, terms: Ints, word: Hashes) -> bool:
+        """Fill in the terms' labels, and say whether a path was found. ``word`` has the hash of each token."""
+        choices, emissions, triggers, pairs, backoffs, triple_keys, triples, word_keys, word_symbols = self._arrays
         symbols, stretches = np.empty(len(terms), np.int32), np.empty((len(terms), 2), np.int32)
         count = _find_stretches(
             terms, word, self._symbols, word_keys, word_symbols, triggers, self._window, symbols, stretches
         )
         paths = np.empty((_LONGEST_STRETCH * _MOST_PATHS + 1, 5), np.int32)
-        _decode(terms, symbols, stretches[:count], choices, emissions, *transitions, paths)
+        return _decode(
+            terms, symbols, stretches[:count], choices, emissions, pairs, backoffs, triple_keys, triples, paths
+        )
 
 
 @kernel
@@ -84,26 +86,27 @@ def _decode(
     triple_keys: Hashes,
     triple_costs: Ints,
     paths: Ints,
-) -> None:
-    """Every symbol has a state and every transition a finite cost, so there is always a path."""
+) -> bool:
+    """There is a path as long as every symbol has a state, which training sees to: no transition is impossible."""
     for stretch in range(len(stretches)):
         first, stop = stretches[stretch, 0], stretches[stretch, 1]
         paths[0, _BEFORE], paths[0, _STATE], paths[0, _COST] = NA, NA, 0
         low, high, best = 0, 1, 0
         for at in range(first, stop):
             limit, top, cheapest = paths[best, _COST] + _BEAM, high, high
+            is_forced = high - low == 1 and choices[symbols[at] + 1] - choices[symbols[at]] == 1
             for path in range(low, high):
                 if paths[path, _COST] > limit:
                     continue
                 before, last = paths[path, _BEFORE], paths[path, _STATE]
-                backoff = backoff_costs[before, last]
+                backoff = 0 if is_forced else backoff_costs[before, last]
                 for choice in range(choices[symbols[at]], choices[symbols[at] + 1]):
                     state, cost = emissions[choice, 0], MISSING
                     if backoff:
                         key = (((np.int64(before) << STATE_BITS) | last) << STATE_BITS) | state
                         cost = look_up(triple_keys, triple_costs, np.uint64(key))
-                    if cost == MISSING:
-                        cost = np.int64(backoff) + np.int64(pair_costs[last, state])
+                    if cost == MISSING and not is_forced:
+                        cost = int(np.int64(backoff) + np.int64(pair_costs[last, state]))
                     cost += paths[path, _COST] + emissions[choice, 2]
 
                     # Of paths that end in the same two states, or of too many paths, the dearest gives way.
@@ -120,7 +123,10 @@ def _decode(
                     paths[slot, _BEFORE], paths[slot, _STATE], paths[slot, _COST] = last, state, cost
                     paths[slot, _PARENT], paths[slot, _LABEL] = path, emissions[choice, 1]
                     cheapest = slot if cost < paths[cheapest, _COST] else cheapest
+            if top == high:
+                return False
             low, high, best = high, top, cheapest
         for at in range(stop - 1, first - 1, -1):
             terms[at, LABEL] = paths[best, _LABEL]
             best = paths[best, _PARENT]
+    return True

@@ -5,7 +5,9 @@ from msgspec import Struct
 from hermes_nlp.times.lexicon import Senses
 from hermes_nlp.times.translation.expression import Slots, Word
 from hermes_nlp.times.translation.lengths import Around, count_of, ordinal_of, unit_slots
-from hermes_nlp.times.translation.points import POINT_RULES, Habits
+from hermes_nlp.times.translation.points import POINT_RULES, WITH_MINUTES, Habits
+
+CLOCK_TAILS = ("TPAP", "TPZ", "TPmN")
 
 _MODIFIERS = frozenset({"the", "step", "same", "edge", "about", "fiscal", "every"})
 _FOLLOWERS = frozenset({"step_after", "ago", "later"})
@@ -19,6 +21,12 @@ class Atom(Struct, gc=False):
     form: int
     links: Senses
     after: Senses
+    is_bare: bool
+    """A plain number, which is a time only in the right company."""
+
+    @property
+    def stands_alone(self) -> bool:
+        return not self.is_bare and self.role not in CLOCK_TAILS
 
 
 def read_atoms(words: list[Word], habits: Habits) -> list[Atom]:
@@ -43,10 +51,19 @@ def read_atoms(words: list[Word], habits: Habits) -> list[Atom]:
                 slots["loose"] = True
             if "edge" in around.modifiers:
                 slots["edge"] = around.modifiers["edge"]
-            atoms.append(Atom(word.role, word.begins, slots, word.form, around.links, around.after))
+            is_bare = _is_bare(word, slots)
+            atoms.append(Atom(word.role, word.begins, slots, word.form, around.links, around.after, is_bare))
             gap = stop
         prefixes = []
     return atoms
+
+
+def _is_bare(word: Word, slots: Slots) -> bool:
+    if word.role == "TPHN":
+        return word.form not in WITH_MINUTES
+    if word.role == "TPYN":
+        return "year" in slots and word.number < 1000
+    return "day" in slots and "month" not in slots
 
 
 def _is_idiom(word: Word) -> bool:
@@ -62,6 +79,8 @@ def _surroundings(words: list[Word], gap: int, head: int, at: int) -> tuple[int,
     first = head
     for place in range(at - 1, gap - 1, -1):
         senses = words[place].senses
+        if "the" in modifiers and "edge" not in senses and "about" not in senses and "edge" not in modifiers:
+            break  # In "past the May deadline", "past" says nothing of May.
         if not _MODIFIERS.isdisjoint(senses):
             modifiers = senses | modifiers
             first = min(first, place)
@@ -75,7 +94,7 @@ def _surroundings(words: list[Word], gap: int, head: int, at: int) -> tuple[int,
     if after and len(following) > 1 and following[1].role and not _FOLLOWERS.isdisjoint(after) and "ago" not in after:
         after = {}  # It belongs to the next word: "martes próxima semana".
     elif ("before" in after or "after" in after) and any(word.role for word in words[at + 1 :]):
-        after = {}  # "Dos días antes de ayer".
+        after = {"offset": 1}  # In "two days before Easter", "before" is the link to the next atom.
     contained = any("of" in word.senses for word in following[:2]) and any(word.role for word in words[at + 2 : at + 6])
     return first, Around(links, modifiers, after, contained)
 
@@ -114,7 +133,7 @@ def _modified(slots: Slots, count: float | None, ordinal: int | None, around: Ar
     step = around.modifiers.get("step", around.after.get("step_after"))
     if "weekday" in slots and around.contained and (place := ordinal_of(ordinal, around)):
         return {"nth": (place, slots["weekday"])}
-    if "weekday" in slots and count and count > 0:  # Three Fridays from now.
+    if "every" in slots and count and count > 0:  # Three Fridays from now.
         return {"weekday": slots["weekday"], "step": int(-count if "ago" in around.after else count), "count": count}
     if "every" in around.modifiers:
         slots["every"] = True

@@ -10,13 +10,15 @@ from hermes_nlp.times.translation.periods import DAY, Period, instant, midnight
 HOUR = timedelta(hours=1)
 
 _PARTS = {"MO": (6, 12), "AF": (12, 18), "EV": (18, 24), "NI": (18, 24)}
+_FIRST_YEAR_OF_ZONES = 1920  # Earlier offsets have seconds, which RFC 3339 cannot write.
 _LAST_SMALL_HOUR = 6  # "At 3" is in the afternoon, and "at 3 tonight" after midnight.
 
 
 def resolve_clock(said: Expression, date: Period | None, context: Context) -> Period:
     anchor = context.anchor
     if date is None and anchor and anchor.end - anchor.begin <= DAY:
-        date = anchor
+        is_stale = context.is_report and context.distance <= 0 and abs(anchor.begin - context.today) > 7 * DAY
+        date = None if is_stale else anchor
     day = midnight(date.pivot or date.begin) if date else context.today
     if said.hour is None:
         first, last = _PARTS[said.part or "MO"]
@@ -36,7 +38,8 @@ def hour_of_day(said: Expression) -> int:
     """From 0 to 24, or beyond for the small hours of "tonight"."""
     hour = said.hour or 0
     if hour > 12 or said.meridiem is None:
-        return hour + 12 if 0 < hour < 12 and said.part in ("AF", "EV") else hour
+        is_late = said.part in ("AF", "EV") or (said.part == "NI" and hour >= _LAST_SMALL_HOUR)
+        return hour + 12 if 0 < hour < 12 and is_late else hour
     if said.part in ("EV", "NI") and (hour == 12 or (said.part == "NI" and hour < _LAST_SMALL_HOUR)):
         return hour % 12 + (12 if said.meridiem == "pm" and hour < 12 else 24)
     if said.meridiem == "am" or (said.meridiem == "either" and said.part == "MO"):
@@ -46,7 +49,7 @@ def hour_of_day(said: Expression) -> int:
 
 def clock_on(day: datetime, hour: int, said: Expression) -> Period:
     """The time stays in the zone that the text names, so that it reads as it was written."""
-    zone = ZoneInfo(said.zone) if said.zone else day.tzinfo
+    zone = ZoneInfo(said.zone) if said.zone and day.year >= _FIRST_YEAR_OF_ZONES else day.tzinfo
     begin = datetime(day.year, day.month, day.day, 0, 0, 0, 0, zone)
     moment = begin + timedelta(0, hour * 3600 + said.minute * 60 + (said.second or 0))
     period = instant(moment, "second" if said.second is not None else "minute" if said.minute else "hour")

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 
 from hermes_nlp.times.translation.expression import Expression
-from hermes_nlp.times.translation.feasts import holiday_at
+from hermes_nlp.times.translation.feasts import holiday_at, is_rare
 from hermes_nlp.times.translation.periods import (
     DAY,
     Period,
@@ -23,7 +23,9 @@ from hermes_nlp.times.translation.periods import (
 PAST, EITHER, FUTURE = -1, 0, 1
 
 _JUST_PASSED = timedelta(days=14)  # An offer that "ends March 3", read on March 5, has ended.
-_AGAINST_TENSE = 5  # How many times as far away a date counts when it lies on the wrong side for the verb.
+# How many times as far away a date counts, for lying on the wrong side of today.
+_AHEAD_BY_TENSE = {PAST: 5, EITHER: 2, FUTURE: 1}
+_BEHIND_BY_TENSE = {PAST: 1, EITHER: 1, FUTURE: 5}
 _SHORT_UNITS = ("second", "minute", "hour")
 
 
@@ -50,11 +52,11 @@ def resolve_date(said: Expression, context: Context) -> Period | None:
         return _same_period(said, context)
     if said.mode in ("period", "shift", "ahead"):
         moment = _moved(said, context)
-        if said.weekday is not None and said.unit == "week":
+        if said.weekday is not None and said.unit in ("week", "day"):
             return day_at(midnight(moment) + DAY * (said.weekday - moment.weekday()))
         if not (month or said.day or said.holiday or said.season or said.nth):
             return _whole_unit(said, moment, context)
-        year, month = moment.year, moment.month if said.unit == "month" else month
+        year, month = moment.year, moment.month if said.unit == "month" and not said.holiday else month
     elif said.days is not None and not month:
         anchor = context.anchor if said.anchored and context.is_report else None
         return day_at((midnight(anchor.begin) if anchor and anchor.grain == "day" else today) + DAY * said.days)
@@ -85,7 +87,7 @@ def _moved(said: Expression, context: Context) -> datetime:
         and not (said.unit == "day" and anchor.end - anchor.begin > DAY)
     ):
         origin = anchor.begin
-    elif said.unit == "weekend" and not said.direction and context.tense == PAST and origin.weekday() < 5:
+    elif said.unit == "weekend" and not said.direction and context.tense != FUTURE and origin.weekday() < 5:
         return origin - 7 * DAY
     return shifted(origin, said.count * said.direction, said.unit) if said.direction else origin
 
@@ -141,7 +143,7 @@ def _choose_year(said: Expression, context: Context) -> Period | None:
         )
     if (said.step == 0 and not said.season) or (said.nth and said.nth[1] == "week" and not said.month):
         return _in_year(said, year, said.month, context)
-    reach = 8 if (said.month, said.day) == (2, 29) else 1
+    reach = 8 if (said.month, said.day) == (2, 29) or (said.holiday and is_rare(said.holiday)) else 1
     candidates = []
     for other in range(year - reach, year + reach + 1 + (said.step == 2)):
         try:
@@ -166,28 +168,30 @@ def _choose(said: Expression, candidates: list[Period], context: Context) -> Per
     """Pick among the times, in order, at which a date comes round."""
     today, step = context.today, said.step
     if said.weekday is not None:
-        candidates = [period for period in candidates if period.begin.weekday() == said.weekday] or candidates
+        near = [period for period in candidates if abs(period.begin - today) < 200 * DAY]
+        candidates = [period for period in near if period.begin.weekday() == said.weekday] or candidates
     if step and isinstance(step, int) and step < 0:
-        candidates = [period for period in candidates if period.end <= today]
+        is_month = bool(said.month and not said.day)  # Nobody calls last month "last May".
+        candidates = [period for period in candidates if period.end <= today - 28 * DAY * is_month]
         return candidates[max(step, -len(candidates))] if candidates else None
     if step:
         candidates = [period for period in candidates if period.begin > today]
         return candidates[min(step == 2, len(candidates) - 1)] if candidates else None
     if context.tense == FUTURE and not context.is_report:
-        earliest = today - _JUST_PASSED if said.month and said.day else today
+        earliest = today - _JUST_PASSED if (said.month and said.day) or said.season else today
         return next((period for period in candidates if period.end > earliest), candidates[-1] if candidates else None)
 
     if said.nth and said.nth[1] in ("quarter", "half") and candidates:
         # Reports speak of one that has begun, unless they look ahead and it ended long ago.
-        latest = today + 180 * DAY if context.tense == FUTURE else today
+        latest = today + DAY * {PAST: 0, EITHER: 45, FUTURE: 180}[context.tense]
         return next((period for period in reversed(candidates) if period.begin <= latest), None)
 
     best, least = None, timedelta.max
     for period in candidates:
         if period.begin > today:
-            distance = (period.begin - today) * (_AGAINST_TENSE if context.tense == PAST and step is None else 1)
+            distance = (period.begin - today) * (_AHEAD_BY_TENSE[context.tense] if step is None else 1)
         else:
-            distance = (today - period.end + DAY) * (_AGAINST_TENSE if context.tense == FUTURE else 1)
+            distance = (today - period.end + DAY) * _BEHIND_BY_TENSE[context.tense]
         if distance < least:
             best, least = period, distance
     return best
@@ -198,13 +202,16 @@ def _weekday(said: Expression, weekday: int, context: Context) -> datetime:
     offset = weekday - today.weekday()
     if not step:
         if context.is_report:
-            is_ahead = context.tense == FUTURE and offset % 7 < 6  # Yesterday is likelier than six days on.
+            # Yesterday is likelier than six days on, and tomorrow than six days back.
+            leaning = FUTURE if said.side == "until" and offset % 7 < 3 else context.tense
+            is_ahead = offset % 7 < {PAST: 0, EITHER: 2, FUTURE: 6}[leaning]
             return today + DAY * (offset % 7 if is_ahead else -(-offset % 7))
-        if anchor and anchor.grain == "week":
+        if anchor and anchor.grain == "week" and step is None:
             return anchor.begin + DAY * weekday
         return today + DAY * (-(-offset % 7) if context.tense == PAST else offset % 7)
     if isinstance(step, str):
         return today + DAY * (offset % 7 or 7)
     if step < 0:
-        return today - DAY * ((-offset % 7 or 7) - 7 * (step + 1))
+        back = -offset % 7 or 7
+        return today - DAY * (back - 7 * (step + 1) + 7 * (back == 1))  # Nobody calls yesterday "last Monday".
     return today + DAY * (offset + 7 if step == 1 else (offset % 7 or 7) + 7 * (step - 1))

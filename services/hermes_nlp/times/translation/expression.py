@@ -9,8 +9,8 @@ from hermes_nlp.times.lexicon import Senses
 Slots = dict[str, Any]
 """Some of an expression's fields."""
 
-SOME = -1.0
-"""The count in "a few days"."""
+SOME, FEW = -1.0, -3.0
+"""The unknown counts in "for days" and "a few days". A few are taken for three if an end must be guessed."""
 
 
 class Word(Struct, gc=False):
@@ -27,8 +27,7 @@ class Word(Struct, gc=False):
 
     @property
     def number(self) -> int:
-        number: int = self.senses.get("number", self.senses.get("ordinal", self.a))
-        return number
+        return int(self.senses["number"] if "number" in self.senses else self.senses.get("ordinal", self.a))
 
 
 class Expression(Struct, gc=False, frozen=True):
@@ -42,6 +41,8 @@ class Expression(Struct, gc=False, frozen=True):
     """Marked by "on" or "only" as the whole of a window, and not just its end."""
     loose: bool = False
     """A bare noun, such as "day": a time in a post, but seldom in a report."""
+    odd: bool = False
+    """A date in an order that the writer's country does not use, so perhaps no date: "18/10 steel"."""
 
     century: int | None = None
     decade: int | None = None

@@ -11,13 +11,24 @@ from hermes_nlp.times.translation.periods import DAY, Period, month_at, nth_in
 
 def holiday_at(name: str, year: int, country: str, zone: tzinfo | None) -> Period:
     """Raises ValueError for a year in which the holiday is unknown."""
-    rule = _rules()["countries"].get(country, {}).get(name) or _rules()["rules"][name]
-    base, later, days = (rule, 0, 1) if isinstance(rule, str) else (*rule, 1)[:3]
-    day = _base_date(base, year)
+    rules, later, days = _rules(), 0, 1
+    if is_rare(name):
+        day = next((day for day in rules["dated"][name] if day.year == year), None)
+    else:
+        rule = rules["countries"].get(country, {}).get(name) or rules["rules"][name]
+        base, later, days = (rule, 0, 1) if isinstance(rule, str) else (*rule, 1)[:3]
+        day = _base_date(base, year)
     if day is None:
         raise ValueError(f"{name} has no known date in {year}")
+    if name in rules["moved"]:
+        later += rules["moved"][name][day.weekday()]
     begin = datetime(day.year, day.month, day.day, tzinfo=zone) + DAY * later
     return Period(begin.date().isoformat(), begin, begin + DAY * days, "day")
+
+
+def is_rare(name: str) -> bool:
+    """Whether it does not come every year."""
+    return name in _rules()["dated"]
 
 
 @cache

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hermes_nlp.times.lexicon import Senses
 from hermes_nlp.times.tagging import forms
-from hermes_nlp.times.translation.expression import SOME, Slots, Word
+from hermes_nlp.times.translation.expression import FEW, SOME, Slots, Word
 from hermes_nlp.times.translation.periods import SECONDS
 
 
@@ -27,7 +27,7 @@ def count_of(word: Word) -> float | None:
     if "fraction" in senses:
         return float(senses["fraction"] / 60)
     if "one" in senses or "few" in senses:
-        return 1.0 if "one" in senses else SOME
+        return 1.0 if "one" in senses else FEW
     if word.form == forms.FRACTION:
         return word.a / word.b
     if word.form == forms.LARGE and word.b >= 0:
@@ -42,15 +42,21 @@ def unit_slots(word: Word, count: float | None, ordinal: int | None, around: Aro
     unit = senses.get("unit") or senses["units"]
     if count is None and "unit" not in senses:
         count = SOME
+    if count is None and "?" in senses and unit != "period":
+        return {}
     if unit == "fortnight":
         unit, count = "week", 2 * count if count and count > 0 else count or 2
+    if unit in ("period", "half") and (count or "every" in modifiers):
+        return {}
+    if count is None and ordinal is None and ("offset" in around.after or "rolling" in modifiers):
+        count = 1
     if "every" in modifiers or (count == SOME and unit in ("weekend", "workweek")):
         return {"mode": "length", "unit": unit, "count": count if count and count > 0 else 1, "every": True}
     if count == 1 and unit == "weekend":
         count = None
     if count is None and (counted := _counted_off(unit, ordinal, around)):
         return counted
-    if count in (None, SOME) and (days := _running_out(unit, count, around)):
+    if count in (None, SOME, FEW) and (days := _running_out(unit, count, around)):
         return {"vague": days}
     if shifted := _shifted(unit, count, around):
         return shifted
@@ -86,16 +92,20 @@ def _running_out(unit: str, count: float | None, around: Around) -> int:
 
 
 def _shifted(unit: str, count: float | None, around: Around) -> Slots:
-    if "ago" in around.after or ("ago_before" in around.links and count is not None):
+    after = around.after
+    is_beside = count is None and "the" in around.modifiers and "step" not in around.modifiers  # The day after.
+    if "ago" in after or ("ago_before" in around.links and count is not None) or (is_beside and "before" in after):
         direction = -1
-    elif "later" in around.after:
+    elif "later" in after or (is_beside and "after" in after):
         direction = 1
     else:
         return {}
-    if count == SOME:
+    if count in (SOME, FEW) and "anchored" in after:
+        return {"mode": "length", "unit": unit, "count": SOME}
+    if count in (SOME, FEW) or unit in ("period", "half"):
         return {"reference": "PAST_REF" if direction < 0 else "FUTURE_REF"}
     slots = {"mode": "shift", "unit": unit, "count": count or 1, "direction": direction}
-    return slots | {"anchored": "anchored" in around.after}
+    return slots | {"anchored": is_beside or "anchored" in after}
 
 
 def _period(unit: str, around: Around) -> Slots:
@@ -115,7 +125,13 @@ def _period(unit: str, around: Around) -> Slots:
     if unit in ("quarter", "period"):
         return slots | {"anchored": True, "loose": "the" not in modifiers}
     is_clock_unit = unit in ("second", "minute", "hour")
-    if "edge" in modifiers or unit == "weekend" or ("the" in modifiers and not is_clock_unit and unit != "half"):
+    is_whole = "on" in around.links and unit in ("week", "month", "year")  # All week.
+    if (
+        is_whole
+        or "edge" in modifiers
+        or unit == "weekend"
+        or ("the" in modifiers and not is_clock_unit and unit != "half")
+    ):
         return slots
     return {}
 
@@ -127,7 +143,7 @@ def _length(unit: str, count: float | None, around: Around) -> Slots:
     if count is None:
         return slots
     if step or "within" in links:
-        is_final = "final" in around.modifiers and "the" not in around.modifiers  # "Final 2 days!"
+        is_final = "final" in links and "the" not in links  # "Final 2 days!"
         return slots | {"mode": "span", "direction": -1 if step == -1 else 1, "lasting": is_final}
     if "in" in links and "the" not in links:
         return slots | {"mode": "ahead", "direction": 1}

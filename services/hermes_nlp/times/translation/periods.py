@@ -40,6 +40,8 @@ def day_at(begin: datetime) -> Period:
 
 
 def year_at(year: int, zone: tzinfo | None) -> Period:
+    if year < 2:
+        raise ValueError("the first year cannot be moved to UTC")
     return Period(
         f"{year:04}", datetime(year, 1, 1, 0, 0, 0, 0, zone), datetime(year + 1, 1, 1, 0, 0, 0, 0, zone), "year"
     )
@@ -104,7 +106,7 @@ def shifted(moment: datetime, count: float, unit: str) -> datetime:
 
 
 def nth_in(whole: Period, place: int, unit: str | int) -> Period:
-    """Such as the last Monday of a month. A week belongs where its Thursday does. Raises ValueError if there is none."""
+    """Such as a month's last Monday. A week belongs where its Thursday does. Raises ValueError if there is none."""
     if isinstance(unit, str) and unit in MONTHS:
         if unit == "half" and whole.grain != "year":
             middle = midnight(whole.begin + (whole.end - whole.begin) / 2)

@@ -7,7 +7,7 @@ from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.translation.expression import Slots, Word
 
 DOTTED = (forms.DOTTED_DATE, forms.DOTTED_SHORT, forms.DOT_CLOSED, forms.DOT_DAY, forms.DOT_EITHER)
-_WITH_MINUTES = (forms.CLOCK, forms.DOT_CLOCK, forms.DOT_EITHER, forms.DOT_CLOSED)
+WITH_MINUTES = (forms.CLOCK, forms.DOT_CLOCK, forms.DOT_EITHER, forms.DOT_CLOSED)
 _FIRST_YEAR_OF_LAST_CENTURY = 40  # So '39 is 2039, and '40 is 1940.
 
 
@@ -18,6 +18,8 @@ class Habits(NamedTuple):
     day_first: bool
     twelve_hours: bool
     half_is_before: bool
+    sides_by_label: bool
+    """Whether a B label makes a begin by itself. A user's model may have learnt cues that no lexicon lists."""
 
 
 def full_year(year: int) -> int:
@@ -67,6 +69,7 @@ def _numbered_day(word: Word, habits: Habits) -> Slots:
         if word.form in (forms.DATE, forms.DOTTED_DATE, forms.DOTTED_SHORT):
             slots["year"] = full_year(word.c)
     slots["loose"] = "year" not in slots and habits.twelve_hours  # In English prose it is more often a number.
+    slots["odd"] = month > 12 and "year" not in slots
     slots["month"], slots["day"] = (month, day) if month <= 12 else (day, month)
     return slots
 
@@ -77,7 +80,7 @@ def _named_hour(word: Word, habits: Habits) -> Slots:
 
 def _hour(word: Word, habits: Habits) -> Slots:
     slots: Slots = {"hour": word.number}
-    if word.form in _WITH_MINUTES:
+    if word.form in WITH_MINUTES:
         slots["minute"] = word.b
         if word.form == forms.CLOCK and word.c >= 0:
             slots["second"] = word.c

@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from hermes.messages import Grain, Validity
-from hermes_nlp.times.translation.expression import Expression
+from hermes_nlp.times.translation.expression import SOME, Expression
 from hermes_nlp.times.translation.periods import DAY, Period, midnight, shifted
-from hermes_nlp.times.translation.resolver import Resolved, is_dated
+from hermes_nlp.times.translation.ranges import is_dated
+from hermes_nlp.times.translation.resolver import Resolved
 
 _LAST_MINUTE = timedelta(minutes=1)
 _LONGEST_LIST = 3 * DAY  # "Thursday and Saturday" is one stretch, and "May 1 and June 1" is not.
@@ -32,6 +33,14 @@ def find_window(times: Sequence[Resolved], now: datetime, is_offer: bool) -> Val
     if window and window.begin and window.end and window.begin > window.end:
         window.begin = None
     return window
+
+
+def window_of_phrase(time: Resolved, now: datetime) -> Validity | None:
+    """The window of a text that is only "now" or "48 hours", which would say nothing inside a sentence."""
+    if time.said.reference == "PRESENT_REF":
+        return Validity(now, now, "second")
+    is_length = time.said.mode == "length" and time.said.count != SOME and not (time.said.loose or time.said.every)
+    return _lasting(time.said, now) if is_length else None
 
 
 def find_stated_window(times: Sequence[Resolved], now: datetime) -> Validity | None:
@@ -98,7 +107,8 @@ def _stated(statements: list[_Statement], times: Sequence[Resolved], now: dateti
         return Validity(begin if begin and closing.end and begin <= closing.end else None, closing.end, closing.grain)
     if opening and opening.begin:
         length = _length(times)
-        return Validity(opening.begin, _after(opening.begin, length) if length else None, opening.grain)
+        end = _after(opening.begin, length) if length else None
+        return Validity(opening.begin, end, opening.grain, vague=bool(length and length.count < 0))
     return None
 
 
@@ -114,11 +124,12 @@ def _on_named_day(hours: _Statement, statements: list[_Statement]) -> _Statement
 
 
 def _implied(statements: list[_Statement], times: Sequence[Resolved], now: datetime, is_offer: bool) -> Validity | None:
+    statements = [found for found in statements if not (is_offer and found.said.odd and found.said.loose)]
     best = min(statements, key=lambda found: _rank(found, is_offer), default=None)
     length = _length(times)
     if best is None or _rank(best, is_offer) > 1:
         if length:
-            return Validity(None, _after(now, length), "hour" if length.unit in ("hour", "minute") else "day")
+            return _lasting(length, now)
         if guess := _guessed(times, now):
             return guess
     if best is None or (best.said.loose and best.said.part):
@@ -126,7 +137,8 @@ def _implied(statements: list[_Statement], times: Sequence[Resolved], now: datet
     if length and best.begin and best.grain == "day" and length.unit in ("day", "week") and length.count > 1:
         return Validity(best.begin, _after(best.begin, length), "day")
     # In an offer, a time that stands alone is when it ends.
-    is_end = is_offer and not best.said.exact and best.begin == best.end
+    said = best.said
+    is_end = is_offer and not (said.exact or said.link) and bool(said.day or said.weekday is not None or said.hour)
     return Validity(None if is_end else best.begin, best.end, best.grain)
 
 
@@ -141,13 +153,18 @@ def _rank(statement: _Statement, is_offer: bool) -> int:
 
 
 def _length(times: Sequence[Resolved]) -> Expression | None:
-    return next((time.said for time in times if time.said.lasting and time.said.count > 0), None)
+    return next((time.said for time in times if time.said.lasting and time.said.count != SOME), None)
+
+
+def _lasting(length: Expression, now: datetime) -> Validity:
+    grain: Grain = "hour" if length.unit in ("hour", "minute", "second") else "day"
+    return Validity(None, _after(now, length), grain, vague=length.count < 0)
 
 
 def _after(begin: datetime, length: Expression) -> datetime:
     """A sale of two days closes with the day after it opens."""
     is_exact = length.unit in ("second", "minute", "hour")
-    return shifted(begin if is_exact else midnight(begin), length.count, length.unit)
+    return shifted(begin if is_exact else midnight(begin), abs(length.count), length.unit)
 
 
 def _guessed(times: Sequence[Resolved], now: datetime) -> Validity | None:

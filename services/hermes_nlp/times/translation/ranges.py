@@ -1,0 +1,112 @@
+"""Locate one point in time, or the two ends of a range, which are settled together."""
+
+from msgspec.structs import replace
+
+from hermes_nlp.times.translation.clocks import clock_on, hour_of_day, resolve_clock
+from hermes_nlp.times.translation.dates import FUTURE, PAST, Context, resolve_date
+from hermes_nlp.times.translation.expression import Expression
+from hermes_nlp.times.translation.periods import (
+    DAY,
+    Period,
+    containing,
+    edge_of,
+    instant,
+    midnight,
+    shifted,
+)
+
+_MONTH_FIELDS = ("year", "month", "mode", "unit", "count", "direction")
+
+
+def locate(said: Expression, context: Context) -> Period | None:
+    period = resolve_date(said, context)
+    if said.hour is not None or said.part:
+        period = resolve_clock(said, period, context)
+    elif period and said.edge:
+        period = edge_of(period, said.edge, context.today)
+    if period and said.mode == "offset":
+        moment = shifted(period.begin, said.count * said.direction, said.unit)
+        if period.type == "TIME" or said.unit in ("second", "minute", "hour"):
+            return instant(moment, "minute")
+        return containing(moment, "day" if period.grain == "day" or said.unit in ("day", "week") else period.grain)
+    return period
+
+
+def floats(said: Expression) -> bool:
+    """Whether it comes round again, as "Friday" and "May 3" do, and "tomorrow" and "next May" do not."""
+    return said.days is None and not said.mode and said.step is None
+
+
+def is_dated(said: Expression) -> bool:
+    named = said.day or said.holiday or said.nth or said.mode or said.month or said.year
+    return bool(named) or said.weekday is not None or said.days is not None
+
+
+def looking_from(period: Period, tense: int, context: Context) -> Context:
+    """The context in which to look from one end of a range for the other."""
+    return Context(period.begin, midnight(period.begin), context.country, False, tense)
+
+
+def locate_pair(first: Expression, second: Expression, context: Context) -> tuple[Period | None, Period | None]:
+    first, second = _share_clock(*_share_date(first, second))
+    if second.link == "and":
+        begin, end = locate(first, context), locate(second, context)
+    elif second.hour is not None and not is_dated(second):
+        begin = locate(first, context)
+        end = begin and _clock_after(begin, second)
+    elif first.hour is not None and not is_dated(first):
+        end = locate(second, context)
+        begin = end and clock_on(midnight(end.begin), hour_of_day(first), first)
+        if begin and end and begin.begin > end.end:
+            begin = clock_on(midnight(end.begin) - DAY, hour_of_day(first), first)
+    elif floats(first) and first.year is None and first.side != "begin" and (first.day or floats(second)):
+        # The end comes first, so that a range which is under way is not put off for a week or a year.
+        end = locate(second, context)
+        begin = end and _latest(first, end, context)
+    else:
+        begin = locate(first, context)
+        end = begin and locate(second, looking_from(begin, FUTURE, context) if floats(second) else context)
+    return begin, end
+
+
+def _latest(said: Expression, end: Period, context: Context) -> Period | None:
+    """The last time that a date comes round before ``end`` closes."""
+    looking_back = looking_from(end, PAST, context)
+    period = locate(said, looking_back)
+    if period and period.begin > end.end - DAY * (end.type == "DATE"):
+        return locate(replace(said, step=-1), looking_back)
+    return period
+
+
+def _clock_after(begin: Period, said: Expression) -> Period:
+    day, hour = midnight(begin.begin), hour_of_day(said)
+    steps = (hour % 12, hour % 12 + 12, hour % 12 + 24) if said.meridiem == "either" else (hour, hour + 24)
+    candidates = [clock_on(day, step, said) for step in steps]
+    return next((period for period in candidates if period.begin > begin.begin), candidates[-1])
+
+
+def _share_date(first: Expression, second: Expression) -> tuple[Expression, Expression]:
+    """Fill in what one end leaves to the other: "March 13-16", "13 to 16 March 2025", "May and June 2025"."""
+    if first.day and second.day:
+        in_order = first.day <= second.day
+        if first.month and not second.month and not second.mode and in_order:
+            second = replace(second, month=first.month, year=second.year or first.year)
+        elif not (first.month or first.mode or first.year) and in_order:
+            first = replace(first, **{field: getattr(second, field) for field in _MONTH_FIELDS})
+        elif first.month and not second.month and second.year:
+            second = replace(second, month=first.month % 12 + 1)
+    if second.link == "and" and second.year and first.month and first.year is None:
+        first = replace(first, year=second.year)
+    return first, second
+
+
+def _share_clock(first: Expression, second: Expression) -> tuple[Expression, Expression]:
+    """Do the same for "3-6pm ET"."""
+    if first.hour is None or second.hour is None:
+        return first, second
+    meridiem = first.meridiem
+    if meridiem == "either" and not first.part and (second.part or second.meridiem in ("am", "pm")):
+        is_afternoon, is_same_half = hour_of_day(second) % 24 >= 12, first.hour % 12 <= second.hour % 12
+        meridiem = "pm" if is_afternoon == is_same_half else "am"
+    zones = first.zone or second.zone, second.zone or first.zone
+    return replace(first, zone=zones[0], meridiem=meridiem), replace(second, zone=zones[1])

@@ -1,0 +1,121 @@
+from datetime import datetime
+
+import pytest
+
+from hermes.messages import CleanDocument, Quote
+from hermes_nlp.pipeline import Pipeline
+from hermes_nlp.times import when
+
+WEDNESDAY = datetime.fromisoformat("2025-03-12T10:00+01:00")
+REPORT = "The harbour board of Port Ansel said the tide was high and the quay was closed. "
+
+
+@pytest.fixture
+def analyse(settings):
+    pipeline = Pipeline(settings, ["times"])
+
+    def call(text, language="en", **fields):
+        document = CleanDocument(
+            id="a", collection="public", kind="article", text=text, language=language, fetched=WEDNESDAY, **fields
+        )
+        return pipeline.analyse(document)
+
+    return call
+
+
+def found(document):
+    return [(document.text[time.start : time.end], time.type, time.value) for time in document.times]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("It met on Monday.", [("Monday", "DATE", "2025-03-10")]),
+        ("It will meet on Monday.", [("Monday", "DATE", "2025-03-17")]),
+        ("It met in November.", [("November", "DATE", "2024-11")]),
+        ("It met last week.", [("last week", "DATE", "2025-W10")]),
+        ("It met Tuesday night.", [("Tuesday night", "TIME", "2025-03-11TNI")]),
+        ("It met at 14:30 UTC on March 3.", [("14:30 UTC on March 3", "TIME", "2025-03-03T14:30Z")]),
+        ("It was built in the 1970s.", [("the 1970s", "DATE", "197")]),
+        ("It was built in the 19th century.", [("the 19th century", "DATE", "18")]),
+        ("It was built in nineteen eighty-four.", [("nineteen eighty-four", "DATE", "1984")]),
+        ("It flooded last summer.", [("last summer", "DATE", "2024-SU")]),
+        ("It flooded two years ago.", [("two years ago", "DATE", "2023")]),
+        ("It lost money in fiscal 2023.", [("fiscal 2023", "DATE", "2023")]),
+        ("Tolls rose in last year's third quarter.", [("last year's third quarter", "DATE", "2024-Q3")]),
+        (
+            "Tolls rose in the fourth quarter from a year earlier.",
+            [("the fourth quarter", "DATE", "2024-Q4"), ("a year earlier", "DATE", "2023-Q4")],
+        ),
+        (
+            "It shut on May 4, 1998 and opened two days later.",
+            [("May 4, 1998", "DATE", "1998-05-04"), ("two days later", "DATE", "1998-05-06")],
+        ),
+        ("The work took two and a half hours.", [("two and a half hours", "DURATION", "PT2H30M")]),
+        ("The work took several weeks.", [("several weeks", "DURATION", "PXW")]),
+        ("It meets every Friday.", [("every Friday", "SET", "XXXX-WXX-5")]),
+        ("It is now dry.", [("now", "DATE", "PRESENT_REF")]),
+        ("It was a long day for every period of the crew.", []),
+    ],
+)
+def test_values_in_a_report(analyse, sentence, expected):
+    assert found(analyse(REPORT + sentence).document) == expected
+
+
+def test_an_interval_is_in_the_documents_offset(analyse):
+    (time,) = analyse(REPORT + "It met yesterday.").document.times
+    assert (time.begin.isoformat(), time.until.isoformat()) == (
+        "2025-03-11T00:00:00+01:00",
+        "2025-03-12T00:00:00+01:00",
+    )
+
+
+def test_the_published_time_is_the_reference(analyse):
+    document = analyse("See you tomorrow", published=datetime.fromisoformat("2020-02-28T12:00Z")).document
+    assert found(document) == [("tomorrow", "DATE", "2020-02-29")]
+
+
+def test_a_title_gives_validity_but_no_offsets(analyse):
+    analysis = analyse("Lanterns since 1990.", title="Sale ends Friday")
+    assert found(analysis.document) == [("1990", "DATE", "1990")]
+    assert analysis.document.validity.end.isoformat() == "2025-03-15T00:00:00+01:00"
+    assert [analysis.tokens.words(*span) for span in analysis.time_tokens] == ["1990"]
+
+
+def test_a_long_report_has_no_validity(analyse):
+    document = analyse(REPORT * 12 + "The budget runs from March 1 until June 30, when the deal expires.").document
+    assert len(document.times) == 2
+    assert document.validity is None
+
+
+def test_a_long_text_has_the_validity_that_it_states(analyse):
+    document = analyse(REPORT * 12 + "Old permits are valid until June 30.").document
+    assert document.validity.end.isoformat() == "2025-07-01T00:00:00+01:00"
+
+
+def test_a_quote_counts_from_its_own_date(analyse):
+    text = "Let us meet tomorrow.\n\n> Can you come tomorrow?\n\nOr else on Friday."
+    quote = Quote(text.index(">"), text.index("Or"), datetime.fromisoformat("2025-01-05T09:00Z"))
+    values = [time.value for time in analyse(text, quotes=[quote]).document.times]
+    assert values == ["2025-03-13", "2025-01-06", "2025-03-14"]
+
+
+def test_an_undated_quote_keeps_only_absolute_intervals(analyse):
+    text = "> Come tomorrow at 5pm. The lease began on May 4, 2019. It is renewed on June 2. Last chance!"
+    document = analyse(text, quotes=[Quote(0, len(text))]).document
+    assert [(time.value, time.begin is not None) for time in document.times] == [
+        ("XXXX-XX-XXT17:00", False),
+        ("2019-05-04", True),
+        ("XXXX-06-02", False),
+    ]
+
+
+def test_an_unsupported_language_gets_nothing(analyse):
+    document = analyse("Spotkanie odbędzie się 2025-04-03 w ratuszu.", language="pl").document
+    assert (document.times, document.validity) == ([], None)
+
+
+@pytest.mark.parametrize("detected", [None, "en", "fr", "da"])
+def test_a_few_words_are_read_as_when_reads_them_whatever_was_detected(analyse, detected):
+    text = "morgen um 7 Uhr"
+    assert analyse(text, language=detected).document.times == when(text, WEDNESDAY).times != []

@@ -1,0 +1,37 @@
+"""Label the public sets that may train a shipped model. They give windows, but no labels for words.
+
+A first tagger labels each row, and the row is kept if those labels lead to its window, or rightly to none.
+"""
+
+import gzip
+import json
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from hermes_nlp.text.tokens import tokenise
+from hermes_nlp.times.corpus import Sentence, Span
+from hermes_nlp.times.labels import LABELS
+from hermes_nlp.times.lexicon import LANGUAGES
+from hermes_nlp.times.reader import TimeReader
+from hermes_nlp.times.tagging.model import Model
+
+SETS = {f"recognizers-{language}-windows": language for language in LANGUAGES}
+SETS |= {"duckling-en": "en", "ctparse-en": "en", "ctparse-de": "de"}
+
+
+def public_sentences(data: Path, first: Model) -> Iterator[Sentence]:
+    for name, language in SETS.items():
+        reader = TimeReader(first, language)
+        with gzip.open(data / "time" / f"{name}.train.jsonl.gz", "rt", encoding="utf-8") as lines:
+            for row in map(json.loads, lines):
+                tokens = tokenise(row["text"])
+                reading = reader.read(tokens, datetime.fromisoformat(row["reference"]).replace(tzinfo=UTC))
+                window = reading.validity
+                found = (
+                    [side and side.isoformat()[:19] for side in (window.begin, window.end)] if window else [None] * 2
+                )
+                if found == [row["begin"], row["end"]]:
+                    terms = reading.terms.tolist()
+                    spans = [Span(*tokens.span(a, b), LABELS[label]) for a, b, label, *_ in terms if label]
+                    yield Sentence(row["text"], spans, language)
