@@ -112,6 +112,13 @@ def test_an_mbox_splits_only_at_its_separators():
     assert [str(one.published), str(two.published)] == ["2024-03-05 09:00:00+00:00", "2024-03-05 10:00:00+01:00"]
 
 
+def test_a_separator_is_found_wherever_a_block_ends():
+    block = 1 << 18
+    for shift in range(-60, 5, 4):
+        padded = b"Subject: One\n\n" + b"x" * (block - 60 + shift) + b"\n"
+        assert [item.body for item in items_in("a.mbox", mbox(padded, b"\nTwo.\n"))] == [padded + b"\n", b"\nTwo.\n\n"]
+
+
 def test_a_mail_has_one_id_in_any_mailbox_and_shares_it_with_no_other():
     message = mail(Message_ID="<1@example.org>")
     flagged = b"Status: RO\r\n" + message.replace(b"\n", b"\r\n")
