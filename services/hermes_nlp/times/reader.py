@@ -13,7 +13,7 @@ from hermes_nlp.kernels import Ints
 from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.times.labels import LABELS, role_of
 from hermes_nlp.times.lexicon import load_lexicon
-from hermes_nlp.times.tagging.forms import COLUMNS, LABEL
+from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, STOP
 from hermes_nlp.times.tagging.model import Model
 from hermes_nlp.times.tagging.phrases import find_phrases
 from hermes_nlp.times.tagging.terms import read_terms
@@ -27,14 +27,15 @@ from hermes_nlp.times.translation.quotes import QuotedContexts
 from hermes_nlp.times.translation.resolver import Resolved, resolve
 from hermes_nlp.times.translation.window import find_stated_window, find_window, window_of_phrase
 
-SHORT_TEXT = 150
-"""The most tokens in "a text of a few sentences"."""
-
 _ROW = struct.Struct(f"{COLUMNS - LABEL}i")
+_ROW_SIZE = _ROW.size
 _ROLES = [role_of(label) for label in LABELS]
 _BEGINS = [label.startswith("B") for label in LABELS]
+_SHORT_TEXT = 150  # The most tokens in "a text of a few sentences".
 _BARE_PHRASE = 3
-_CACHED_PHRASES = 50_000
+_TOKENS_AN_OFFER_WORD_COVERS = 50
+_PAST_WORDS_OF_A_REPORT = 3
+_CACHED_PHRASES = 40_000
 
 
 class Reading(NamedTuple):
@@ -67,36 +68,41 @@ class TimeReader:
         if not phrases.rows:
             return Reading([], [], None, terms)
         size = len(tokens.word)
-        is_short = size <= SHORT_TEXT
-        is_offer = 2 * phrases.offer_words >= max(phrases.past_words, size / 50)
-        is_report = phrases.past_words >= 3 and not is_offer
+        is_short = size <= _SHORT_TEXT
+        is_offer = 2 * phrases.offer_words >= max(phrases.past_words, size / _TOKENS_AN_OFFER_WORD_COVERS)
+        is_report = phrases.past_words >= _PAST_WORDS_OF_A_REPORT and not is_offer
+        keeps_loose = is_short and not is_report
         context = Context(written, midnight(written), self._habits.country, is_report)
         quoted = QuotedContexts(quotes, context) if quotes else None
 
         times: list[Time] = []
         time_tokens: list[int] = []
         candidates: list[Resolved] = []
-        keys, spans = phrases.terms[:, LABEL:].tobytes(), phrases.terms[:, :LABEL].tolist()
-        start_of, end_of, offset = tokens.start.item, tokens.end.item, tokens.body_offset
+        keys, offset = phrases.terms[:, LABEL:].tobytes(), tokens.body_offset
+        firsts, stops = phrases.terms[:, FIRST].data, phrases.terms[:, STOP].data
+        starts, ends = tokens.start.data, tokens.end.data  # A memoryview is the cheapest to index.
         for first, stop, tense, holds in phrases.rows:
-            expressions = self._parse(keys[first * _ROW.size : stop * _ROW.size])
-            context.tense = max(tense, PAST) if is_report else FUTURE if is_offer else _leaning(tense, expressions)
-            if quoted:
-                found = quoted.resolve(expressions, start_of(spans[first][0]) - offset)
+            expressions = self._parse(keys[first * _ROW_SIZE : stop * _ROW_SIZE])
+            if is_report:
+                context.tense = PAST if tense < 0 else tense
             else:
-                found = resolve(expressions, context)
+                context.tense = FUTURE if is_offer else _leaning(tense, expressions)
+            found = (
+                quoted.resolve(expressions, starts[firsts[first]] - offset) if quoted else resolve(expressions, context)
+            )
             for resolved in found:
                 said, period = resolved.said, resolved.period
-                if said.loose and (is_report or not is_short):
+                if said.loose and not keeps_loose:
                     continue
                 if is_short or holds or is_offer:
                     candidates.append(resolved)
-                first_token, stop_token = spans[first + said.first][0], spans[first + said.stop - 1][1]
-                if first_token >= tokens.body_token and (is_offer or not said.vague):
-                    start, end = start_of(first_token) - offset, end_of(stop_token - 1) - offset
-                    interval = (period.begin, period.end) if period else ()
-                    times.append(Time(start, end, resolved.type, resolved.value, *interval))
-                    time_tokens += (first_token, stop_token)
+                first_token, stop_token = firsts[first + said.first], stops[first + said.stop - 1]
+                start, end = starts[first_token] - offset, ends[stop_token - 1] - offset
+                if start < 0 or (said.vague and not is_offer):
+                    continue
+                begin, until = (period.begin, period.end) if period else (None, None)
+                times.append(Time(start, end, resolved.type, resolved.value, begin, until))
+                time_tokens += (first_token, stop_token)
         return Reading(times, time_tokens, _validity(candidates, written, size, is_offer), terms)
 
     def _parse_phrase(self, key: bytes) -> tuple[Expression, ...]:
@@ -118,9 +124,10 @@ def _validity(candidates: list[Resolved], written: datetime, size: int, is_offer
     if not candidates:
         return None
     try:
-        if size <= SHORT_TEXT:
+        if size <= _SHORT_TEXT:
             window = find_window(candidates, written, is_offer)
-            return window or (None if is_offer or size > _BARE_PHRASE else window_of_phrase(candidates[0], written))
+            is_bare = size <= _BARE_PHRASE and not is_offer
+            return window_of_phrase(candidates[0], written) if window is None and is_bare else window
         return find_stated_window([time for time in candidates if is_offer or not time.said.vague], written)
     except (ValueError, OverflowError):  # A length that runs off the calendar.
         return None

@@ -9,6 +9,7 @@ from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, MEANING
 
 _MOST_SMALL_WORDS = 4
+_LONG_PHRASE, _LONGEST_PHRASE = 40, 160  # A table of times is cut, if possible before a word such as "on".
 _REACH = 40  # How many terms away a verb or a word such as "valid" still counts.
 
 
@@ -49,6 +50,8 @@ def _gather(terms: Ints, flags: Ints, bounds: Ints, kept: Ints, rows: Ints) -> t
             first = reach if flags[terms[reach, MEANING]] & forms.LEADS else first
         stop = reach = at + 1
         while terms[reach, LABEL] or (reach - stop < _MOST_SMALL_WORDS and flags[terms[reach, MEANING]] & forms.JOINS):
+            if reach - at >= (_LONG_PHRASE if flags[terms[reach, MEANING]] & forms.LEADS else _LONGEST_PHRASE):
+                break
             stop = reach + 1 if terms[reach, LABEL] else stop
             reach += 1
         reach = stop

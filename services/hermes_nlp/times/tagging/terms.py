@@ -103,7 +103,10 @@ def _group(
         else:
             stop = at + 1
             if entries[at] & 1 and stop < size:
-                meaning, stop = _longest_phrase(codes, start, gap, word, keys, table, at, meaning)
+                # Most words that could begin a phrase do not, and this finds that out without the cost of a call.
+                pair = look_up(keys, table, word[at] * np.uint64(PHRASE_STEP) + word[stop])
+                if pair != MISSING or codes[start[stop]] == _DASH:
+                    meaning, stop = _longest_phrase(codes, start, gap, word, keys, table, at, meaning)
             if meaning_flags[meaning] & forms.NUMBER:
                 meaning, stop = _spelled_number(entries, flags, numbers, meaning, stop, terms[count])
             if meaning_flags[meaning] & forms.CASED:

@@ -14,7 +14,7 @@ UNKNOWN = 0
 STATE_BITS = 16
 
 _LONGEST_STRETCH = 256
-_BEAM = 120  # Paths that cost this much more than the best are dropped.
+_BEAM = 72  # Paths that cost this much more than the best are dropped.
 _MOST_PATHS = 24
 
 

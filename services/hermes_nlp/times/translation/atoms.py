@@ -88,6 +88,8 @@ def _surroundings(words: list[Word], gap: int, head: int, at: int) -> tuple[int,
             break
 
     following = words[at + 1 : at + 4]
+    if not following:
+        return first, Around(links, modifiers, {}, False)
     if len(following) > 1 and "dash" in following[0].senses and "ago" in following[1].senses:
         del following[0]  # Year-earlier.
     after = following[0].senses if following and not following[0].role else {}
@@ -95,7 +97,8 @@ def _surroundings(words: list[Word], gap: int, head: int, at: int) -> tuple[int,
         after = {}  # It belongs to the next word: "martes próxima semana".
     elif ("before" in after or "after" in after) and any(word.role for word in words[at + 1 :]):
         after = {"offset": 1}  # In "two days before Easter", "before" is the link to the next atom.
-    contained = any("of" in word.senses for word in following[:2]) and any(word.role for word in words[at + 2 : at + 6])
+    is_of = "of" in following[0].senses or (len(following) > 1 and "of" in following[1].senses)
+    contained = is_of and any(word.role for word in words[at + 2 : at + 6])
     return first, Around(links, modifiers, after, contained)
 
 

@@ -3,6 +3,8 @@
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from hermes_nlp.times.translation.dates import FUTURE, Context
 from hermes_nlp.times.translation.expression import Expression
 from hermes_nlp.times.translation.periods import DAY, Period, instant, midnight
@@ -53,8 +55,5 @@ def clock_on(day: datetime, hour: int, said: Expression) -> Period:
     begin = datetime(day.year, day.month, day.day, 0, 0, 0, 0, zone)
     moment = begin + timedelta(0, hour * 3600 + said.minute * 60 + (said.second or 0))
     period = instant(moment, "second" if said.second is not None else "minute" if said.minute else "hour")
-    if hour == 24 and not said.minute:
-        period.value = f"{day.date()}T24:00"
-    if said.zone == "UTC":
-        period.value += "Z"
-    return period
+    value = f"{day.date()}T24:00" if hour == 24 and not said.minute else period.value
+    return replace(period, value=f"{value}Z" if said.zone == "UTC" else value)

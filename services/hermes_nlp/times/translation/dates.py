@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hermes_nlp.times.translation.expression import Expression
 from hermes_nlp.times.translation.feasts import holiday_at, is_rare
@@ -11,6 +12,7 @@ from hermes_nlp.times.translation.periods import (
     DAY,
     Period,
     containing,
+    date_at,
     day_at,
     midnight,
     month_at,
@@ -26,6 +28,9 @@ _JUST_PASSED = timedelta(days=14)  # An offer that "ends March 3", read on March
 # How many times as far away a date counts, for lying on the wrong side of today.
 _AHEAD_BY_TENSE = {PAST: 5, EITHER: 2, FUTURE: 1}
 _BEHIND_BY_TENSE = {PAST: 1, EITHER: 1, FUTURE: 5}
+# How far ahead a report's bare weekday, or the start of its bare quarter, may lie.
+_WEEKDAYS_AHEAD = {PAST: 0, EITHER: 2, FUTURE: 6}
+_QUARTERS_AHEAD = {PAST: 0 * DAY, EITHER: 45 * DAY, FUTURE: 180 * DAY}
 _SHORT_UNITS = ("second", "minute", "hour")
 
 
@@ -98,8 +103,7 @@ def _whole_unit(said: Expression, moment: datetime, context: Context) -> Period:
     if said.unit == "year" and said.count == 1 and said.direction < 0 and context.quarter:
         return containing(shifted(context.quarter.begin, -1, "year"), "quarter")  # Results "a year ago".
     period = containing(moment, {"week": "day", "decade": "year", "century": "year"}.get(said.unit, said.unit))
-    period.pivot = midnight(moment)
-    return period
+    return replace(period, pivot=midnight(moment))
 
 
 def _same_period(said: Expression, context: Context) -> Period | None:
@@ -117,7 +121,7 @@ def _same_period(said: Expression, context: Context) -> Period | None:
 def _in_year(said: Expression, year: int, month: int | None, context: Context) -> Period:
     zone = context.today.tzinfo
     if month and said.day:
-        return day_at(datetime(year, month, said.day, 0, 0, 0, 0, zone))
+        return date_at(year, month, said.day, zone)
     if said.holiday:
         return holiday_at(said.holiday, year, context.country, zone)
     if said.season:
@@ -183,7 +187,7 @@ def _choose(said: Expression, candidates: list[Period], context: Context) -> Per
 
     if said.nth and said.nth[1] in ("quarter", "half") and candidates:
         # Reports speak of one that has begun, unless they look ahead and it ended long ago.
-        latest = today + DAY * {PAST: 0, EITHER: 45, FUTURE: 180}[context.tense]
+        latest = today + _QUARTERS_AHEAD[context.tense]
         return next((period for period in reversed(candidates) if period.begin <= latest), None)
 
     best, least = None, timedelta.max
@@ -204,7 +208,7 @@ def _weekday(said: Expression, weekday: int, context: Context) -> datetime:
         if context.is_report:
             # Yesterday is likelier than six days on, and tomorrow than six days back.
             leaning = FUTURE if said.side == "until" and offset % 7 < 3 else context.tense
-            is_ahead = offset % 7 < {PAST: 0, EITHER: 2, FUTURE: 6}[leaning]
+            is_ahead = offset % 7 < _WEEKDAYS_AHEAD[leaning]
             return today + DAY * (offset % 7 if is_ahead else -(-offset % 7))
         if anchor and anchor.grain == "week" and step is None:
             return anchor.begin + DAY * weekday

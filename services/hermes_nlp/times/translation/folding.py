@@ -13,6 +13,8 @@ def fold(atoms: list[Atom], habits: Habits) -> list[Atom]:
     for atom in atoms:
         if not (folded and (_fold_clock(folded[-1], atom, habits) or _fold_unit(folded[-1], atom))):
             folded.append(atom)
+    if all(atom.stands_alone for atom in folded):
+        return folded
     has_hour = any("hour" in atom.slots for atom in folded)
     folded = [atom for atom in folded if atom.role not in CLOCK_TAILS or (atom.role == "TPZ" and has_hour)]
     kept = [atom for at, atom in enumerate(folded) if not (atom.is_bare and _is_stray(folded, at))]

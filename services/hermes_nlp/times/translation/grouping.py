@@ -56,7 +56,7 @@ def offset_direction(length: Slots, atom: Atom) -> int:
 
 def is_same_quarter(first: Slots, second: Slots) -> bool:
     """Whether two atoms are like those of "the year-ago quarter" or "the same period last year"."""
-    return any(
+    return ("mode" in first or "mode" in second) and any(
         one.get("mode") == "period" and one["unit"] in ("quarter", "period", "month") and not one.get("direction")
         for one, other in ((first, second), (second, first))
         if "year" in other or (other.get("unit") == "year" and other["mode"] in ("shift", "period"))

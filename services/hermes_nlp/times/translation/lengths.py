@@ -1,6 +1,6 @@
 """What a unit of time means, from its count and the small words around it."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from hermes_nlp.times.lexicon import Senses
 from hermes_nlp.times.tagging import forms
@@ -8,7 +8,7 @@ from hermes_nlp.times.translation.expression import FEW, SOME, Slots, Word
 from hermes_nlp.times.translation.periods import SECONDS
 
 
-class Around(NamedTuple):
+class Around(Struct, gc=False):
     """The senses of the small words beside a labelled one."""
 
     links: Senses

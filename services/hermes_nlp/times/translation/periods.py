@@ -2,6 +2,7 @@
 
 import calendar
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_8
 MONTHS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "decade": 120, "century": 1200}
 DAY = timedelta(days=1)
 
+_REMEMBERED = 4096
 _SEASON_STARTS = {"WI": 0, "SP": 3, "SU": 6, "FA": 9}  # A year's winter begins in the December before it.
 _SOUTHERN = frozenset({"AR", "AU", "BR", "CL", "NZ", "PY", "UY", "ZA"})
 _LETTERS = {"second": "S", "minute": "M", "hour": "H", "day": "D", "week": "W", "month": "M", "quarter": "Q"}
@@ -19,7 +21,7 @@ _SMALLER = {"year": (12, "month"), "week": (7, "day"), "day": (24, "hour"), "hou
 _SMALLER |= {"minute": (60, "second"), "month": (30, "day"), "decade": (10, "year"), "century": (100, "year")}
 
 
-class Period(Struct, gc=False):
+class Period(Struct, gc=False, frozen=True):
     """A time with an interval. An instant begins and ends at once."""
 
     value: str
@@ -39,6 +41,12 @@ def day_at(begin: datetime) -> Period:
     return Period(begin.date().isoformat(), begin, begin + DAY, "day")
 
 
+@lru_cache(_REMEMBERED)
+def date_at(year: int, month: int, day: int, zone: tzinfo | None) -> Period:
+    return day_at(datetime(year, month, day, tzinfo=zone))
+
+
+@lru_cache(_REMEMBERED)
 def year_at(year: int, zone: tzinfo | None) -> Period:
     if year < 2:
         raise ValueError("the first year cannot be moved to UTC")
@@ -47,6 +55,7 @@ def year_at(year: int, zone: tzinfo | None) -> Period:
     )
 
 
+@lru_cache(_REMEMBERED)
 def month_at(year: int, month: int, zone: tzinfo | None) -> Period:
     return Period(f"{year:04}-{month:02}", _first(year, month, zone), _first(year, month + 1, zone), "month")
 
@@ -70,7 +79,7 @@ def containing(moment: datetime, unit: str) -> Period:
     if unit == "year":
         return year_at(year, zone)
     if unit == "day":
-        return day_at(midnight(moment))
+        return date_at(year, moment.month, moment.day, zone)
     if unit == "month":
         return month_at(year, moment.month, zone)
     if unit in ("week", "weekend", "workweek"):
@@ -140,6 +149,7 @@ def edge_of(whole: Period, edge: str, today: datetime) -> Period:
     return Period(whole.value, begin, end, "day" if third else whole.grain, whole.type)
 
 
+@lru_cache(_REMEMBERED)
 def duration_value(count: float, unit: str) -> str:
     if count > 0 and unit in _SMALLER and (count % 1 or unit in ("decade", "century")):
         ratio, smaller = _SMALLER[unit]
