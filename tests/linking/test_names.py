@@ -88,6 +88,13 @@ def test_a_short_form_follows_the_full_name(analyse, text, short, full):
     assert followed(analyse(text))[-1] == (short, full)
 
 
+def test_mr_and_mrs_tell_apart_those_who_share_a_surname(analyse):
+    both = followed(analyse("Hillary Clinton and Bill Clinton arrived. Mr. Clinton waved, and Mrs. Clinton spoke."))
+    assert [entity for _, entity in both[2:]] == ["Bill Clinton", "Hillary Clinton"]
+    one = analyse("Donald Trump arrived. Mrs. Trump stayed at home.").document.mentions
+    assert [mention.entity for mention in one] == ["Donald Trump", None]
+
+
 def test_a_headline_follows_the_text(analyse):
     analysis = analyse("Wendeline Obama, a baker, has won a prize.", title="Obama wins prize")
     assert followed(analysis) == [("Obama", "Wendeline Obama"), ("Wendeline Obama", "Wendeline Obama")]

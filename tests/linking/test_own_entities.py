@@ -147,6 +147,7 @@ def test_the_entity_commands(hermes):
     hermes("entity", "add", "Zorvex Société", "--alias", "Zorvex", "--alias", "ZVX", "--type", "organisation")
     assert "an entity of your own" in hermes("entity", "link", "Fed", "Fedora Desk").stderr
     hermes("entity", "block", "Paris")
+    assert "is not a name" in hermes("entity", "block", "", status=2).stderr
     assert [json.loads(line)["rule"] for line in hermes("entity", "list", "--json").stdout.splitlines()] == [
         "vote",
         "always",

@@ -5,13 +5,15 @@ Train the name finder first.
 """
 
 import dataclasses
+import random
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from hermes_nlp.kb import Kind, KnowledgeBase
+from hermes_nlp.kb import Kind, KnowledgeBase, Source
+from hermes_nlp.kernels import Floats
 from hermes_nlp.linking import ranker
 from hermes_nlp.linking.linker import Linker, Reading
 from hermes_nlp.linking.models import LEXICON, NAME_WEIGHTS, RANKER, Models
@@ -26,14 +28,30 @@ def choices(corpus: Iterable[Text], base: KnowledgeBase) -> Iterator[Choice]:
     untrained = np.zeros((ranker.FEATURES + 1, HIDDEN), np.float32)
     english = Linker(base, Models(np.load(LEXICON), np.load(NAME_WEIGHTS), untrained))
     others = [dataclasses.replace(english, finds_names=False), dataclasses.replace(english, mode="exact")]
+    chance = random.Random(0)
     for number, text in enumerate(corpus):
         tokens = tokenise(text.text)
-        for linker in (english, *others[number % 6 :][:1]):
+        for linker in (english, *others[number % 4 :][:1]):
             reading = linker.read(tokens)
             for place in np.unique(reading.ballot.name).tolist():
                 rows = reading.ballot.rows_of(place)
                 if (right := _right_row(place, reading, text, base)) is not None:
-                    yield Choice(reading.features[rows.start : rows.stop], right, text.weight)
+                    features = reading.features[rows.start : rows.stop]
+                    if chance.random() < (0.15 if linker.finds_names else 0.7):
+                        _as_from_a_dump(features, chance)
+                    yield Choice(features, right, text.weight)
+
+
+def _as_from_a_dump(features: Floats, chance: random.Random) -> None:
+    """Another knowledge base has none of the starter's lists, counts on another scale, and may know fewer kinds."""
+    for source in (Source.ALIAS, Source.CURATED):
+        features[:, ranker.SOURCE + source.bit_length() - 1] = 0
+    features[:, ranker.POPULARITY] += chance.uniform(-0.4, 0.4)
+    features[:, [ranker.LINKS, ranker.NAME_LINKS]] *= chance.uniform(0.5, 1.2)
+    if chance.random() < 0.3:
+        features[:, [ranker.CONTEXT, ranker.CONTEXT_LEAD, ranker.SAME_TYPE, ranker.OTHER_TYPE]] = 0
+        features[:, ranker.KIND : ranker.KIND + Kind.CONCEPT] = 0
+        features[:, ranker.KIND] = 1 - features[:, ranker.KIND + Kind.CONCEPT]
 
 
 def _right_row(place: int, reading: Reading, text: Text, base: KnowledgeBase) -> int | None:

@@ -29,11 +29,11 @@ def command(subject: str, name: str | None, language: str | None, as_json: bool)
       hermes explain "Jordan scored 40 points for the Bulls."
       hermes explain 9f2c41d07be3 --name Jordan
     """
-    from hermes.decoding import decode
+    from hermes.decoding import decode, encodable
     from hermes_nlp.linking.explanation import Explainer
 
     settings = load_settings()
-    text, title = decode(sys.stdin.buffer.read()) if subject == "-" else subject, None
+    text, title = decode(sys.stdin.buffer.read()) if subject == "-" else encodable(subject), None
     if document := _stored(subject, settings):
         text, title = document.text, document.title
     language = language.lower() if language else document.language if document else "en"

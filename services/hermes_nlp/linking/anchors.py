@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hermes_nlp.kb import KnowledgeBase
+from hermes_nlp.kb import Kind, KnowledgeBase
 from hermes_nlp.kb.keys import EMPTY_KEY
 from hermes_nlp.kb.layout import WHOLE, Candidates, Names
 from hermes_nlp.kb.search import extend_key, find_key, is_prefix
@@ -22,6 +22,7 @@ from hermes_nlp.text.words import DIGITS, LOWER, OTHER, PUNCTUATION
 
 _LONGEST = 12  # Units.
 _HYPHEN = ord("-")
+_ORGANISATION = int(Kind.ORGANISATION)
 
 
 def find_anchors(tokens: Tokens, units: Units, base: KnowledgeBase) -> Ints:
@@ -36,6 +37,12 @@ def find_anchors(tokens: Tokens, units: Units, base: KnowledgeBase) -> Ints:
 def begins_anchor(known: int) -> bool:
     """Whether a unit with this ``KNOWN`` trait is the first of an anchor that has more."""
     return known % 4 == 2
+
+
+@kernel
+def is_firm(known: int) -> bool:
+    """Whether a unit with this ``KNOWN`` trait is in an anchor that mostly means an organisation."""
+    return (known - 1) // 12 == _ORGANISATION
 
 
 @kernel

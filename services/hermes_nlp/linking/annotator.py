@@ -43,19 +43,19 @@ class LinkAnnotator:
 def _entities(reading: Reading) -> tuple[list[Entity], Ints]:
     """One for each linked entity, however many names it has, and one for each unlinked name; and each name's place."""
     entities: list[Entity] = []
-    linked: dict[str, int] = {}
+    known: dict[tuple[str, bool], int] = {}
     places = []
     for name, link in zip(reading.names, reading.links, strict=True):
-        place = len(entities)
         if link:
-            place = linked.setdefault(link.title, place)
-            if place == len(entities):
-                entities.append(Entity(link.title, link.qid, link.type or TYPE_NAMES[name.type]))
+            entity = Entity(link.title, link.qid, link.type or TYPE_NAMES[name.type])
         elif name.stands_alone():
-            entities.append(Entity(" ".join(name.text.split()), None, TYPE_NAMES[name.type], linked=False))
+            entity = Entity(" ".join(name.text.split()), None, TYPE_NAMES[name.type], linked=False)
         else:
-            place = _DROPPED
-        places.append(place)
+            places.append(_DROPPED)
+            continue
+        places.append(known.setdefault((entity.name, entity.linked), len(entities)))
+        if places[-1] == len(entities):
+            entities.append(entity)
     return entities, np.array(places, np.int32)
 
 

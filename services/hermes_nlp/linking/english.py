@@ -30,3 +30,14 @@ BEFORE_PLACES = "in to from near across around outside throughout into at of tow
 ABBREVIATIONS = """inc corp co ltd bros jr sr
 ariz calif colo conn fla ga kan ky md mich minn mont neb nev okla tenn va vt wis wyo"""
 """Their dot is part of a name even when it also ends the sentence."""
+_MENS_NAMES = """aaron adam ahmed al alan albert alexander ali andrew andy anthony antonio arthur barack barry ben
+benjamin bernard bernie bill bob boris brad brett brian bruce carl carlos charles christopher craig dan daniel dave
+david dennis dick donald doug douglas ed edward elon emmanuel eric frank fred gary george gerald giovanni gordon greg
+gregory hans harold harry henry howard hugh ian jack jacob james jared jason jeff jeffrey jeremy jerome jerry jim
+jimmy joe john jon jonathan jose josé joseph josh joshua juan justin keir keith ken kenneth kevin larry luis luke
+marco mario mark martin matt matthew michael mike mitch mitt mohamed mohammed muhammad neil nicholas nick nigel oliver
+patrick paul pete peter phil philip pierre ralph raymond richard rick rishi rob robert roger ron ronald roy rupert
+ryan samuel scott sean simon stephen steve steven ted thomas tim timothy todd tom tony victor vladimir walter warren
+wayne william"""
+MENS_NAMES = frozenset(_MENS_NAMES.split())
+"""Enough to tell "Mrs Smith" from the John Smith whom a text names."""

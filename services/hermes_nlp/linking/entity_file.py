@@ -10,11 +10,11 @@ from typing import Literal, get_args
 import msgspec
 from filelock import FileLock
 
-from hermes.decoding import decode
+from hermes.decoding import decode, encodable
 from hermes.errors import BadItemError, Unreadable, UsageError
 from hermes.messages import EntityType
 from hermes.settings import Settings
-from hermes.tables import Row, find_header, read_table
+from hermes.tables import Row, column_name, find_header, read_table
 from hermes_nlp.linking.english import LEGAL_FORM
 
 Rule = Literal["vote", "always", "never"]
@@ -33,6 +33,7 @@ _TYPES: dict[str, EntityType] = {
     **dict.fromkeys(("misc", "product", "project", "event"), "other"),
 }
 _RULES: dict[str, Rule] = {"vote": "vote", "always": "always", "override": "always", "never": "never", "block": "never"}
+_STRAY = re.compile(r"[|\x00-\x1f\ud800-\udfff]")
 # A spreadsheet would run a cell that starts so. An apostrophe before it keeps it text.
 _FORMULA, _KEPT_AS_TEXT = re.compile(r"^(?='*[=+@-])"), re.compile(r"^'(?='*[=+@-])")
 
@@ -50,11 +51,13 @@ class OwnEntity(msgspec.Struct, frozen=True):
     def __post_init__(self) -> None:
         if not self.name and not (self.rule == "never" and self.aliases):
             raise UsageError("the name is missing")
-        for name in filter(None, (self.name, *self.aliases, *self.related)):
+        for name in (*filter(None, [self.name]), *self.aliases, *self.related):
             if len(name) > LONGEST_NAME:
                 raise UsageError(f"{name[:40]!r}… is longer than the limit of {LONGEST_NAME} characters for a name")
-            if "|" in name or not any(map(str.isalnum, name)):
-                raise UsageError(f"{name!r} is not a name: it needs a letter or a digit, and cannot hold '|'")
+            if not any(map(str.isalnum, name)):
+                raise UsageError(f"{name!r} is not a name: it has no letter or digit")
+            if stray := _STRAY.search(name):
+                raise UsageError(f"{name!r} is not a name: it holds {stray[0]!r}")
 
 
 def entity_file(settings: Settings) -> Path:
@@ -75,13 +78,13 @@ def read_entities(path: Path) -> list[OwnEntity]:
 def add_entity(settings: Settings, entity: OwnEntity) -> None:
     """Add a row at the end. The file keeps its separator, its other columns and its title, and becomes UTF-8."""
     path = entity_file(settings).resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if path.exists() and read_entities(path)[-1:] == [entity]:
             return
-        text = decode(path.read_bytes()) if path.exists() else ""
+        text = decode(path.read_bytes()).rstrip("\r\n") if path.exists() else ""
         unfinished = path.with_name(f"{path.name}.part")
-        unfinished.write_text(_with_row(text.strip() or ",".join(_COLUMNS), entity), encoding="utf-8-sig")
+        unfinished.write_text(_with_row(text if text.strip() else ",".join(_COLUMNS), entity), encoding="utf-8-sig")
         if path.exists():
             shutil.copymode(path, unfinished)
         unfinished.replace(path)
@@ -90,16 +93,15 @@ def add_entity(settings: Settings, entity: OwnEntity) -> None:
 def record_correction(settings: Settings, name: str, entity: str | None) -> None:
     """From now on ``name`` means ``entity``; or, if that is None, it is not linked. Running workers follow at once."""
     name, entity = " ".join(name.split()), entity if entity is None else " ".join(entity.split())
-    if not name:
-        raise UsageError("the name is missing")
     add_entity(settings, OwnEntity(entity or "", (name,), rule="never" if entity is None else "always"))
 
 
 def _entity(row: Row | Unreadable, path: Path) -> OwnEntity:
     if isinstance(row, Unreadable):
         raise UsageError(f"{row.origin}: {row.cause}")
-    cells = {_HEADINGS[heading]: _KEPT_AS_TEXT.sub("", cell) for heading, cell in row.cells.items()}
-    kind, rule, aliases = cells.get("type", "").lower(), cells.get("rule", "vote").lower(), cells.get("aliases", "")
+    cells = {_HEADINGS[heading]: _KEPT_AS_TEXT.sub("", encodable(cell)) for heading, cell in row.cells.items()}
+    kind, rule, aliases = cells.get("type", ""), cells.get("rule", "vote"), cells.get("aliases", "")
+    kind, rule = column_name(kind).rstrip("."), column_name(rule).rstrip(".")
     try:
         if kind and kind not in _TYPES:
             raise UsageError(f"{cells['type']!r} is not a type. Choose from {', '.join(get_args(EntityType))}.")

@@ -14,6 +14,8 @@ from hermes_nlp.kb.search import extend_key, find_key, slot
 from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
 from hermes_nlp.linking import english
 from hermes_nlp.linking.spots import (
+    AFTER_MR,
+    AFTER_MS,
     CAPITAL_ANYWAY,
     CROWDED,
     CUES,
@@ -180,6 +182,7 @@ def _gather(
     count = 0
     for spot in range(len(spots)):
         first, stop, start, kind = spots[spot, FIRST], spots[spot, STOP], spots[spot, START], spots[spot, TYPE]
+        keys[spot] += np.uint64(spots[spot, CUES] & (AFTER_MR | AFTER_MS))  # Mr Smith is not Mrs Smith.
         at = slot(keys[spot], len(seen))
         while seen[at] and keys[seen[at] - 1] != keys[spot]:
             at = (at + 1) % len(seen)
@@ -188,12 +191,8 @@ def _gather(
         else:
             name, seen[at], count = np.int64(count), spot + 1, count + 1
             table[name, _PLACE], table[name, _TYPE], table[name, _CUES] = name, kind, CAPITAL_ANYWAY | CROWDED
-            table[name, _FIRST], table[name, _STOP], table[name, _SPOT], table[name, _BODY_SPOT] = (
-                first,
-                stop,
-                spot,
-                len(spots),
-            )
+            table[name, _FIRST], table[name, _STOP] = first, stop
+            table[name, _SPOT], table[name, _BODY_SPOT] = spot, len(spots)
             table[name, _NUMBER], table[name, _KIND] = found[spot, 0], found[spot, 1]
         owners[spot] = name
         if first >= body_token and table[name, _BODY_SPOT] > spot:
@@ -207,9 +206,8 @@ def _gather(
         words, cues = 1, spots[spot, CUES] | NO_SMALLS | NO_CAPITALS | TAGGED * (codes[start] in (_AT, _HASH))
         for token in range(first, stop):
             words += token > first and gap[token] != GLUED
-            cues &= ~(
-                NO_SMALLS * (shape[token] in (LOWER, TITLE, MIXED)) | NO_CAPITALS * (TITLE <= shape[token] <= MIXED)
-            )
+            cues &= ~(NO_SMALLS * (shape[token] in (LOWER, TITLE, MIXED)))
+            cues &= ~(NO_CAPITALS * (TITLE <= shape[token] <= MIXED))
         cues |= ONE_WORD * (words == 1) | MANY_WORDS * (words > 2) | SHORT * (spots[spot, END] - start < 4)
         before = table[name, _CUES]
         spelling = 8 - 4 * (cues & TAGGED > 0) - 2 * (cues & NO_CAPITALS > 0) - (cues & CAPITAL_ANYWAY > 0)

@@ -24,6 +24,7 @@ FEATURES = FOUND_TYPE + UNREAD + 1
 
 _CONTEXT_REACH = 400  # Tokens on each side of a name's first spot.
 _COUNT_CAP = 300  # A larger knowledge base has larger counts than any that the ranker was trained on.
+_MOST_POPULAR = 11.0
 _LOG_COUNTS = (np.log1p(np.arange(_COUNT_CAP + 1)) / 3).astype(np.float32)
 _BRACKET, _COMMA, _A, _Z = b"(,AZ"
 
@@ -32,7 +33,9 @@ def describe(ballot: Ballot, votes: Floats, about: Ints, tokens: Tokens, base: K
     """Return a row of features for each row of the ballot; all zero for the user's own."""
     features, near = np.zeros((len(ballot.name), FEATURES), np.float32), np.zeros(2**16, np.uint8)
     known = (base.names, base.candidates, base.entities, base.titles.text, base.titles.text_starts)
-    _describe(ballot.name, ballot.entity, ballot.sense, ballot.share, about, *known, features)
+    # In a smaller Wikipedia, fewer in-links make an entity as well known.
+    lift = max(0.0, _MOST_POPULAR - base.entities.popularity.item(0))
+    _describe(ballot.name, ballot.entity, ballot.sense, ballot.share, about, *known, lift, features)
     _weigh_evidence(ballot.name, ballot.entity, votes, about, tokens.word, base.entities.context, near, features)
     return features
 
@@ -71,6 +74,7 @@ def _describe(
     entities: Entities,
     titles: Bytes,
     title_starts: Codes,
+    lift: float,
     out: Floats,
 ) -> None:
     _, _, _, _, name_links, link_probability, name_small = names
@@ -84,7 +88,8 @@ def _describe(
         out[row, LINKS] = _LOG_COUNTS[min(sense_links[sense[row]], _COUNT_CAP)]
         out[row, NAME_LINKS] = _LOG_COUNTS[min(name_links[number], _COUNT_CAP)]
         out[row, LINK_PROBABILITY], out[row, NAME_SMALL] = link_probability[number] / WHOLE, name_small[number] / WHOLE
-        out[row, SENSE_SMALL], out[row, POPULARITY] = sense_small[sense[row]] / WHOLE, popularity[entity[row]] / 3
+        out[row, SENSE_SMALL] = sense_small[sense[row]] / WHOLE
+        out[row, POPULARITY] = (popularity[entity[row]] + lift) / 3
         out[row, CHANGED] = about[name[row], NAME_CHANGE] > 0
         first, stop = np.int64(title_starts[entity[row]]), np.int64(title_starts[entity[row] + 1])
         for at in range(first, stop):

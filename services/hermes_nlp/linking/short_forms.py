@@ -7,6 +7,8 @@ from hermes_nlp.kernels import Ints
 from hermes_nlp.linking import english
 from hermes_nlp.linking.names import UNKNOWN, Name
 from hermes_nlp.linking.spots import (
+    AFTER_MR,
+    AFTER_MS,
     END,
     FIRST,
     GIVEN_NAME,
@@ -37,6 +39,8 @@ class ShortForms:
         self._names, self._owners, self._tokens, self._spots = names, owners, tokens, spots
         self._people: dict[str, Name] = {}
         self._given_names: dict[str, Name] = {}
+        self._men: dict[str, Name] = {}
+        self._others: dict[str, Name] = {}
         self._bodies: dict[str, Name] = {}
         self._acronyms: dict[str, Name] = {}
         for name in reversed(names):
@@ -73,6 +77,7 @@ class ShortForms:
             return
         people, given, surname = self._people, words[0], words[-1]
         self._given_names[given] = people[surname] = name
+        (self._men if given in english.MENS_NAMES else self._others)[surname] = name
         if len(given) > 2:
             people[f"{given[0]}. {surname}"] = name
         if len(words) > 2:
@@ -92,12 +97,22 @@ class ShortForms:
     def _full_name(self, name: Name, text: str) -> Name | None:
         if name.cues & NO_SMALLS and name.cues & ONE_WORD and (full := self._spelled_out(name, text.replace(".", ""))):
             return full
+        if name.cues & (AFTER_MR | AFTER_MS) and text in self._people:
+            return self._addressed(name, text)
         body, person = self._bodies.get(text), self._people.get(text) or self._given_names.get(text)
         if person and not self._shortens_person(name, text, person):
             person = None
         if body and (not person or name.type == ORGANISATION) and self._shortens_body(name, body):
             return body
         return person
+
+    def _addressed(self, short: Name, surname: str) -> Name | None:
+        """Which of those with this surname is its Mr or Mrs. If none can be, it is someone the text does not name."""
+        if short.cues & AFTER_MR or (surname not in self._men and surname not in self._others):
+            return self._men.get(surname) or self._people[surname]
+        if surname not in self._others:
+            short.number = UNKNOWN
+        return self._others.get(surname)
 
     def _shortens_person(self, short: Name, text: str, full: Name) -> bool:
         if short.number == UNKNOWN or short.change:

@@ -7,12 +7,15 @@ import numpy as np
 from hermes.errors import BadItemError
 from hermes_nlp.kernels import Codes, Hashes, Ints, kernel
 from hermes_nlp.linking import english
+from hermes_nlp.linking.anchors import is_firm
 from hermes_nlp.linking.units import (
     CAPITALS,
     COMMON_GIVEN_NAMES,
     COMMON_SURNAMES,
     FORM,
     INITIAL,
+    KNOWN,
+    MARGIN,
     OPENER,
     ROLE,
     SELDOM_CAPITAL,
@@ -28,14 +31,17 @@ PERSON, ORGANISATION, PLACE, OTHER, UNTYPED, UNREAD = range(6)
 """A spot's type. The name finder gives the first four; it saw no name if UNTYPED, and had no say if UNREAD."""
 # The columns of an array of spots. START and END are offsets in ``Tokens.text``.
 FIRST, STOP, START, END, TYPE, CUES, COLUMNS = range(7)
-# The bits of CUES. The caller asked for the spot; any word would have a capital there; another capitalised word stands
-# next to it; it starts with a common given name; it ends with a common surname. The rest say how a name is spelled.
+# The bits of CUES: the caller asked for the spot; any word would have a capital there; another capitalised word is next
+# to it; it starts with a common given name, or ends with a common surname; and how its name is spelled.
+WANTED, CAPITAL_ANYWAY, CROWDED, GIVEN_NAME, SURNAME = 1, 2, 4, 8, 16
+ONE_WORD, MANY_WORDS, SHORT, NO_SMALLS, NO_CAPITALS, TAGGED = 32, 64, 128, 256, 512, 1024
 CUE_BITS = 11
-WANTED, CAPITAL_ANYWAY, CROWDED, GIVEN_NAME, SURNAME, ONE_WORD, MANY_WORDS, SHORT, NO_SMALLS, NO_CAPITALS, TAGGED = (
-    1 << bit for bit in range(CUE_BITS)
-)
+"""The ranker reads that many."""
+AFTER_MR, AFTER_MS = 2048, 4096
 
 HONORIFICS = word_set(english.HONORIFICS)
+
+_MR, _MRS, _MS = (word_set(word)[0] for word in ("mr", "mrs", "ms"))
 
 
 def merge_spots(tokens: Tokens, units: Units, names: Ints, anchors: Ints) -> Ints:
@@ -93,8 +99,9 @@ def _merge(
             unit, stop, kind = anchors[anchor, 0], anchors[anchor, 1], UNTYPED
             anchor += 1
         setting = traits[unit, SETTING] & (OPENER | STYLE)
-        is_common = traits[unit, FORM] == LOWER or (setting and 0 < traits[unit, CAPITALS] <= SELDOM_CAPITAL)
-        is_slight = is_common or traits[unit, FORM] == INITIAL or contains(honorifics, word[first[unit]])
+        # Firms take everyday words for names, so there the ranker decides.
+        is_everyday = setting and 0 < traits[unit, CAPITALS] <= SELDOM_CAPITAL and not is_firm(traits[unit, KNOWN])
+        is_slight = is_everyday or traits[unit, FORM] in (LOWER, INITIAL) or contains(honorifics, word[first[unit]])
         if unit < done or (kind == UNTYPED and is_slight and stop - unit == 1):
             continue
         before = is_capitalised(traits[unit - 1, FORM]) and not traits[unit - 1, SETTING] & OPENER
@@ -104,5 +111,8 @@ def _merge(
         spots[count, CUES] = CAPITAL_ANYWAY * (setting > 0) + CROWDED * (crowded and not setting & STYLE)
         spots[count, CUES] += GIVEN_NAME * (traits[unit, ROLE] in COMMON_GIVEN_NAMES)
         spots[count, CUES] += SURNAME * (traits[stop - 1, ROLE] in COMMON_SURNAMES)
+        if stop - unit == 1 and unit > MARGIN:
+            title = word[first[unit - 1]]
+            spots[count, CUES] += AFTER_MR * (title == _MR) + AFTER_MS * (title in (_MRS, _MS))
         count, done = count + 1, stop
     return count
