@@ -14,7 +14,7 @@ from hermes.search import Search
 
 WINDOW = timedelta(days=7)
 HALF_LIFE_HOURS = 36
-FOLLOWED_WEIGHT = 2.0
+FOLLOWED_WEIGHT = 1.0
 MOST_FOLLOWS = 1000
 
 _PERIOD_SECONDS = 6 * 3600
@@ -22,7 +22,7 @@ _RECENT_SECONDS = 24 * 3600
 
 
 class Rank(Struct):
-    """``score`` = ``freshness`` × (1 + ``breadth`` + ``burst`` + ``interest``)."""
+    """``score`` = ``freshness`` × (1 + ``breadth`` + ``burst``) × (1 + ``interest``)."""
 
     score: float
     freshness: float
@@ -30,15 +30,16 @@ class Rank(Struct):
     breadth: float
     """The base-2 logarithm of its number of sources."""
     burst: float
-    """The base-2 logarithm of its last day's documents over its daily average in the six before, each plus one."""
+    """The base-2 logarithm of its last day's documents over one more than its daily average before, or 0."""
     interest: float
-    """2 if it names an entity that the user follows."""
+    """1 if it names an entity that the user follows."""
 
 
 class Candidate(Struct):
     story: str
     rank: Rank
     sources: int
+    activity: list[int]
 
 
 def latest(search: Search) -> TaggedDocument | None:
@@ -71,9 +72,14 @@ def ranked_stories(search: Search, follows: list[str], now: datetime, limit: int
         if len(chosen) >= limit and best_case <= chosen[limit - 1].rank.score:
             break
         sources = len(index.facets(all_of(window, Keys("story", (story,))), {"source": 1000})["source"])
-        chosen.append(Candidate(story, rank(story, sources), sources))
+        chosen.append(Candidate(story, rank(story, sources), sources, _by_period(activity[story], end)))
         chosen.sort(key=lambda candidate: -candidate.rank.score)
     return chosen[:limit]
+
+
+def _by_period(counts: Counter[int], now: int) -> list[int]:
+    last = now - now % _PERIOD_SECONDS
+    return [counts[start] for start in range(last - int(WINDOW.total_seconds()), last + 1, _PERIOD_SECONDS)]
 
 
 def _rank(counts: Counter[int], now: int, sources: int, interesting: bool) -> Rank:
@@ -81,5 +87,8 @@ def _rank(counts: Counter[int], now: int, sources: int, interesting: bool) -> Ra
     recent = sum(count for start, count in counts.items() if now - start < _RECENT_SECONDS)
     usual = (counts.total() - recent) / (WINDOW.days - 1)
     freshness = 0.5 ** (hours / HALF_LIFE_HOURS)
-    parts = math.log2(max(1, sources)), max(0.0, math.log2((recent + 1) / (usual + 1))), FOLLOWED_WEIGHT * interesting
-    return Rank(*(round(number, 3) for number in (freshness * (1 + sum(parts)), freshness, *parts)))
+    breadth, burst = math.log2(max(1, sources)), math.log2(max(1, recent / (usual + 1)))
+    # Interest multiplies, so that one passing mention does not outrank what many sources report.
+    interest = FOLLOWED_WEIGHT * interesting
+    score = freshness * (1 + breadth + burst) * (1 + interest)
+    return Rank(*(round(number, 3) for number in (score, freshness, breadth, burst, interest)))

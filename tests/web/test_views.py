@@ -80,13 +80,14 @@ def test_stories_rank_by_breadth_freshness_and_interest(backend, reader):
     def ranking():
         return reader.get("/api/stories").json()["stories"]
 
-    mine = story("followed", 1, 0, entities=[entity("Aster Bank")])
+    mine = story("followed", 2, 0.5, entities=[entity("Aster Bank")])
     shelve(backend, story("broad", 8, 0) + story("narrow", 2, 0) + story("stale", 8, 6) + story("old", 9, 30) + mine)
     assert [each["headline"] for each in ranking()] == ["broad", "narrow", "followed", "stale"]
     reader.put("/api/me/follows", json={"entities": ["aster bank"]})
     second = ranking()[1]
     assert (second["id"], second["followed"][0]["name"]) == ("followed", "Aster Bank")
-    assert second["rank"] == {"score": 4.0, "freshness": 1.0, "breadth": 0.0, "burst": 1.0, "interest": 2.0}
+    assert second["rank"] == {"score": 5.345, "freshness": 0.891, "breadth": 1.0, "burst": 1.0, "interest": 1.0}
+    assert sum(second["activity"]) == 2
 
 
 def test_a_story_shows_how_its_sources_differ(shelf, reader):

@@ -55,14 +55,14 @@ def sample_items(intake: Intake, now: datetime) -> list[RawItem]:
 
 def _items(intake: Intake, entry: dict[str, Any], now: datetime) -> Iterator[RawItem]:
     kind, hours_ago = entry.pop("kind", "article"), entry.pop("hours_ago")
+    name = entry.get("title", entry["text"])
     text = _spelt_out(entry.pop("text"), now)
     content: dict[str, Any] = {"text": text}
     if attachment := entry.pop("attachment", None):
         content = {"body": _mail(entry["title"], text, attachment), "media_type": "message/rfc822"}
     for place, source in enumerate([entry.pop("source"), *entry.pop("reprinted_by", [])]):
         published = now - timedelta(hours=hours_ago, minutes=-20 * place)
-        key = ("sample", source, str(hours_ago))
-        yield intake.item(kind, key, source=source, published=published, **content, **entry)
+        yield intake.item(kind, ("sample", source, name), source=source, published=published, **content, **entry)
 
 
 def _spelt_out(text: str, now: datetime) -> str:
@@ -78,7 +78,7 @@ def _mail(subject: str, text: str, attachment: str) -> bytes:
     mail = EmailMessage()
     mail["Subject"] = subject
     mail.set_content(text)
-    mail.add_attachment(attachment, filename="review.txt")
+    mail.add_attachment(attachment, filename="Counterparty review.txt")
     # A random boundary would make each run's mail an edit of the last.
     mail.set_boundary("sample")
     return mail.as_bytes()

@@ -4,6 +4,7 @@ from typing import Annotated
 from fastapi import HTTPException
 from fastapi import Query as Parameter
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hermes.coverage import Story, Trend
 from hermes.index.keys import TONES
@@ -36,6 +37,8 @@ class RankedStory(Struct):
     positive: int
     sources: int
     """In the last seven days."""
+    activity: list[int]
+    """Its documents in each six hours of those days, where it was among that period's larger stories."""
     followed: list[Entity]
     """Those of the user's entities that its newest documents name."""
     rank: Rank
@@ -87,7 +90,7 @@ def read_story(visit: Reader, story_id: str) -> StoryPage:
     toned = [index.facets(all_of(query, Keys("tone", (tone,))), {"source": 1000})["source"] for tone in TONES]
     negative, neutral, positive = toned
     return StoryPage(
-        story=visit.site.abilities.story(documents),
+        story=replace(visit.site.abilities.story(documents), headline=_headline(visit, documents)),
         total=index.count(query),
         query=text,
         volume=timeline(visit.search, text),
@@ -120,12 +123,17 @@ def _newest(visit: Visit, query: Query, limit: int) -> list[TaggedDocument]:
     return [document for document, _ in visit.search.results(query, "newest", limit, fold_copies=False)]
 
 
+def _headline(visit: Visit, newest_first: list[TaggedDocument]) -> str:
+    """Where the story now stands. It is the same on the home page and on the story's own."""
+    return visit.site.abilities.story(newest_first[:_DOCUMENTS_FOR_A_HEADLINE]).headline
+
+
 def _ranked(visit: Visit, candidate: Candidate, interest: Query) -> RankedStory | None:
     query = _query(visit, candidate.story)
     if not (documents := _newest(visit, query, _DOCUMENTS_FOR_A_HEADLINE)):
         return None
     named = {entity.name: entity for each in documents for entity in wanted_entities(each, interest)}
-    headline = visit.site.abilities.story(documents).headline
+    headline = _headline(visit, documents)
     tones = visit.backend.index.facets(query, {"tone": len(TONES)})["tone"]
     return RankedStory(
         id=candidate.story,
@@ -136,6 +144,7 @@ def _ranked(visit: Visit, candidate: Candidate, interest: Query) -> RankedStory 
         negative=tones.get("negative", 0),
         positive=tones.get("positive", 0),
         sources=candidate.sources,
+        activity=candidate.activity,
         followed=list(named.values()),
         rank=candidate.rank,
         query=f"story:{quote(candidate.story)}",
