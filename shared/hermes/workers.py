@@ -11,6 +11,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
@@ -22,6 +23,7 @@ In = TypeVar("In")
 Out = TypeVar("Out")
 
 _ENTRY = "from hermes.workers import serve; serve()"
+_DYING_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,8 @@ class _Worker:
             process.stdin.flush()
             reply = pickle.load(process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_DYING_SECONDS)  # So that the status is its own, and not that of our kill.
             self._stop()
             raise ChildProcessError(process.wait()) from None
         if isinstance(reply, HermesError):
@@ -177,6 +181,8 @@ def serve() -> None:
             os._exit(0)
         except HermesError as error:
             reply = error
+        except Exception as error:
+            reply = HermesError(f"A worker failed: {describe(error)}")
         pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
         replies.flush()
 

@@ -61,6 +61,8 @@ def test_an_outage_is_no_fault_of_an_item(settings):
         run(settings, ["a", "outage"])
 
 
-def test_a_worker_that_cannot_start_says_why(settings):
-    with pytest.raises(HermesError, match="the model is missing"):
-        run(settings, ["a"], "broken")
+@pytest.mark.parametrize(("factory", "cause"), [("broken", "the model is missing"), ("absent", "AttributeError")])
+def test_a_worker_that_cannot_start_says_why_and_is_not_waited_for(settings, factory, cause):
+    with pytest.raises(HermesError, match=cause) as raised:
+        run(settings, ["a"], factory)
+    assert not isinstance(raised.value, OutageError)
