@@ -1,0 +1,71 @@
+"""Cost and memory as a home grows: ``python -m benchmarks.scale DATA HOME [--documents 500000]``.
+
+It pushes made-up articles of ordinary length, a thousand for each day. The home is kept, for ``benchmarks.web``.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import subprocess
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from pathlib import Path
+
+import psutil
+
+from benchmarks.pipeline import HERMES
+
+_FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
+_A_DAY = 1000
+_STEPS = 10
+
+
+def made_up_articles(data: Path, first: int = 0) -> Iterator[bytes]:
+    """Each has one real title, over paragraphs drawn from that article and two others, so few are copies."""
+    with gzip.open(data / "news" / "allsides.dev.jsonl.gz") as file:
+        real = [(row["title"], row["text"].split("\n\n")) for row in map(json.loads, file)]
+    number = first
+    while True:
+        chance = random.Random(number)
+        drawn = chance.sample(real, 3)
+        paragraphs = [each for _, parts in drawn for each in chance.sample(parts, (len(parts) + 1) // 3)]
+        published = _FIRST_DAY + timedelta(days=number / _A_DAY)
+        source = f"paper{int(chance.paretovariate(0.6)) % 500}.example"
+        row = {"id": number, "source": source, "title": drawn[0][0], "text": "\n\n".join(paragraphs)}
+        yield json.dumps(row | {"published": published.isoformat()}).encode() + b"\n"
+        number += 1
+
+
+def start_push(home: Path) -> subprocess.Popen[bytes]:
+    command = [*HERMES, "--home", str(home), "push", "--wait", "-"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--documents", type=int, default=500_000)
+    arguments = parser.parse_args()
+    articles, step = made_up_articles(arguments.data), arguments.documents // _STEPS
+    print("| Documents read | CPU for each | Private memory, all processes | Bus on disk |\n|---|---|---|---|")
+    with start_push(arguments.home) as push:
+        assert push.stdin
+        spent = 0.0
+        for done in range(step, arguments.documents + 1, step):
+            push.stdin.writelines(islice(articles, step))
+            family = [psutil.Process(push.pid), *psutil.Process(push.pid).children()]
+            before, spent = spent, sum(sum(each.cpu_times()[:2]) for each in family)
+            # Mapped files are left out: the system can drop them at will.
+            memory = sum(each.memory_info().rss - each.memory_info().shared for each in family)
+            bus = sum(path.stat().st_size for path in arguments.home.glob("bus.sqlite*"))
+            cost = 1000 * (spent - before) / step
+            print(f"| {done:,} | {cost:.2f} ms | {memory / 1e6:.0f} MB | {bus / 1e6:.0f} MB |", flush=True)
+    disk = sum(path.stat().st_size for path in arguments.home.rglob("*") if path.is_file())
+    print(f"\nDisk: {disk / arguments.documents / 1000:.1f} kB for each document.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""How fast the API answers over HTTP, idle and during a push: ``python -m benchmarks.web DATA HOME``.
+
+``benchmarks.scale`` makes the home. The push adds to it.
+"""
+
+import os
+import random
+import socket
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import urllib3
+
+from benchmarks.pipeline import HERMES
+from benchmarks.scale import made_up_articles, start_push
+
+_WORDS = "tariff election court immigration economy vaccine budget protest senate climate police trade school".split()  # noqa: SIM905
+_ENTITIES = ["Federal Reserve", "Nancy Pelosi", "China", "Google", "Texas", "Donald Trump", "NATO", "Iran"]
+_REQUESTS = 100
+
+
+def query(chance: random.Random) -> str:
+    word, other, entity = *chance.sample(_WORDS, 2), f'entity:"{chance.choice(_ENTITIES)}"'
+    forms = [
+        word,
+        f"{word} {other}",
+        f"{word} OR {other}",
+        f"{word[:5]}*",
+        f"{word} published:2024-06",
+        '"white house"',
+    ]
+    return chance.choice([*forms, entity, f"{entity} sentiment:negative", f"{entity} {word}", "topic:economy"])
+
+
+def report(pool: urllib3.HTTPConnectionPool, when: str) -> None:
+    chance = random.Random(0)
+    views = {
+        "Search with facets": lambda: ("/api/search", {"q": query(chance), "facets": "true"}),
+        "Home: stories": lambda: ("/api/stories", {}),
+        "Home: trends": lambda: ("/api/trends", {}),
+    }
+    for view, request in views.items():
+        times = []
+        for _ in range(_REQUESTS):
+            (path, fields), started = request(), time.perf_counter()
+            response = pool.request("GET", path, fields=fields)
+            times.append(1000 * (time.perf_counter() - started))
+            assert response.status == 200, response.data
+        print(
+            f"| {view}, {when} | {statistics.median(times):.0f} ms | {statistics.quantiles(times, n=20)[-1]:.0f} ms |"
+        )
+
+
+def main(data: Path, home: Path) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = os.environ | {"HERMES_HOME": str(home)}
+    subprocess.run([*HERMES, "user", "add", "benchmark"], env=environment, check=True, capture_output=True)
+    token = subprocess.check_output([*HERMES, "user", "token", "benchmark"], env=environment, text=True).strip()
+    retries, headers = urllib3.Retry(connect=10, backoff_factor=0.2), {"Authorization": f"Bearer {token}"}
+    pool = urllib3.HTTPConnectionPool("127.0.0.1", port, headers=headers, retries=retries)
+    with subprocess.Popen([*HERMES, "up", "--port", str(port)], env=environment, stderr=subprocess.DEVNULL) as up:
+        try:
+            documents = pool.request("GET", "/api/status").json()["documents"]
+            time.sleep(10)  # The workers load their models.
+            print(f"| On {documents:,} documents | Median | 95th percentile |\n|---|---|---|")
+            report(pool, "idle")
+            push = start_push(home)
+
+            def feed() -> None:
+                with suppress(BrokenPipeError):
+                    push.stdin.writelines(made_up_articles(data, documents))
+
+            threading.Thread(target=feed, daemon=True).start()
+            time.sleep(10)
+            report(pool, "during a push")
+            push.kill()
+        finally:
+            up.terminate()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
