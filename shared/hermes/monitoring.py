@@ -7,23 +7,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from hermes.errors import HermesError, OutageError
 from hermes.supervisor import Supervisor
+from hermes.topics import READERS, TAGGED_NEWS
 
 _LABELS = ["service", "topic"]
+_READ_WITHOUT_RUNNER = {"trends": [TAGGED_NEWS]}
 
 
 class Monitor(Collector):
-    def __init__(self, supervisor: Supervisor, *, has_runners: bool) -> None:
-        """A service that ``has_runners`` is still starting until they are there."""
-        self._supervisor, self._has_runners = supervisor, has_runners
+    def __init__(self, supervisor: Supervisor, service: str) -> None:
+        self._supervisor, self._service = supervisor, service
+        self._topics = [topic for topic, readers in READERS.items() if service in readers]
         self._registry = CollectorRegistry()
         self._registry.register(self)
-        ProcessCollector(registry=self._registry)
 
     def health(self) -> dict[str, str]:
         tallies = self._supervisor.tallies
@@ -31,10 +32,11 @@ class Monitor(Collector):
             return {"status": "waiting", "outage": outage}
         if self._supervisor.stop.is_set():
             return {"status": "stopping"}
-        return {"status": "starting" if self._has_runners and not tallies else "ok"}
+        return {"status": "starting" if len(tallies) < len(self._topics) else "ok"}
 
     def metrics(self) -> bytes:
-        return generate_latest(self._registry)
+        """The process's figures follow, with any that a service keeps in Prometheus's own registry."""
+        return generate_latest(self._registry) + generate_latest(REGISTRY)
 
     def collect(self) -> Iterator[Metric]:
         by_reason = [*_LABELS, "reason"]
@@ -54,9 +56,9 @@ class Monitor(Collector):
             for family, reasons in ((dropped, tally.dropped), (failed, tally.failed)):
                 for reason, count in list(reasons.items()):
                     family.add_metric([*labels, reason], count)
-            if not tally.outage:  # Asking a bus that is down would outlast the scrape.
-                with suppress(OutageError):
-                    lag.add_metric(labels, self._supervisor.backend.bus.lag(tally.topic, tally.service))
+        with suppress(OutageError):
+            for topic in _READ_WITHOUT_RUNNER.get(self._service, self._topics):
+                lag.add_metric([self._service, topic], self._supervisor.backend.bus.lag(topic, self._service))
         yield GaugeMetricFamily("hermes_healthy", "1 if /health says ok.", value=self.health()["status"] == "ok")
         yield from (handled, dropped, failed, busy, rate, latency, lag)
 

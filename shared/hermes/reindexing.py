@@ -6,8 +6,9 @@ from itertools import groupby
 
 from hermes.backend import Backend
 from hermes.batching import batches
-from hermes.errors import HermesError
+from hermes.errors import HermesError, UsageError
 from hermes.messages import TaggedDocument
+from hermes.query.tree import EVERYTHING
 from hermes.store.documents import INDEXER, PERSISTER
 from hermes.topics import READERS
 
@@ -19,6 +20,8 @@ _RECEIPT_SECONDS = 5.0
 
 def reindex(backend: Backend, on_batch: Callable[[int], object] = lambda count: None, patience: float = 120.0) -> int:
     """Return how many documents the new index was filled with. ``patience`` is for a persister that is behind."""
+    if backend.settings.elasticsearch and not backend.settings.hbase:
+        _check_same_installation(backend)
     total = 0
 
     def stored() -> Iterator[list[TaggedDocument]]:
@@ -39,6 +42,13 @@ def reindex(backend: Backend, on_batch: Callable[[int], object] = lambda count: 
 def document_batches(backend: Backend) -> Iterator[list[TaggedDocument]]:
     """Every stored document and tombstone."""
     return batches(backend.documents.scan(), _BATCH, lambda document: len(document.text))
+
+
+def _check_same_installation(backend: Backend) -> None:
+    """With one setting forgotten, a cluster's index would be replaced by what lies in someone's home."""
+    newest = [hit.id for hit in backend.index.search(EVERYTHING, "newest", _BATCH)]
+    if len(backend.documents.cleaned(newest)) < len(newest):
+        raise UsageError(f"The index has documents that {backend.settings.home} never had. Is HERMES_HBASE set?")
 
 
 def _await_indexer_receipts(backend: Backend) -> None:

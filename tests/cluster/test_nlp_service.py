@@ -3,9 +3,10 @@ import threading
 from contextlib import closing
 from dataclasses import replace
 
-import httpx
+import httpx2
 import msgspec
 import pytest
+from prometheus_client import REGISTRY
 
 from deploy.servers.server import free_port, is_taken
 from hermes.bus import Delivery
@@ -29,7 +30,7 @@ def service(tmp_path_factory):
     settings, stop = Settings(home=tmp_path_factory.mktemp("home"), nlp_port=free_port(), workers=1), threading.Event()
     thread = threading.Thread(target=run, args=(settings, stop))
     thread.start()
-    with httpx.Client(base_url=f"http://127.0.0.1:{settings.nlp_port}", timeout=600, trust_env=False) as client:
+    with httpx2.Client(base_url=f"http://127.0.0.1:{settings.nlp_port}", timeout=600, trust_env=False) as client:
         eventually(lambda: is_taken(settings.nlp_port))
         yield client
     stop.set()
@@ -72,6 +73,18 @@ def test_a_bad_request_is_told_why(service, request_, status, cause):
     response = service.post("/v1/times", **request_)
     assert response.status_code == status
     assert cause in response.json()["error"]
+
+
+def test_it_counts_its_documents_for_prometheus(service):
+    def counted():
+        return [
+            REGISTRY.get_sample_value("hermes_nlp_documents_total", {"endpoint": "linking", "outcome": outcome}) or 0
+            for outcome in ("annotated", "failed")
+        ]
+
+    before = counted()
+    results(service, "linking", TEXT, TEXT, TEXT | {"targets": [[5, 900]]})
+    assert counted() == [before[0] + 2, before[1] + 1]
 
 
 def test_openapi_describes_every_task(service):

@@ -4,9 +4,9 @@ import json
 import re
 from pathlib import Path
 
-import httpx
 import jsonschema
 import pytest
+import urllib3
 from confluent_kafka import Consumer, Producer
 
 from hermes_cli.services import PIPELINE
@@ -65,5 +65,5 @@ def test_a_plain_message_arrives_tagged_and_malformed_ones_block_nothing(cluster
     assert len(examples) >= 3
     for example in examples:
         url = f"{settings.elasticsearch}/{settings.namespaced('hermes')}/_search"
-        answer = httpx.post(url, json=json.loads(example), timeout=60, trust_env=False).raise_for_status().json()
+        answer = urllib3.request("POST", url, json=json.loads(example), timeout=60).json()
         assert [hit["_source"] for hit in answer["hits"]["hits"]] == [tagged], example

@@ -88,6 +88,9 @@ def test_the_command_mends_a_deleted_index_and_clears_up_after_a_killed_rebuild(
     assert found(backend) == ["a"]
 
 
-def test_a_cluster_index_is_not_emptied_because_the_store_was_not_named(hermes, monkeypatch):
-    monkeypatch.setenv("HERMES_ELASTICSEARCH", "http://search.invalid:9200")
+@pytest.mark.servers
+def test_a_cluster_index_is_not_emptied_because_the_store_was_not_named(cluster, backend, hermes, monkeypatch):
+    index(backend, tagged("a"))
+    monkeypatch.delenv("HERMES_HBASE")
     assert "HERMES_HBASE" in hermes("reindex", status=2).stderr
+    assert found(backend) == ["a"]

@@ -22,8 +22,6 @@ def command() -> None:
     from hermes_cli.services import PIPELINE
 
     settings = load_settings()
-    if settings.elasticsearch and not settings.hbase and not (settings.home / "store.sqlite").exists():
-        raise click.UsageError(f"There is no store in {settings.home} to rebuild from. Is HERMES_HBASE set?")
     # A push that was killed may have left documents in the index that are still on their way to the store.
     helpers = {} if settings.kafka else {"persister": PIPELINE["persister"]}
     with Backend(settings) as backend, Supervisor(backend, helpers), progress("Indexing", "documents") as bar:

@@ -5,7 +5,7 @@ import click
 
 from hermes.settings import load_settings
 from hermes_cli.options import host_option
-from hermes_cli.services import PIPELINE, SERVICES, running
+from hermes_cli.services import SERVICES, running
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def command(stage: str, host: str | None, port: int | None, health_port: int | N
         if settings.health_port is not None:
             from hermes.monitoring import Monitor, monitoring
 
-            monitor = Monitor(supervisor, has_runners=stage in PIPELINE)
+            monitor = Monitor(supervisor, stage)
             bound = endpoints.enter_context(monitoring(monitor, settings.host, settings.health_port))
             log.info("/health and /metrics are on port %d.", bound)
         log.info("The %s stage is running.", stage)

@@ -2,10 +2,12 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import msgspec
 from fastapi import Depends, FastAPI, Request, Response
+from prometheus_client import Counter, Histogram
 
 from hermes.errors import UsageError
 from hermes.serving import Routes, application, json_response, listen, read_body, serve
@@ -27,6 +29,8 @@ _SUMMARIES = {
     "topics": "Name the topics",
     "facts": "Find relations and events, and choose a summary",
 }
+_documents = Counter("hermes_nlp_documents", "Documents that the NLP service was sent.", ["endpoint", "outcome"])
+_seconds = Histogram("hermes_nlp_request_seconds", "How long the NLP service took over a batch.", ["endpoint"])
 _messages = msgspec.msgpack.Decoder(Annotated[list[bytes], msgspec.Meta(max_length=MOST_DOCUMENTS)])
 
 
@@ -53,7 +57,9 @@ def _app(settings: Settings, pool: Pool) -> FastAPI:
 
     @routes.post(MESSAGES_PATH, include_in_schema=False)
     def messages(payloads: Annotated[list[bytes], Depends(read_messages)]) -> Response:
-        replies = [reply.cause if isinstance(reply, Failed) else reply for reply in pool.map(payloads, _size)]
+        replies = [
+            reply.cause if isinstance(reply, Failed) else reply for reply in _annotate(pool, "messages", payloads)
+        ]
         return Response(msgspec.msgpack.encode(replies), media_type="application/msgpack")
 
     @routes.get("/health", summary="Answers once the models are loaded")
@@ -70,12 +76,17 @@ def _app(settings: Settings, pool: Pool) -> FastAPI:
 
 def _add_endpoint(routes: Routes, pool: Pool, name: str, tasks: tuple[str, ...]) -> None:
     def endpoint(body: Texts) -> Results:
-        results = pool.map([(tasks, text) for text in body.documents], _size)
+        results = _annotate(pool, name, [(tasks, text) for text in body.documents])
         return Results([Result(error=each.cause) if isinstance(each, Failed) else Result(each) for each in results])
 
     endpoint.__name__ = name
     routes.post(f"/v1/{name}", summary=_SUMMARIES.get(name, "Run every annotator"))(endpoint)
 
 
-def _size(job: Job) -> int:
-    return len(job) if isinstance(job, bytes) else len(job[1].text)
+def _annotate(pool: Pool, endpoint: str, jobs: Sequence[Job]) -> list[Any]:
+    with _seconds.labels(endpoint).time():
+        results = list(pool.map(jobs, lambda job: len(job if isinstance(job, bytes) else job[1].text)))
+    failed = sum(isinstance(result, Failed) for result in results)
+    _documents.labels(endpoint, "failed").inc(failed)
+    _documents.labels(endpoint, "annotated").inc(len(results) - failed)
+    return results
