@@ -88,6 +88,16 @@ def test_a_long_report_has_no_validity(analyse):
     assert document.validity is None
 
 
+def test_a_brief_article_has_no_validity_but_the_same_words_alone_do(analyse):
+    text = REPORT + "It will meet on June 30."
+    assert analyse(text, title="Quay closed").document.validity is None
+    assert analyse(text).document.validity.begin.isoformat() == "2025-06-30T00:00:00+01:00"
+
+
+def test_a_length_in_the_past_gives_no_validity(analyse):
+    assert analyse("The mill stood idle for six years.").document.validity is None
+
+
 def test_a_long_text_has_the_validity_that_it_states(analyse):
     document = analyse(REPORT * 12 + "Old permits are valid until June 30.").document
     assert document.validity.end.isoformat() == "2025-07-01T00:00:00+01:00"

@@ -81,6 +81,11 @@ def test_a_file_with_no_labels_is_refused(hermes, tmp_path):
     assert "has no labelled sentence" in hermes("time", "train", "plain.txt", status=1).stderr
 
 
+def test_a_json_array_is_refused_with_advice(hermes, tmp_path):
+    (tmp_path / "rows.json").write_text('[\n {"text": "ends Friday_ETPDS"}\n]')
+    assert "one object on each line" in hermes("time", "train", "rows.json", status=1).stderr
+
+
 def test_both_of_the_papers_notations_are_read():
     expected = ("ends in 7 days.", [Span(8, 9, "TDPN"), Span(10, 15, "TDSS")])
     assert from_tagged("ends in 7_TDPN days._TDSS")[:2] == expected

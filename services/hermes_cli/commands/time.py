@@ -121,7 +121,7 @@ def _read(file: Path, language: str) -> tuple[list["Sentence"], int]:
     from hermes_nlp.times.corpus import read_sentences
 
     sentences, failures = [], 0
-    for found in read_sentences(file, language):
+    for found in read_sentences(file, language, load_settings().locale):
         if isinstance(found, Unreadable):
             warn(f"{found.origin}: {found.cause}")
             failures += 1

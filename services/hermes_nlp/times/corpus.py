@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from hermes.dates import parse_date
+from hermes.dates import day_first_in, parse_date
 from hermes.decoding import decode
 from hermes.errors import BadItemError, Unreadable
 from hermes_nlp.times.labels import LABELS
@@ -19,7 +19,7 @@ from hermes_nlp.times.lexicon import LANGUAGES
 _LABELS_BY_CASE = {label.upper(): label for label in LABELS[1:]} | {label: label for label in LABELS[1:]}
 _TAG = re.compile(r"_(?:<([^\s<>]+)>|((?:[BE]TP|TD[PS]|TPR)[A-Z]{1,2})(?![A-Z0-9_]))", re.IGNORECASE)
 _OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|[+-]\d\d:?\d\d)$", re.IGNORECASE)
-_LOOKS_LIKE_LABEL = re.compile(r"([BE]TP|TD[PS])[A-Za-z]{1,2}")
+_LOOKS_LIKE_LABEL = re.compile(r"([BE]TP|TD[PS])[A-Za-z]{1,2}|TPRD")
 
 
 class Span(NamedTuple):
@@ -59,17 +59,20 @@ class _Row(msgspec.Struct):
     end: str | msgspec.UnsetType | None = msgspec.UNSET
 
 
-def read_sentences(path: Path, language: str = "en") -> Iterator[Sentence | Unreadable]:
+def read_sentences(path: Path, language: str = "en", locale: str | None = None) -> Iterator[Sentence | Unreadable]:
     """Read a file that has, on each line, a sentence in the form ``ends Friday_ETPDS`` or a JSON object."""
     data = path.read_bytes()
     try:
         unpacked = gzip.decompress(data) if path.suffix.lower() == ".gz" else data
     except (OSError, EOFError, zlib.error) as error:
         raise BadItemError(f"{path} cannot be unpacked: {error}") from None
-    for number, line in enumerate(re.split(r"\r\n?|\n", decode(unpacked)), 1):
+    text = decode(unpacked)
+    if re.match(r"\s*\[\s*\{", text):
+        raise BadItemError(f"{path} is one JSON array; write one object on each line, as `jq -c '.[]'` does")
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         try:
             if line.lstrip().startswith("{"):
-                yield _from_json(line, language)
+                yield _from_json(line, language, day_first_in(locale))
             elif line.strip():
                 yield from_tagged(line.strip(), language)
         except (BadItemError, msgspec.DecodeError) as error:
@@ -87,8 +90,6 @@ def from_tagged(line: str, language: str = "en") -> Sentence:
             if not word:
                 raise BadItemError(f"the label {name} has no word before it")
             labels.append(Span(len(text) - len(word.lstrip("(\"'“‘-–—:/,") or word), len(text), _known(name)))
-        elif name == "TPRD":
-            labels.append(Span(len(text) - len(piece.split()[-1]), len(text), name))
     return Sentence(text + line[done:], labels, language)
 
 
@@ -99,9 +100,9 @@ def _known(label: str) -> str:
     return known
 
 
-def _from_json(line: str, language: str) -> Sentence:
-    row = msgspec.json.decode(line, type=_Row)
-    language = (row.language or language).lower()
+def _from_json(line: str, language: str, day_first: bool | None) -> Sentence:
+    row = msgspec.json.decode(line, type=_Row, strict=False)
+    language = (row.language or language).strip().lower()
     if language not in LANGUAGES:
         raise BadItemError(f"times are not read in {language!r}; choose from {', '.join(LANGUAGES)}")
     if row.labels is None:
@@ -111,10 +112,10 @@ def _from_json(line: str, language: str) -> Sentence:
             if not 0 <= span.start < span.end <= len(row.text):
                 raise BadItemError(f"the label at {span.start} to {span.end} lies outside the text")
         sentence = Sentence(row.text, [Span(span.start, span.end, _known(span.label)) for span in row.labels], language)
-    reference = parse_date(row.reference) if row.reference else None
+    reference = parse_date(row.reference, day_first) if row.reference else None
     if reference is None or (row.begin is msgspec.UNSET and row.end is msgspec.UNSET):
         return sentence._replace(reference=reference)
-    begin, end = (parse_date(side) if side else None for side in (row.begin, row.end))
+    begin, end = (parse_date(side, day_first) if side else None for side in (row.begin, row.end))
     return sentence._replace(
         reference=reference, window=Window(begin, end), is_local=not _OFFSET.search(row.reference or "")
     )

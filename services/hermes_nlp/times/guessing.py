@@ -7,7 +7,7 @@ from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.tagging.terms import read_terms
 from hermes_nlp.times.translation.points import DOTTED
 
-_NEARLY_ALL = 0.8
+_NEARLY_ALL = 0.7
 _FEW_TOKENS = 12
 _LEAST_SHARE = 0.2  # Of the letters, that another language must know before it displaces the likeliest.
 

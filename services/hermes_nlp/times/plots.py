@@ -13,17 +13,17 @@ _DAY = 86_400
 
 def plot_begins(outcomes: Sequence[Outcome], caption: str) -> str:
     pairs = [(found.actual.begin, found.predicted.begin) for found in outcomes if found.actual.begin]
-    return _plot(sorted(pairs, key=lambda pair: pair[0]), f"Begin times: {caption}", "Sentences, by actual begin")
+    return _plot(pairs, f"Begin times: {caption}", "Sentences, by actual begin")
 
 
 def plot_ends(outcomes: Sequence[Outcome], caption: str) -> str:
-    by_expiry = sorted(outcomes, key=lambda found: (found.actual.end or found.reference) - found.reference)
-    pairs = [(found.actual.end, found.predicted.end) for found in by_expiry if found.actual.end]
-    return _plot(pairs, f"End times: {caption}", "Sentences, by time to expiry")
+    pairs = [(found.actual.end, found.predicted.end) for found in outcomes if found.actual.end]
+    return _plot(pairs, f"End times: {caption}", "Sentences, by actual end")
 
 
 def _plot(pairs: Sequence[tuple[datetime, datetime | None]], title: str, axis: str) -> str:
     """The scale fits the actual times, so a prediction that is far out, or missing, sits on the edge."""
+    pairs = sorted(pairs, key=lambda pair: pair[0])
     actual = [pair[0].timestamp() for pair in pairs]
     low, high = min(actual, default=_DAY) - _DAY, max(actual, default=_DAY) + _DAY
 
@@ -36,7 +36,7 @@ def _plot(pairs: Sequence[tuple[datetime, datetime | None]], title: str, axis: s
     shapes = [
         f'<rect width="{_WIDTH}" height="{_HEIGHT}" fill="white"/>',
         f'<text x="{_LEFT}" y="24" font-size="16">{title}</text>',
-        f'<text x="{_LEFT}" y="44">Line: actual. Triangles: predicted, red where they differ.</text>',
+        f'<text x="{_LEFT}" y="44">Line: actual. Triangles: predicted; red if wrong, at the foot if none.</text>',
         f'<text x="{(_LEFT + _RIGHT) // 2}" y="{_BOTTOM + 30}" text-anchor="middle">{axis} ({len(pairs)})</text>',
     ]
     for tick in range(_TICKS + 1):

@@ -68,9 +68,11 @@ class TimeReader:
         if not phrases.rows:
             return Reading([], [], None, terms)
         size = len(tokens.word)
-        is_short = size <= _SHORT_TEXT
         is_offer = 2 * phrases.offer_words >= max(phrases.past_words, size / _TOKENS_AN_OFFER_WORD_COVERS)
         is_report = phrases.past_words >= _PAST_WORDS_OF_A_REPORT and not is_offer
+        is_short = size <= _SHORT_TEXT and not (
+            is_report and tokens.body_token
+        )  # A report with a headline is an article.
         keeps_loose = is_short and not is_report
         context = Context(written, midnight(written), self._habits.country, is_report)
         quoted = QuotedContexts(quotes, context) if quotes else None
@@ -103,7 +105,8 @@ class TimeReader:
                 begin, until = (period.begin, period.end) if period else (None, None)
                 times.append(Time(start, end, resolved.type, resolved.value, begin, until))
                 time_tokens += (first_token, stop_token)
-        return Reading(times, time_tokens, _validity(candidates, written, size, is_offer), terms)
+        validity = _validity(candidates, written, is_offer, size if is_short else None) if candidates else None
+        return Reading(times, time_tokens, validity, terms)
 
     def _parse_phrase(self, key: bytes) -> tuple[Expression, ...]:
         senses = self.lexicon.senses
@@ -120,13 +123,11 @@ def _leaning(tense: int, expressions: Sequence[Expression]) -> int:
     return PAST if is_past else FUTURE
 
 
-def _validity(candidates: list[Resolved], written: datetime, size: int, is_offer: bool) -> Validity | None:
-    if not candidates:
-        return None
+def _validity(candidates: list[Resolved], written: datetime, is_offer: bool, short_size: int | None) -> Validity | None:
     try:
-        if size <= _SHORT_TEXT:
+        if short_size is not None:
             window = find_window(candidates, written, is_offer)
-            is_bare = size <= _BARE_PHRASE and not is_offer
+            is_bare = short_size <= _BARE_PHRASE and not is_offer
             return window_of_phrase(candidates[0], written) if window is None and is_bare else window
         return find_stated_window([time for time in candidates if is_offer or not time.said.vague], written)
     except (ValueError, OverflowError):  # A length that runs off the calendar.

@@ -59,8 +59,8 @@ def _one(said: Expression, context: Context) -> Resolved | None:
     if said.vague:
         return Resolved(said, "DURATION", "PXD")
     if said.mode in ("length", "span", "ahead"):
-        if said.count == FEW and said.direction > 0 and context.tense == FUTURE:
-            said = replace(said, lasting=True)
+        if said.lasting or (said.count == FEW and said.direction > 0):
+            said = replace(said, lasting=context.tense == FUTURE)  # What lasted "for six years" holds no longer.
         return Resolved(said, "DURATION", duration_value(said.count, said.unit), _reach(said, context))
     opened = context.opened
     if opened and said.side == "until" and not context.is_report and said.year is None and floats(said):
