@@ -21,6 +21,9 @@ ROW_BITS = 17
 """A slot holds a word's row in this many low bits, and the rest of its hash above them: one read finds both."""
 _ROW_MASK = 2**ROW_BITS - 1
 
+VECTOR_LENGTH = 127
+_UNRELATED = 0.45  # Words with a lower cosine have nothing to do with each other.
+
 Quantised = NDArray[np.int8]
 
 
@@ -30,7 +33,7 @@ class Vocabulary(NamedTuple):
     slots: Hashes
     """An open-addressed table, at most half full. A word's search starts at the low bits of its hash."""
     vectors: Quantised
-    """Of length 127, so the product of two is their cosine times 127²."""
+    """Each of ``VECTOR_LENGTH``."""
     rarity: Floats
     """From near 0 for "the" to near 1 for a rare word."""
 
@@ -38,6 +41,12 @@ class Vocabulary(NamedTuple):
         rows = np.empty(len(words), np.int32)
         _look_up(self.slots, words, rows)
         return rows
+
+
+def closeness(cosines: Floats) -> Floats:
+    """From 0 for unrelated words to 1 for the same word."""
+    scaled: Floats = np.maximum(cosines - _UNRELATED, 0) / (1 - _UNRELATED)
+    return scaled
 
 
 @cache

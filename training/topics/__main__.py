@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 from scipy import optimize, sparse, special
 
+from hermes_nlp import vocabulary
 from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.topics.bag import Bag, bag_of_words
-from hermes_nlp.vocabulary import load_vocabulary
 from training.words.corpus import read_rows, recent_events
 from training.words.storage import save_model
 
 TOPICS = tomllib.loads(Path(__file__).with_name("topics.toml").read_text(encoding="utf-8"))
 LABELS = list(TOPICS)
+CLASSES = len(LABELS) + 1  # The last is for texts that have no topic.
+WORDS = vocabulary.load_vocabulary()
 
-_UNRELATED = 0.45  # Words with a lower cosine have nothing to do with each other.
 _POLITICS = 0.8  # Politicians talk of everything. A story of theirs about schools is first of all about education.
 _WITHOUT_A_SECTION = ("education", "environment", "human interest", "labour", "religion", "society", "weather")
 _ALWAYS_KEPT = ("conflict, war and peace", "disaster, accident and emergency incident")
@@ -27,14 +28,13 @@ _BALANCE = 0.25  # 0 weighs every text alike, and 1 every topic.
 
 
 def read_bag(text: str) -> Bag:
-    vocabulary = load_vocabulary()
-    return bag_of_words(vocabulary.rows(tokenise(text).word), vocabulary.rarity)
+    return bag_of_words(WORDS.rows(tokenise(text).word), WORDS.rarity)
 
 
 def as_matrix(bags: Sequence[Bag]) -> sparse.csr_array:
     rows, weights = map(np.concatenate, zip(*bags, strict=True))
     starts = np.cumsum([0, *(len(bag.rows) for bag in bags)])
-    return sparse.csr_array((weights, rows, starts), shape=(len(bags), len(load_vocabulary().rarity)))
+    return sparse.csr_array((weights, rows, starts), shape=(len(bags), len(WORDS.rarity)))
 
 
 def summaries(data: Path) -> tuple[sparse.csr_array, np.ndarray]:
@@ -48,7 +48,7 @@ def summaries(data: Path) -> tuple[sparse.csr_array, np.ndarray]:
 def closeness_to_topics(meanings: np.ndarray) -> np.ndarray:
     """For each word and topic, from 0 to 1: how near the word is to the nearest of the topic's own."""
     cosines = np.stack([(meanings @ meanings[read_bag(topic["words"]).rows].T).max(1) for topic in TOPICS.values()], 1)
-    return np.maximum(cosines - _UNRELATED, 0) / (1 - _UNRELATED)
+    return vocabulary.closeness(cosines)
 
 
 def refile(labels: np.ndarray, closeness: np.ndarray) -> np.ndarray:
@@ -70,20 +70,28 @@ def made_up(closeness: np.ndarray, frequencies: np.ndarray) -> tuple[sparse.csr_
     bags, labels = [], []
     for number, topic in enumerate(TOPICS.values()):
         mixed = np.hstack([draw(closeness[:, number].astype(float) ** 3, 4), draw(frequencies.astype(float), 7)])
-        bags += [bag_of_words(rows, load_vocabulary().rarity) for rows in mixed.astype(np.int32)]
+        bags += [bag_of_words(rows, WORDS.rarity) for rows in mixed.astype(np.int32)]
         bags += [read_bag(text) for text in topic["examples"]] * 10
         labels += [number] * (len(bags) - len(labels))
     return as_matrix(bags), np.array(labels)
+
+
+def small_talk(data: Path, closeness: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    """Texts with no topic: written lines of mail, and the posts that have no word close to any."""
+    posts = [read_bag(row["text"]) for row in read_rows(data / "sentiment/vader-tweets.train.jsonl.gz")]
+    bags = [bag for bag in posts if (bag.weights @ closeness[bag.rows]).max() < 0.2]
+    bags += map(read_bag, Path(__file__).with_name("small-talk.txt").read_text(encoding="utf-8").splitlines() * 5)
+    return as_matrix(bags), np.full(len(bags), len(LABELS))
 
 
 def fit(bags: sparse.csr_array, labels: np.ndarray, meanings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Logistic regression. A word's weights are its own plus a function of its meaning, which reaches unseen words."""
     counts = np.bincount(labels)
     importance = ((np.median(counts[labels]) / counts[labels]) ** _BALANCE).astype(np.float32)[:, None]
-    wanted = np.eye(len(LABELS), dtype=np.float32)[labels] * importance
+    wanted = np.eye(CLASSES, dtype=np.float32)[labels] * importance
 
     def unpack(flat: np.ndarray) -> list[np.ndarray]:
-        return np.split(flat.astype(np.float32).reshape(-1, len(LABELS)), [len(meanings), -1])
+        return np.split(flat.astype(np.float32).reshape(-1, CLASSES), [len(meanings), -1])
 
     def loss_and_slope(flat: np.ndarray) -> tuple[float, np.ndarray]:
         own, shared, bias = unpack(flat)
@@ -94,7 +102,7 @@ def fit(bags: sparse.csr_array, labels: np.ndarray, meanings: np.ndarray) -> tup
         slopes = [slope + _WORD_PENALTY * own, meanings.T @ slope + _MEANING_PENALTY * shared, errors.sum(0)]
         return penalty / 2 - np.sum(wanted * logs, dtype=float), np.vstack(slopes).ravel().astype(float)
 
-    start = np.zeros((sum(meanings.shape) + 1) * len(LABELS))
+    start = np.zeros((sum(meanings.shape) + 1) * CLASSES)
     result = optimize.minimize(
         loss_and_slope, start, jac=True, method="L-BFGS-B", options={"maxiter": 120, "maxcor": 5}
     )
@@ -109,16 +117,20 @@ def main() -> None:
     arguments = parser.parse_args()
     meanings = np.load(arguments.work / "meanings.npy")
     meanings /= np.linalg.norm(meanings, axis=1, keepdims=True)
-    closeness = closeness_to_topics(load_vocabulary().vectors / np.float32(127))
+    closeness = closeness_to_topics(WORDS.vectors / np.float32(vocabulary.VECTOR_LENGTH))
 
     bags, labels = summaries(arguments.data)
-    more_bags, more_labels = made_up(closeness, bags.sum(0))
-    labels = np.concatenate([refile(labels, bags @ closeness), more_labels])
-    weights, bias = fit(sparse.vstack([bags, more_bags], "csr"), labels, meanings)
+    parts = [
+        (bags, refile(labels, bags @ closeness)),
+        made_up(closeness, bags.sum(0)),
+        small_talk(arguments.data, closeness),
+    ]
+    bags, labels = zip(*parts, strict=True)
+    weights, bias = fit(sparse.vstack(bags, "csr"), np.concatenate(labels), meanings)
 
     closeness[:, LABELS.index("politics")] *= _POLITICS
-    table = np.hstack([weights, closeness])
-    scales = np.abs(table).max(0) / 127
+    table = np.hstack([weights, closeness, np.zeros_like(closeness[:, :1])])
+    scales = np.abs(table).max(0).clip(min=1) / 127
     arrays = {"words": (table / scales).round().astype(np.int8), "scales": scales, "bias": bias}
     save_model("topics", arrays, labels=LABELS)
 

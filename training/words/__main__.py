@@ -14,7 +14,7 @@ import numpy as np
 
 from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.text.words import DIGITS, LOWER, word_hash
-from hermes_nlp.vocabulary import ROW_BITS, Vocabulary
+from hermes_nlp.vocabulary import ROW_BITS, VECTOR_LENGTH, Vocabulary
 from training.sentiment.lexicon import word_classes
 from training.words.corpus import paragraphs, read_rows, recent_events
 from training.words.encoder import embed, load_encoder
@@ -88,7 +88,7 @@ def main() -> None:
     meanings = embed(tokeniser, encoder, words)
     meanings -= meanings.mean(0)
     vectors = meanings @ np.linalg.eigh(meanings.T @ meanings)[1][:, : -_DIMENSIONS - 1 : -1]
-    vectors *= 127 / np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors *= VECTOR_LENGTH / np.linalg.norm(vectors, axis=1, keepdims=True)
     rarity = _HALF_RARE / (_HALF_RARE + np.array([every[word] for word in words]) / every.total())
     rarity *= [word.isalpha() and len(word) > 1 for word in words]
 

@@ -34,9 +34,11 @@ class StandardTopics:
         length = min(max(math.log(len(bag.rows) / _FEW_WORDS) / math.log(_MANY_WORDS / _FEW_WORDS), 0), 1)
         trust, pull = (short + length * (long - short) for short, long in zip(_SHORT_BLEND, _LONG_BLEND, strict=True))
         odds = np.exp(trust * (learnt + self._bias) + pull * closeness, dtype=np.float64).tolist()
+        if odds[-1] == max(odds):  # The last class is that of texts with no topic, such as greetings.
+            return []
         total = sum(odds)
         return [
             Topic(label, round(odd / total, 3))
-            for label, odd in zip(self.labels, odds, strict=True)
+            for label, odd in zip(self.labels, odds[:-1], strict=True)
             if odd >= _LEAST * total
         ]

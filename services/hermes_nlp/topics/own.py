@@ -1,0 +1,122 @@
+"""Topics that a user adds, each from a description or examples."""
+
+import tomllib
+import zlib
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from hermes.decoding import decode
+from hermes.errors import BadItemError, UsageError
+from hermes.messages import Topic
+from hermes_nlp.kernels import Floats, Hashes, Ints
+from hermes_nlp.text.tokens import Tokens, tokenise
+from hermes_nlp.text.words import UNCASED
+from hermes_nlp.topics.bag import bag_of_words
+from hermes_nlp.vocabulary import UNKNOWN, VECTOR_LENGTH, Vocabulary, closeness
+
+MOST_TOPICS = 200
+_MOST_TERMS = 10_000
+_KEY_WORDS = 60
+_ENOUGH = 0.2  # The weight of a topic's words in a text at which its score is one half, and it is given.
+
+
+class _Definition(msgspec.Struct, forbid_unknown_fields=True):
+    description: str = ""
+    examples: list[str] = []
+
+
+class OwnTopics:
+    """Gives each word a relevance to each topic. A text has every topic that enough of its words are relevant to.
+
+    A *term* is a word of a definition that the vocabulary lacks, such as a product's name. It is matched as spelt.
+    """
+
+    def __init__(self, path: Path, vocabulary: Vocabulary, taken: list[str]) -> None:
+        definitions = _read(path, taken)
+        self.version = f"{zlib.crc32(msgspec.json.encode(definitions)):08x}"
+        self._labels = list(definitions)
+        terms = [_terms(label, definition, vocabulary) for label, definition in definitions.items()]
+        self._terms: Hashes = np.array(sorted(set().union(*terms)), np.uint64)
+        if len(self._terms) > _MOST_TERMS:
+            raise UsageError(f"{path} has more than {_MOST_TERMS:,} words that Hermes does not know. Is it in English?")
+        self._rarity = np.append(vocabulary.rarity, np.ones(len(self._terms), np.float32))
+
+        vectors = np.divide(vocabulary.vectors, VECTOR_LENGTH, dtype=np.float32)
+        self._relevance = np.zeros((len(self._rarity), len(definitions)), np.int8)
+        for number, (label, definition) in enumerate(definitions.items()):
+            text = "\n\n".join([label, definition.description, *definition.examples])
+            of_words = _relevance(vocabulary.rows(tokenise(text).word), vocabulary.rarity, vectors)
+            of_terms = np.isin(self._terms, np.array(list(terms[number]), np.uint64))
+            self._relevance[:, number] = np.rint(127 * np.minimum(np.append(of_words, of_terms), 1))
+            if not self._relevance[:, number].any():
+                raise UsageError(f"{path}: the topic {label!r} has no words. Describe it in a sentence.")
+
+    def find(self, tokens: Tokens, rows: Ints) -> list[Topic]:
+        if len(self._terms):
+            places = self._terms.searchsorted(tokens.word).clip(max=len(self._terms) - 1)
+            term_rows = places.astype(np.int32) + (len(self._rarity) - len(self._terms))
+            rows = np.where(self._terms[places] == tokens.word, term_rows, rows)
+        weights = bag_of_words(rows, self._rarity, tokens.body_token).total(self._relevance) / 127
+        return [
+            Topic(label, round(weight**2 / (weight**2 + _ENOUGH**2), 3))
+            for label, weight in zip(self._labels, weights.tolist(), strict=True)
+            if weight >= _ENOUGH
+        ]
+
+
+def _relevance(rows: Ints, rarity: Floats, vectors: Floats) -> Floats:
+    """How close each word is to a key word of a definition: one that is rare, and typical of the rest."""
+    bag = bag_of_words(rows, rarity)
+    if not len(bag.rows):
+        return np.zeros(len(vectors), np.float32)
+    own = vectors[bag.rows]
+    importance = rarity[bag.rows] * np.maximum(own @ (bag.weights @ own), 0) ** 2
+    keys = importance.argsort()[-_KEY_WORDS:]
+    relevance: Floats = (closeness(own[keys] @ vectors.T) * importance[keys, None]).max(0) / importance.max()
+    return relevance
+
+
+def _terms(label: str, definition: _Definition, vocabulary: Vocabulary) -> set[int]:
+    """An unknown word in just one example is more likely someone's name than a mark of the topic."""
+
+    def unknown(text: str) -> set[int]:
+        tokens = tokenise(text)
+        return set(tokens.word[(vocabulary.rows(tokens.word) == UNKNOWN) & (tokens.shape <= UNCASED)].tolist())
+
+    counts = Counter(word for example in definition.examples for word in unknown(example))
+    return unknown(f"{label} {definition.description}") | {word for word, count in counts.items() if count > 1}
+
+
+def _read(path: Path, taken: list[str]) -> dict[str, _Definition]:
+    try:
+        tables = tomllib.loads(decode(path.read_bytes()))
+    except OSError as error:
+        raise UsageError(f"Cannot read the topics in {path}: {error.strerror}") from None
+    except (ValueError, BadItemError) as error:
+        raise UsageError(f"{path}: {error}") from None
+    if (version := tables.pop("format", 1)) != 1:
+        raise UsageError(f"{path} has format {version}, but this version of Hermes reads format 1.")
+    if len(tables) > MOST_TOPICS:
+        raise UsageError(f"{path} has {len(tables)} topics. The most is {MOST_TOPICS}.")
+
+    definitions: dict[str, _Definition] = {}
+    for name, table in tables.items():
+        label = " ".join(name.split())
+        if not label or label.casefold() in map(str.casefold, [*taken, *definitions]):
+            raise UsageError(f"{path}: the topic {name!r} needs a name that no other topic has.")
+        definitions[label] = _definition(table, f"{path}: the topic {name!r}")
+    return definitions
+
+
+def _definition(table: object, where: str) -> _Definition:
+    advice = 'Under its [name], write description = "..." or examples = ["...", "..."], or both.'
+    try:
+        definition = msgspec.convert(table, _Definition)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{where}: {error}. {advice}") from None
+    if not "".join([definition.description, *definition.examples]).strip():
+        raise UsageError(f"{where} is empty. {advice}")
+    return definition
