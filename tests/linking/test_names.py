@@ -54,6 +54,8 @@ def test_names_however_they_are_written(links, text, expected):
         ("Sen. Marta Quillfeather, D-VA, said no.", [("Marta Quillfeather", "person"), ("VA", "place")]),
         ("The Senator left. She lives in Brindlewick, Calif.", [("Brindlewick", "place"), ("Calif.", "place")]),
         ("They thanked Marta Quillfeather Foundation.", [("Marta Quillfeather Foundation", "organisation")]),
+        ("It fell in December 2015, and again in December. On Friday it rose.", []),
+        ("He taught at Cornell University. and left", [("Cornell University", "organisation")]),
         ("Iran Denies Any New Tax Plan Or Peace Process", [("Iran", "place")]),
     ],
 )
@@ -111,6 +113,13 @@ def test_salience_favours_the_title_frequency_and_an_early_place(analyse):
     entities = analyse(text, title="Chile walks out").document.entities
     assert [entity.name for entity in entities] == ["Chile", "Peru", "Norway"]
     assert 1 >= entities[0].salience > entities[1].salience > entities[2].salience > 0
+
+
+def test_a_pictures_credit_is_the_least_salient(analyse):
+    entities = analyse(
+        "Marta Quillfeather/Reuters\n\n" + "Little happened. " * 30 + "Then Peru voted."
+    ).document.entities
+    assert entities[0].name == "Peru"
 
 
 def test_targets_become_mentions_in_place_of_found_names(analyse):

@@ -1,12 +1,14 @@
 """Fill in a document's mentions and entities."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from hermes.messages import Entity, Mention
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.kernels import Ints
+from hermes_nlp.kernels import Codes, Ints, kernel
 from hermes_nlp.linking.linker import Reading
 from hermes_nlp.linking.linkers import Linkers
 from hermes_nlp.linking.names import TYPE_NAMES
@@ -14,6 +16,7 @@ from hermes_nlp.linking.spots import END, FIRST, START, STOP
 
 _OPENING = 60  # Tokens. A name that first appears this far into the body gets half the credit for its position.
 _DROPPED = -1
+_SLASH = ord("/")
 
 
 class LinkAnnotator:
@@ -31,7 +34,8 @@ class LinkAnnotator:
         document.mentions = _mentions(reading, entities, places, spots, owners, tokens.body_offset)
 
         places = places[owners]
-        salience = _salience(places, spots[:, FIRST] - tokens.body_token, len(entities))
+        salience = np.zeros(len(entities))
+        _weigh(places, spots, tokens.codes, tokens.body_token, np.zeros(len(entities), np.int32), salience)
         for entity, value in zip(entities, salience.tolist(), strict=True):
             entity.salience = value
         order = (-salience).argsort(kind="stable")
@@ -76,10 +80,23 @@ def _mentions(
     return mentions
 
 
-def _salience(places: Ints, positions: Ints, size: int) -> NDArray[np.float64]:
-    """Half is for frequency, three tenths for coming early, and a fifth for being in the title."""
-    counts, first = np.bincount(places, minlength=size), np.empty(size)
-    first[places[::-1]] = positions[::-1]
-    early = np.where(first < 0, 0.5, 0.3 * _OPENING / (_OPENING + np.abs(first)))
-    salience: NDArray[np.float64] = np.ceil((0.5 / counts.max(initial=1) * counts + early) * 1000) / 1000
-    return salience
+@kernel
+def _weigh(
+    places: Ints, spots: Ints, codes: Codes, body_token: int, counts: Ints, salience: NDArray[np.float64]
+) -> None:
+    """Half of salience is for frequency, three tenths for coming early, and a fifth for being in the title."""
+    most = 0
+    for spot in range(len(places)):
+        place, start, end, position = (
+            places[spot],
+            spots[spot, START],
+            spots[spot, END],
+            spots[spot, FIRST] - body_token,
+        )
+        counts[place] += 1
+        most = max(most, counts[place])
+        # A picture's credit, such as "Name/Agency", comes early without mattering.
+        if not ((start > 0 and codes[start - 1] == _SLASH) or (end < len(codes) and codes[end] == _SLASH)):
+            salience[place] = max(salience[place], 0.5 if position < 0 else 0.3 * _OPENING / (_OPENING + position))
+    for place in range(len(salience)):
+        salience[place] = math.ceil((salience[place] + 0.5 * counts[place] / most) * 1000) / 1000

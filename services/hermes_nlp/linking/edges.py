@@ -3,18 +3,18 @@
 from hermes_nlp.kernels import Codes, Hashes, Ints, kernel
 from hermes_nlp.linking import english
 from hermes_nlp.linking.anchors import begins_anchor
-from hermes_nlp.linking.spots import HONORIFICS, ORGANISATION, PERSON
+from hermes_nlp.linking.spots import ORGANISATION, PERSON
 from hermes_nlp.linking.units import FORM, INITIAL, KNOWN, SETTING, TOUCHING, Units
 from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import LOWER, contains, word_set
 
-_PARTICLES, _HEADS = word_set(english.PARTICLES), word_set(english.HEADS_OF_ORGANISATIONS)
+_LISTS = word_set(english.HONORIFICS), word_set(english.PARTICLES), word_set(english.HEADS_OF_ORGANISATIONS)
 _THE, _HYPHEN, _X = (word_set(word)[0] for word in ("the", "-", "x"))
 
 
 def mend_edges(names: Ints, tokens: Tokens, units: Units) -> Ints:
     """Change the names in place, and return those that are left."""
-    return names[: _mend(names, tokens.word, units.first, units.traits, HONORIFICS, _PARTICLES, _HEADS)]
+    return names[: _mend(names, tokens.word, units.first, units.traits, *_LISTS)]
 
 
 @kernel

@@ -22,6 +22,9 @@ HONORIFICS = """mr mrs ms dr prof professor sir sen senator senators rep represe
 governor mayor president chancellor minister secretary ambassador judge chairman chairwoman ceo gen lt col sgt capt adm
 rev sheriff coach"""
 """They are no part of a person's name, and no name by themselves."""
+CALENDAR = """january february march april may june july august september october november december jan feb mar apr
+jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday"""
+"""They have pages, but are times."""
 PARTICLES = "al el bin ibn van von der den de del della di da dos du"
 """They begin a surname."""
 HEADS_OF_ORGANISATIONS = """inc corp corporation co ltd llc llp plc gmbh holdings group university college

@@ -76,6 +76,8 @@ class ShortForms:
             self._given_names[words[-2].rstrip(",")] = name
             return
         people, given, surname = self._people, words[0], words[-1]
+        if given == surname:  # Two mentions that a web page ran together.
+            return
         self._given_names[given] = people[surname] = name
         (self._men if given in english.MENS_NAMES else self._others)[surname] = name
         if len(given) > 2:

@@ -39,15 +39,15 @@ CUE_BITS = 11
 """The ranker reads that many."""
 AFTER_MR, AFTER_MS = 2048, 4096
 
-HONORIFICS = word_set(english.HONORIFICS)
 
+_NOT_ALONE = word_set(f"{english.HONORIFICS} {english.CALENDAR}")
 _MR, _MRS, _MS = (word_set(word)[0] for word in ("mr", "mrs", "ms"))
 
 
 def merge_spots(tokens: Tokens, units: Units, names: Ints, anchors: Ints) -> Ints:
     """Keep the found names, and the anchors that lie between them."""
     spots = np.empty((len(names) + len(anchors), COLUMNS), np.int32)
-    return spots[: _merge(tokens.start, tokens.end, tokens.word, *units, HONORIFICS, names, anchors, spots)]
+    return spots[: _merge(tokens.start, tokens.end, tokens.word, *units, _NOT_ALONE, names, anchors, spots)]
 
 
 def target_spots(tokens: Tokens, targets: Iterable[tuple[int, int]]) -> Ints:
@@ -81,7 +81,7 @@ def _merge(
     word: Hashes,
     first: Ints,
     traits: Codes,
-    honorifics: Hashes,
+    not_alone: Hashes,
     names: Ints,
     anchors: Ints,
     spots: Ints,
@@ -101,8 +101,9 @@ def _merge(
         setting = traits[unit, SETTING] & (OPENER | STYLE)
         # Firms take everyday words for names, so there the ranker decides.
         is_everyday = setting and 0 < traits[unit, CAPITALS] <= SELDOM_CAPITAL and not is_firm(traits[unit, KNOWN])
-        is_slight = is_everyday or traits[unit, FORM] in (LOWER, INITIAL) or contains(honorifics, word[first[unit]])
-        if unit < done or (kind == UNTYPED and is_slight and stop - unit == 1):
+        is_slight = is_everyday or traits[unit, FORM] in (LOWER, INITIAL)
+        is_no_name = (kind == UNTYPED and is_slight) or (kind >= OTHER and contains(not_alone, word[first[unit]]))
+        if unit < done or (is_no_name and stop - unit == 1):
             continue
         before = is_capitalised(traits[unit - 1, FORM]) and not traits[unit - 1, SETTING] & OPENER
         crowded = before or is_capitalised(traits[stop, FORM])

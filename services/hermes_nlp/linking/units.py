@@ -116,7 +116,7 @@ def _join(
                         form == ADDRESS
                         or (bridges and (is_letter or shape[stop + 1] == LOWER or form == DIGITS))
                         or (is_letter and form == DOTTED)
-                        or (is_inside and (form == TITLE or is_letter))
+                        or (is_inside and ((form == TITLE and end[stop - 1] - start[token] < 6) or is_letter))
                         or (form != LOWER and contains(abbreviations, last))
                     )
                 elif mark in (_APOSTROPHE, _CURLY, _AMPERSAND, _AT):
