@@ -1,11 +1,20 @@
 """What the stories stage remembers of a document, and how two of them are compared."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from hermes.features import StoryFeatures
+
+
+class Vector(NamedTuple):
+    """Terms and their weights, laid out as in ``StoryFeatures``."""
+
+    terms: bytes
+    weights: bytes
+    length: float
 
 
 class Article(Struct, array_like=True, gc=False):
@@ -17,8 +26,13 @@ class Article(Struct, array_like=True, gc=False):
     day: float
     """When it was written, in days since 1970."""
     features: StoryFeatures
+    length: float
+    """Of its weights, as a vector."""
     story: str = ""
     duplicate_of: str | None = None
+
+    def vector(self) -> Vector:
+        return Vector(self.features.terms, self.features.weights, self.length)
 
 
 def cosine(one: StoryFeatures, other: StoryFeatures) -> float:

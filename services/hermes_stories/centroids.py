@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hermes.features import TERMS
-from hermes_stories.articles import Article, length
-from hermes_stories.story import Story, demands
+from hermes_stories.articles import Article, Vector
+from hermes_stories.fit import NEAREST_SHARE, POPULARITY, Demands
+from hermes_stories.story import Story
 
 _KEY_TERMS = 16
 _WAYS = 8
 _PERIOD_DAYS = 7
 _CANDIDATES = 10
+_MOST_GAIN = 2.0  # A story whose centroid is further off than this allows is not looked into.
 _TERM_SLOTS = 2**20
 _VOTE_SLOTS = 2**18
 _MIX = 0x9E3779B1
@@ -50,13 +52,26 @@ class StoryIndex:
         candidates = self._candidates(self._buckets(terms[:_KEY_TERMS], _week(article)), weights[:_KEY_TERMS])
         if not candidates:
             return None
-        threshold, haste = demands(article.features.words)
-        best, least = None, threshold * length(article.features.weights)
-        for story, product in zip(candidates, self._products(terms, weights, candidates), strict=True):
-            if (score := product * story.scale) > least:
-                score /= 1 + haste * story.remoteness(article.day)
-                if score > least:
-                    best, least = story, score
+        slots = (terms & _TERM_SLOTS - 1).astype(np.intp)
+        self._query[slots] = weights
+        try:
+            return self._best(article, candidates)
+        finally:
+            self._query[slots] = 0
+
+    def _best(self, article: Article, candidates: list[Story]) -> Story | None:
+        profiles = [story.profile() for story in candidates]
+        cosines = self._cosines(article, [profile.centroid for profile in profiles])
+        demands = Demands.of(article.features.words, cosines)
+        best, least = None, demands.threshold
+        for cosine, profile, story in zip(cosines, profiles, candidates, strict=True):
+            if cosine * _MOST_GAIN > least:
+                gap = min(abs(article.day - time) for time in profile.times)
+                factor = demands.fading(gap, profile.days_run) * len(profile.recent) ** POPULARITY
+                if len(profile.recent) > 1 and cosine * factor * _MOST_GAIN > least:
+                    cosine += NEAREST_SHARE * (max(self._cosines(article, profile.recent)) - cosine)
+                if cosine * factor > least:
+                    best, least = story, cosine * factor
         return best
 
     def _buckets(self, terms: NDArray[np.uint32], weeks: NDArray[np.uint32] | int) -> NDArray[np.uint32]:
@@ -72,16 +87,13 @@ class StoryIndex:
         self._votes[slots] = 0
         return list(islice(filter(None, map(self._stories.get, dict.fromkeys(ranked.tolist()))), _CANDIDATES))
 
-    def _products(self, terms: NDArray[np.uint32], weights: NDArray[np.uint8], stories: Sequence[Story]) -> list[int]:
-        for story in stories:
-            story.refresh()
-        slots = (terms & _TERM_SLOTS - 1).astype(np.intp)
-        self._query[slots] = weights
-        shared = self._query.take(np.frombuffer(b"".join([story.terms for story in stories]), "<u4") & _TERM_SLOTS - 1)
-        self._query[slots] = 0
-        theirs = np.frombuffer(b"".join([story.weights for story in stories]), np.uint8)
-        products: list[int] = np.multiply(shared, theirs, dtype=np.int32).reshape(-1, TERMS).sum(axis=1).tolist()
-        return products
+    def _cosines(self, article: Article, vectors: Sequence[Vector]) -> list[float]:
+        """The article's weights must be spread out in ``_query``."""
+        terms, weights, lengths = zip(*vectors, strict=True)
+        shared = self._query.take(np.frombuffer(b"".join(terms), "<u4") & _TERM_SLOTS - 1)
+        products = np.multiply(shared, np.frombuffer(b"".join(weights), np.uint8), dtype=np.int32)
+        sums = np.add.reduce(products.reshape(-1, TERMS), axis=1).tolist()
+        return [product / (length * article.length) for product, length in zip(sums, lengths, strict=True)]
 
 
 def _week(article: Article) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import count
 
 from hermes.features import StoryFeatures
-from hermes_stories.articles import Article, cosine
+from hermes_stories.articles import Article, cosine, length
 from hermes_stories.centroids import StoryIndex
 from hermes_stories.copies import CopyIndex
 from hermes_stories.story import Story
@@ -35,7 +35,7 @@ class Desk:
 
     def place(self, document_id: str, day: float, features: StoryFeatures, former_story: str | None) -> Article:
         """Give a new or edited document its story. ``former_story`` is None only if it never had one."""
-        article = Article(document_id, self._arrival + 1, day, features)
+        article = Article(document_id, self._arrival + 1, day, features, length(features.weights))
         if before := self.forget(document_id):
             former_story = before.story
         if features.words and (copied := self._copy_index.find(features)):

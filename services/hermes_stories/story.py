@@ -1,78 +1,63 @@
-"""A story: its live articles, their centroid, and how well a new article fits it."""
+"""A story: its live articles, and their centroid."""
 
-import math
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from hermes.features import TERMS
-from hermes_stories.articles import Article, length
+from hermes_stories.articles import Article, Vector
 
-RECENT = 32
-"""How many of its latest articles make a story's centroid."""
+RECENT = 48
+"""How many of its latest articles stand for a story."""
 
-_FLATTENING = 0.75  # Keeps the one name that all its articles share from being all that a story is.
-_SAME_DAY = 0.5
+
+class Profile(NamedTuple):
+    """What a new article is compared with. It depends on the members alone, so a deletion leaves no trace in it."""
+
+    centroid: Vector
+    recent: list[Vector]
+    """Copies are left out, unless their original is."""
+    times: tuple[float, ...]
+    days_run: int
 
 
 class Story:
-    """Call ``refresh`` before reading anything but ``id``, ``number`` and ``members``."""
-
-    __slots__ = ("_days", "_patience", "_stale", "id", "members", "number", "scale", "terms", "weights")
+    __slots__ = ("_profile", "id", "members", "number")
 
     def __init__(self, story_id: str, number: int) -> None:
         self.id = story_id
         self.number = number
         self.members: dict[int, Article] = {}
-        self._stale = True
+        self._profile: Profile | None = None
 
     def add(self, article: Article) -> None:
         self.members[article.arrival] = article
-        self._stale = True
+        self._profile = None
 
     def remove(self, article: Article) -> None:
         del self.members[article.arrival]
-        self._stale = True
+        self._profile = None
 
-    def refresh(self) -> None:
-        """The centroid depends on the members alone, so a restart or a deletion leaves no trace in it."""
-        if not self._stale:
-            return
-        recent = list(islice(reversed(self.members.values()), RECENT))
-        self.terms, self.weights = _centroid(recent)
-        texts = len({article.duplicate_of or article.id for article in recent})
-        self.scale = texts**0.11 / length(self.weights)  # A story that draws reports is likelier to draw the next.
-        self._days = tuple({article.day for article in recent})
-        self._patience = len({int(day) for day in self._days}) ** 0.2  # One that has run for days may pause longer.
-        self._stale = False
-
-    def remoteness(self, day: float) -> float:
-        gap = min(abs(day - other) for other in self._days)
-        return float(min(max(gap - _SAME_DAY, 0.0), 30.0) ** 0.5 / self._patience)
+    def profile(self) -> Profile:
+        if self._profile is None:
+            latest = islice(reversed(self.members.values()), RECENT)
+            texts = {article.duplicate_of or article.id: article for article in latest}.values()
+            recent, times = [article.vector() for article in texts], {article.day for article in texts}
+            centroid = _centroid(recent) if len(recent) > 1 else recent[0]
+            self._profile = Profile(centroid, recent, tuple(times), len(set(map(int, times))))
+        return self._profile
 
 
-def demands(words: int) -> tuple[float, float]:
-    """The least similarity at which a text of this length joins a story, and how much each day's distance adds.
-
-    Headlines and whole articles share a smaller part of their terms with their fellows than summaries do. Long texts
-    also share their background with other days' news, so time counts for more with them.
-    """
-    size = math.log(min(max(words, 8), 400) / 30)
-    if size < 0:
-        return 0.26 + 0.09 * size, 0.62
-    return 0.26 - 0.04 * size, 0.62 + 0.74 * size
-
-
-def _centroid(articles: list[Article]) -> tuple[bytes, bytes]:
-    if len(articles) == 1:
-        return articles[0].features.terms, articles[0].features.weights
-    terms = np.frombuffer(b"".join([article.features.terms for article in articles]), "<u4")
-    levels = np.frombuffer(b"".join([article.features.weights for article in articles]), np.uint8)
-    weights = levels.reshape(-1, TERMS).astype(np.float32)
-    weights /= np.sqrt((weights * weights).sum(axis=1, keepdims=True) + 1)
+def _centroid(vectors: list[Vector]) -> Vector:
+    """The weightiest terms of their sum."""
+    all_terms, all_weights, lengths = zip(*vectors, strict=True)
+    terms = np.frombuffer(b"".join(all_terms), "<u4")
+    weights = np.frombuffer(b"".join(all_weights), np.uint8) / np.array(lengths).repeat(TERMS)
     order = terms.argsort()
-    terms = terms[order]
-    sums = np.bincount(terms.searchsorted(terms), weights.ravel()[order], len(terms))  # Each at its term's first place.
-    best = (-sums).argsort()[:TERMS]
-    top = sums[best]
-    return terms[best].tobytes(), (255 * (top / (top[0] + 1e-9)) ** _FLATTENING).astype(np.uint8).tobytes()
+    terms = terms.take(order)
+    sums = np.bincount(terms.searchsorted(terms), weights.take(order), len(terms))  # Each at its term's first place.
+    best = (-sums).argpartition(TERMS)[:TERMS]
+    scale = 255 / (sums.max() + 1e-9)
+    levels = (sums.take(best) * scale).astype(np.uint8)
+    return Vector(terms.take(best).tobytes(), levels.tobytes(), float(sums.dot(sums) ** 0.5 * scale) or 1.0)

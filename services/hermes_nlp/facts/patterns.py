@@ -17,8 +17,8 @@ _CLASSES = {
     "time": symbols.TIME,
     "number": symbols.NUMBER,
     "capitalised": symbols.CAPITALISED,
-    "inflected": symbols.INFLECTED,
 }
+_INFLECTED = f"[{symbols.INFLECTED:c}{symbols.PAST_TENSES[0]:c}-{symbols.PAST_TENSES[-1]:c}]"
 _FIXED = {"_": f"[^\\x00-\\x{symbols.INFLECTED - 1:x}]", "*": ".", "^": "^", "<end>": "$"}
 _PIECE = re.compile(r"<\w+>|\w+:(?=\S)|\{\d+,\d+\}|\\\S|[()|?!~^*]|[^\s()|?!~^*<{\\]+|\S")
 _ONE_OF = re.compile(r"\[?([^\x00-\x40\[-\x7f]+)\]|([^\x00-\x40\[-\x7f])")
@@ -31,6 +31,7 @@ class Translator:
         self._alphabet = alphabet
         self._phrases = phrases
         self._translated: dict[str, str | None] = {name: chr(symbol) for name, symbol in _CLASSES.items()}
+        self._translated["inflected"] = _INFLECTED
 
     def translate(self, pattern: str) -> str:
         pieces = _PIECE.findall(pattern)[::-1]
@@ -100,7 +101,7 @@ class Translator:
     def _phrase(self, name: str) -> str:
         if name not in self._translated:
             if name not in self._phrases:
-                close = difflib.get_close_matches(name, [*_CLASSES, *self._phrases], n=1)
+                close = difflib.get_close_matches(name, [*self._translated, *self._phrases], n=1)
                 raise ValueError(f"<{name}> is not defined" + (f". Did you mean <{close[0]}>?" if close else ""))
             self._translated[name] = None
             self._translated[name] = self.translate(self._phrases[name])

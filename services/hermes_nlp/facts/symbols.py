@@ -17,7 +17,9 @@ INFLECTED, PLAIN, CAPITALISED = range(0xFD, 0x100)
 """Words that no pattern spells out. Those that one does have the symbols above these."""
 
 _WORDS_START = CAPITALISED + 1
-_MARKS, _WORDS = range(0x80, INFLECTED), range(_WORDS_START, 0xD800)
+_MARKS, _WORDS = range(0x80, INFLECTED), range(_WORDS_START, 0xD600)
+PAST_TENSES = range(_WORDS.stop, 0xD700)
+"""For the words ending in "ed" that patterns spell out, so that they still count as inflected."""
 _NAME_SYMBOLS = {"person": PERSON, "organisation": ORGANISATION, "place": PLACE, "other": OTHER}
 _ONE_TOKEN = re.compile(r".|[a-z]+(n't)?|['’](s|re|ve|ll|d|m)", re.IGNORECASE)
 _COMMA, _FULL_STOP, _D, _E, _S = map(ord, ",.des")
@@ -40,7 +42,7 @@ class Alphabet:
     def __init__(self, never_names: str) -> None:
         """A mention that is only one of ``never_names`` is spelt as that word."""
         self._symbols: dict[int, int] = {}
-        self._marks, self._words = iter(_MARKS), iter(_WORDS)
+        self._marks, self._words, self._past_tenses = iter(_MARKS), iter(_WORDS), iter(PAST_TENSES)
         self._last_never_name = max((ord(self.symbols(word)) for word in never_names.split()), default=0)
         self._table: tuple[Hashes, Symbols] | None = None
 
@@ -49,6 +51,8 @@ class Alphabet:
         if _ONE_TOKEN.fullmatch(word):
             return self._symbol(word)
         _, start, end, *_ = split_words(word)
+        if not len(start):
+            raise ValueError(f"{word!r} is no word")
         return "".join(self._symbol(word[first:stop]) for first, stop in zip(start.tolist(), end.tolist(), strict=True))
 
     def spell(self, analysis: Analysis) -> Spelling:
@@ -70,7 +74,8 @@ class Alphabet:
             return chr(NUMBER)
         key = word_hash(token)
         if key not in self._symbols:
-            symbol = next(self._words if len(token) > 1 or token.isalpha() else self._marks, None)
+            unused = self._words if len(token) > 1 or token.isalpha() else self._marks
+            symbol = (token.endswith("ed") and next(self._past_tenses, None)) or next(unused, None)
             if symbol is None:
                 raise ValueError("the patterns use too many different words or signs")
             self._symbols[key], self._table = symbol, None

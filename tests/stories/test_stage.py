@@ -1,0 +1,109 @@
+from contextlib import closing
+
+import msgspec
+import pytest
+
+from hermes.bus import Delivery
+from hermes.errors import OutageError
+from hermes.index.entries import group_of
+from hermes.messages import TaggedDocument
+from hermes.store.sqlite import SqliteStore
+from hermes_stories.grouping import Grouper
+from hermes_stories.stage import StoriesStage
+from tests.stories.news import BANK, FERRY, FERRY_AGAIN, annotated, assign, gibberish
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(SqliteStore(tmp_path / "store.sqlite")) as opened:
+        yield opened
+
+
+def process(stage, *items):
+    return stage.process([Delivery(msgspec.json.encode(item), 0, "0") for item in items])
+
+
+def run(stage, *items):
+    return [msgspec.json.decode(message.value, type=TaggedDocument) for message in process(stage, *items).messages]
+
+
+def places(stage, *items):
+    return [(document.story, document.duplicate_of) for document in run(stage, *items)]
+
+
+def test_documents_go_on_by_id_and_a_damaged_message_fails_alone(store):
+    batch = [Delivery(value, 0, "0") for value in (b'{"document": 1}', msgspec.json.encode(annotated("a", FERRY)))]
+    output = StoriesStage(store).process(batch)
+    assert [message[:2] for message in output.messages] == [("tagged-news", "a")]
+    assert [failure.delivery for failure in output.failures] == batch[:1]
+
+
+def test_stories_and_copies_survive_a_restart(store):
+    run(StoriesStage(store), annotated("a", FERRY), annotated("b", BANK))
+    assert places(StoriesStage(store), annotated("c", FERRY_AGAIN), annotated("d", BANK)) == [("a", None), ("b", "b")]
+
+
+@pytest.mark.parametrize("replay", [0, 1])
+def test_a_document_that_comes_again_gets_what_it_had_even_when_no_longer_live(store, replay):
+    def three(**fields):
+        return [annotated(name, text, **fields) for name, text in zip("abc", (FERRY, FERRY_AGAIN, FERRY), strict=True)]
+
+    assign(Grouper(store, live=3), *three(), *(annotated(str(n), gibberish(n)) for n in range(5)))
+    assert places(StoriesStage(store), *reversed(three(replay=replay))) == [("a", "a"), ("a", None), ("a", None)]
+    assert len(list(store.scan("records", prefix="story-articles/"))) == 3
+
+
+def test_a_correction_keeps_its_story_and_is_no_copy_of_its_own_copy(store):
+    stage = StoriesStage(store)
+    run(stage, annotated("a", FERRY), annotated("b", FERRY))
+    assert places(stage, annotated("a", FERRY.replace("212", "214"), revision=2)) == [("a", None)]
+
+
+def test_an_original_rewritten_into_another_text_no_longer_hides_its_copies(store):
+    stage = StoriesStage(store)
+    _, copy = run(stage, annotated("a", FERRY), annotated("b", FERRY))
+    rewritten, its_copy = run(stage, annotated("a", BANK, revision=2), annotated("c", BANK))
+    assert group_of(copy) != group_of(rewritten) == group_of(its_copy)
+
+
+def test_a_copy_rewritten_is_a_copy_no_more(store):
+    stage = StoriesStage(store)
+    run(stage, annotated("a", FERRY), annotated("b", FERRY))
+    assert places(stage, annotated("b", FERRY_AGAIN, revision=2)) == [("a", None)]
+
+
+def test_a_deletion_is_passed_on_and_leaves_nothing_of_the_document(store):
+    stage, ferry = StoriesStage(store), annotated("a", FERRY)
+    run(stage, ferry)
+    assert any(ferry.features.terms in cell.value for cell in store.scan("records"))
+    (tombstone,) = run(stage, annotated("a", revision=2, deleted=True))
+    assert (tombstone.deleted, tombstone.story) == (True, None)
+    assert not any(ferry.features.terms in cell.value for cell in store.scan("records"))
+    assert places(stage, annotated("b", FERRY)) == [("b", None)]
+
+
+def test_a_document_overtaken_by_its_deletion_is_dropped_until_it_is_pushed_anew(store):
+    stage = StoriesStage(store)
+    run(stage, annotated("a", revision=2, deleted=True))
+    assert process(stage, annotated("a", FERRY)).dropped == {"deleted": 1}
+    assert not list(store.scan("records", prefix="story-articles/"))
+    assert run(stage, annotated("a", FERRY, revision=3))[0].story
+
+
+def test_a_language_may_move_between_processes_and_back(store):
+    one, other = StoriesStage(store), StoriesStage(store)
+    run(one, annotated("a", FERRY))
+    assert places(other, annotated("b", BANK), annotated("c", FERRY_AGAIN)) == [("b", None), ("a", None)]
+    assert places(one, annotated("d", BANK)) == [("b", "b")]
+
+
+def test_nothing_is_passed_on_unsaved_and_the_batch_can_come_again(store, monkeypatch):
+    def fail(*_):
+        raise OutageError("The disk is full.")
+
+    stage, batch = StoriesStage(store), [annotated("a", FERRY), annotated("b", FERRY), annotated("c", BANK)]
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "put", fail)
+        with pytest.raises(OutageError):
+            run(stage, *batch)
+    assert places(stage, *batch) == [("a", None), ("a", "a"), ("c", None)]
