@@ -1,4 +1,4 @@
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -35,6 +35,12 @@ def test_other_spellings_mean_the_same(typed, same):
     assert parse(typed) == parse(same)
 
 
+def test_today_is_the_askers_own_day_where_documents_have_no_clock():
+    evening = Interpreter(now=datetime.fromisoformat("2025-01-04T18:00-08:00")).parse
+    assert evening("fetched:today") == evening("fetched:2025-01-04T00:00-08:00..2025-01-04T23:59-08:00")
+    assert evening("published:today") == evening("published:2025-01-04")
+
+
 def test_colons_and_dashes_in_text_are_text():
     assert read("10:30 https://example.com/a e-mail") == Group(
         False, (Words("10:30"), Words("https://example.com/a"), Words("e-mail"))
@@ -57,6 +63,8 @@ def test_colons_and_dashes_in_text_are_text():
         ("published:2025-02-30", "is not a time"),
         ("published:2025..2024", "ends before it begins"),
         ("list:nothing", "no watchlist"),
+        ('"a b c d e"~50', "at most ~9"),
+        ('"東京都知事"~50', "at most ~9"),
         ("r*te", "can only end a word"),
         ("(" * 5000 + "a", "nested more than"),
         ("a " * 501, "more than 500 terms"),

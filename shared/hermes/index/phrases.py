@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from hermes.errors import UsageError
+from hermes.index import analysis
+from hermes.query.tree import Words
 
 _MOST_SPACINGS = 1000
 
@@ -21,6 +23,13 @@ def is_spaced_out(terms: Sequence[str], slop: int) -> bool:
         most = max(fewer for fewer in range(slop) if _count(len(terms), fewer) <= _MOST_SPACINGS)
         raise UsageError(f"The words of a phrase of {len(terms)} can be at most ~{most} apart.")
     return True
+
+
+def check_spacings(words: Words) -> None:
+    """Refuse a phrase as it is read, and not once it is saved as an alert or its export has begun."""
+    if words.slop:
+        for name in (analysis.PLAIN, analysis.UNSPACED):  # The others split words as the first does.
+            is_spaced_out(analysis.terms(words, name), words.slop)
 
 
 def spacings(terms: Sequence[str], slop: int) -> Iterator[list[tuple[int, str]]]:

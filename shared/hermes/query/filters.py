@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from typing import TypeVar, get_args
 
 from hermes.errors import UsageError
-from hermes.index import keys
+from hermes.index import keys, phrases
 from hermes.index.calendar import query_terms
 from hermes.messages import Kind
 from hermes.query import syntax
@@ -56,6 +56,7 @@ class Interpreter:
     def _lower(self, node: Node, subjects: Subjects) -> Query:
         match node:
             case Words():
+                phrases.check_spacings(node)
                 return node
             case Negation(part):
                 return all_of() if self.any_tone and asks_tone(part) else Not(self._lower(part, subjects))
@@ -110,7 +111,7 @@ class Interpreter:
             case "is":
                 return Keys("key", (_choose(name, value, [keys.TAGGED]),))
         if name in _TIMED:
-            return _timed(name, read_period(value, self.now))
+            return _timed(name, read_period(value, self.now, local_days=name in ("fetched", "written")))
         if name in _EXACT:
             return Keys(_EXACT[name], (self.full_id(value),))
         if name in _FOLDED:

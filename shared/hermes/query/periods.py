@@ -1,7 +1,7 @@
 """The times that a query's filters take: ``2025-01``, ``2025-01..2025-03``, ``today``, ``now-7d..``."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from hermes.errors import UsageError
@@ -21,12 +21,13 @@ class Period(NamedTuple):
     end: datetime | None
 
 
-def read_period(text: str, now: datetime) -> Period:
-    """A range includes the whole of its last part."""
+def read_period(text: str, now: datetime, *, local_days: bool = False) -> Period:
+    """A range includes the whole of its last part. With ``local_days``, ``today`` is in the zone of ``now``."""
     first, dots, last = text.upper().partition("..")
     last = last if dots else first
     try:
-        period = Period(_span(first, now)[0] if first else None, _span(last, now)[1] if last else None)
+        begin = _span(first, now, local_days)[0] if first else None
+        period = Period(begin, _span(last, now, local_days)[1] if last else None)
     except (ValueError, OverflowError):
         raise UsageError(f"{text!r} is not a time. Write {_FORMS}.") from None
     if period.begin and period.end and _on_one_clock(period.begin, now) >= _on_one_clock(period.end, now):
@@ -34,12 +35,12 @@ def read_period(text: str, now: datetime) -> Period:
     return period
 
 
-def _span(text: str, now: datetime) -> tuple[datetime, datetime]:
+def _span(text: str, now: datetime, local_days: bool) -> tuple[datetime, datetime]:
     if found := re.fullmatch(r"NOW(?:([+-][0-9]+)([HDWY]))?", text):
         moment = now + int(found[1]) * _UNITS[found[2].lower()] if found[1] else now
         return moment, moment + _SECOND
     if text.lower() in _DAYS:
-        return _day(now.date() + timedelta(days=_DAYS[text.lower()]))
+        return _day(now.date() + timedelta(days=_DAYS[text.lower()]), now.tzinfo if local_days else None)
     if found := re.fullmatch(r"([0-9]{4})-?Q([1-4])", text):
         return _months(int(found[1]), 3 * int(found[2]) - 2, 3)
     if found := re.fullmatch(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?", text):
@@ -53,8 +54,8 @@ def _span(text: str, now: datetime) -> tuple[datetime, datetime]:
     return moment, moment + (_SECOND if found[1] else timedelta(minutes=1))
 
 
-def _day(day: date) -> tuple[datetime, datetime]:
-    begin = datetime.combine(day, datetime.min.time())
+def _day(day: date, zone: tzinfo | None = None) -> tuple[datetime, datetime]:
+    begin = datetime.combine(day, datetime.min.time(), zone)
     return begin, begin + timedelta(days=1)
 
 

@@ -20,8 +20,8 @@ Facet = Literal[
 ]
 """Exact values that can be counted.
 
-``group`` is what a text and its copies share. ``toward`` is ``entity|tone``. ``coming`` is a day that the text names, and
-that lay ahead when it was written.
+``group`` is what a text and its copies share. ``toward`` is ``entity|tone``. ``coming`` is a day that the text names,
+and that lay ahead when it was written.
 """
 KeyField = Facet | Literal["id", "parent", "about", "key"]
 NumberField = Literal[
