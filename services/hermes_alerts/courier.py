@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from hermes.alerts import Alert, Alerts, Notice, Trouble
+from hermes.alerts import KEPT, Alert, Alerts, Notice, Trouble
 from hermes.backend import Backend
 from hermes.batching import batches
 from hermes.errors import OutageError, describe
@@ -16,8 +16,6 @@ from hermes.errors import OutageError, describe
 log = logging.getLogger(__name__)
 
 MOST_MATCHES_A_MESSAGE = 200
-KEPT = timedelta(days=90)
-"""How long notices are shown, and a quiet story is remembered."""
 
 _FIRST_RETRY, _LONGEST_RETRY = timedelta(seconds=5), timedelta(hours=1)
 _PRUNE_EVERY = timedelta(hours=6)

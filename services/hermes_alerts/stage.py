@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from hermes.alerts import Alert, Alerts, Notice, Told
+from hermes.alerts import KEPT, Alert, Alerts, Notice, Told
 from hermes.backend import Backend
 from hermes.bus import Delivery
 from hermes.errors import UsageError
+from hermes.identity import revision_at
 from hermes.index.tantivy import matching
 from hermes.messages import TaggedDocument, Tone
 from hermes.query.tree import Query
@@ -56,8 +57,9 @@ def _standing(alerts: Alerts) -> list[tuple[Alert, Query]]:
 
 
 def _is_news(alert: Alert, document: TaggedDocument, sent: float) -> bool:
-    """What was tagged before the alert was made is not news, even when it is replayed."""
-    return sent >= alert.created.timestamp() and not (document.replay and document.fetched < alert.created)
+    """What was tagged before the alert was made is not news, even when it is replayed. Nor is what it has forgotten."""
+    remembered_since = max(alert.created, datetime.now(UTC) - KEPT)
+    return sent >= alert.created.timestamp() and not (document.replay and document.fetched < remembered_since)
 
 
 def _fire(alerts: Alerts, alert: Alert, query: Query, documents: list[TaggedDocument]) -> None:
@@ -68,14 +70,18 @@ def _fire(alerts: Alerts, alert: Alert, query: Query, documents: list[TaggedDocu
         said = Told({event.type for event in document.events}, _tones(document, query), now)
         before = told.get(name)
         if reason := _reason(document, said, before):
-            # The name is the same at every delivery, and counts down so that a scan starts with the newest.
-            notices[f"{alert.id}-{2**52 - document.revision:016}-{document.id}"] = Notice(document.id, reason, now)
+            notices[_notice_name(alert, document)] = Notice(document.id, reason, now)
         told[name] = Told(before.events | said.events, before.tones | said.tones, now) if before else said
     # What was told is saved last: a crash before it repeats a notice under its own name, and loses none.
     alerts.notices.put_many(notices)
     if alert.channel in ("webhook", "email"):
         alerts.outbox.put_many(notices)
     alerts.told.put_many(told)
+
+
+def _notice_name(alert: Alert, document: TaggedDocument) -> str:
+    """It is the same at every delivery, and counts down so that a scan starts with the last to arrive."""
+    return f"{alert.id}-{2**63 - revision_at(document.fetched)}-{document.id}-{document.revision}"
 
 
 def _reason(document: TaggedDocument, said: Told, before: Told | None) -> str | None:

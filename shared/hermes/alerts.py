@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Annotated, Any, Literal
 
@@ -24,7 +24,10 @@ from hermes.users import Users
 Channel = Literal["page", "feed", "webhook", "email"]
 
 MOST_ALERTS_A_USER = 200
+KEPT = timedelta(days=90)
+"""How long notices are shown, and a quiet story is remembered."""
 
+_LONGEST_NAME, _LONGEST_TARGET, _LONGEST_DIGEST_MINUTES = 100, 2000, 7 * 24 * 60
 _ADDRESS = re.compile(r"[\w.+'=-]+@[\w-]+(\.[\w-]+)*", re.ASCII)
 _WEBHOOK = re.compile(r"https?://[^\s/?#]+\S*")
 
@@ -33,11 +36,11 @@ class Wish(Struct, kw_only=True):
     """An alert as a person asks for it. Whatever its channel, its matches also show in the page."""
 
     query: str
-    name: Annotated[str, Meta(max_length=100)] = ""
+    name: Annotated[str, Meta(max_length=_LONGEST_NAME)] = ""
     channel: Channel = "page"
-    target: Annotated[str, Meta(max_length=2000)] | None = None
+    target: Annotated[str, Meta(max_length=_LONGEST_TARGET)] | None = None
     """The webhook's URL, or the e-mail address."""
-    digest_minutes: Annotated[float, Meta(ge=0, le=7 * 24 * 60)] = 0
+    digest_minutes: Annotated[float, Meta(ge=0, le=_LONGEST_DIGEST_MINUTES)] = 0
     """Gather matches for this long before sending them. With 0, they are sent at once."""
 
 
@@ -133,6 +136,7 @@ class Alerts:
     def add(self, wish: Wish, owner: str | None) -> Alert:
         alert = Alert(**asdict(wish), owner=owner)
         self.query(alert)
+        _check_limits(wish)
         self._check_target(wish)
         if owner and sum(each.owner == owner for each in self.all()) >= MOST_ALERTS_A_USER:
             raise UsageError(f"A user can have at most {MOST_ALERTS_A_USER} alerts.")
@@ -202,3 +206,11 @@ class Alerts:
             raise UsageError(
                 "Alerts by e-mail need a mail server: set HERMES_SMTP, such as smtp://mail.example.com:587."
             )
+
+
+def _check_limits(wish: Wish) -> None:
+    """A struct is checked only as it is decoded, so one saved past its limits could never be read again."""
+    if len(wish.name) > _LONGEST_NAME or len(wish.target or "") > _LONGEST_TARGET:
+        raise UsageError(f"An alert's name has at most {_LONGEST_NAME} characters, and its address {_LONGEST_TARGET}.")
+    if wish.digest_minutes > _LONGEST_DIGEST_MINUTES:
+        raise UsageError("A digest gathers matches for at most 7 days.")

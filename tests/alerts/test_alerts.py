@@ -202,3 +202,23 @@ def test_a_push_on_its_own_delivers_what_it_finds(hermes, receiver):
     assert [json.loads(body)["matches"][0]["matched"] for _, body in receiver.received] == [["mayor"]]
     hermes("alert", "remove", "Mayor")
     assert hermes("alert", "list").stdout == ""
+
+
+def test_a_replay_does_not_tell_again_a_story_that_was_forgotten(backend, monkeypatch):
+    alert = Alerts(backend).add(Wish(query="fees"), None)
+    monkeypatch.setattr(Alerts, "all", lambda self: [msgspec.structs.replace(alert, created=later(days=-200)())])
+    arrive(backend, bank("old", replay=1, fetched=later(days=-100)()), bank("retried", replay=1, story="t"))
+    assert fired(backend, alert) == [("retried", "new story")]
+
+
+def test_the_newest_match_is_the_last_to_arrive_however_old_its_edit(backend):
+    alert = Alerts(backend).add(Wish(query="fees"), None)
+    arrive(backend, bank("recent", revision=9))
+    arrive(backend, bank("from an archive", revision=1, story="t"))
+    assert Alerts(backend).newest(alert, 1)[0].document == "from an archive"
+
+
+@pytest.mark.parametrize("call", [["a", "--digest", "30d"], ["a", "--name", "n" * 101], ['"a b c d e"~50']])
+def test_an_alert_past_a_limit_is_not_saved_to_break_the_stage(hermes, call):
+    assert "at most" in hermes("alert", "add", *call, status=2).stderr
+    assert hermes("alert", "list").stdout == ""
