@@ -37,6 +37,12 @@ def test_a_reader_changes_nothing_but_their_own(admin, reader):
     assert {reader.request(method, re.sub("{.*}", "x", path)).status_code for method, path in calls} == {403}
 
 
+def test_a_reader_added_before_the_first_start_does_not_cost_the_admin_their_link(backend, browser):
+    Users(backend.store).put(User(name="ana"))
+    browser.get(first_link(backend.store, ""), follow_redirects=False)
+    assert browser.get("/api/me").json()["user"]["role"] == "admin"
+
+
 def test_the_first_link_works_once_and_stops_when_there_is_a_password(backend, browser):
     link = first_link(backend.store, "http://localhost:8700")
     cookie = browser.get(link, follow_redirects=False).headers["set-cookie"]

@@ -70,7 +70,7 @@ def start_session(request: Request, name: str, response: Response) -> Response:
 def first_link(store: Store, address: str) -> str | None:
     """Until some admin has a password, each start gives a link. There is never a default password."""
     users = Users(store)
-    if not users.all():
+    if not any(user.role == "admin" or user.name == FIRST_USER for user in users.all()):
         users.put(User(name=FIRST_USER, role="admin", collections=None))
     admins = [user.name for user in users.all() if user.role == "admin"]
     if FIRST_USER not in admins or any(map(Credentials(store).has_password, admins)):
