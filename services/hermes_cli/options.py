@@ -33,7 +33,10 @@ def read_seconds(written: str, option: str) -> float:
 
 
 class QueryCommand(click.Command):
-    """A command whose query may have words that start with a dash, such as ``-mortgage``."""
+    """A command whose query may have words that start with a dash, such as ``-mortgage``.
+
+    One letter is an option, so that a mistaken ``-o out.csv`` is refused, and not searched for.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         takes_value = {
@@ -46,7 +49,7 @@ class QueryCommand(click.Command):
         for argument in rest:
             if argument == "--":
                 words += list(rest)
-            elif argument.startswith("--") or argument in takes_value:
+            elif argument.startswith("--") or re.fullmatch(r"-[A-Za-z]|-n[0-9]+", argument):
                 options.append(argument)
                 if takes_value.get(argument) and (value := next(rest, None)) is not None:
                     options.append(value)

@@ -104,3 +104,8 @@ def test_a_snippet_shows_the_evidence_for_an_entity(backend):
     text, sentences = "Aster opens. Aster fails.", [(0, 12), (13, 25)]
     document = tagged("a", text, sentences=sentences, entities=[bank], mentions=mentions)
     assert snippet(document, Search(backend).parse('entity:"aster bank"')) == ("Aster fails.", [(0, 5)])
+
+
+def test_a_short_option_is_never_taken_for_a_word_to_leave_out(backend, hermes):
+    assert "No such option" in hermes("export", "harbour", "-o", "out.csv", status=2).stderr
+    assert len(hermes("search", "harbour", "-zebra", "-n1", "--json").stdout.splitlines()) == 1
