@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from hermes.bus.sqlite import SqliteBus
 from hermes.errors import HermesError, NewerFormatError, UsageError
 
 _FORMAT = 1
@@ -25,8 +26,12 @@ class _Manifest(msgspec.Struct):
 
 def back_up(home: Path, file: Path) -> None:
     """The file appears only once it is whole, and only its owner may read it."""
-    if not all((home / name).is_file() for name in _DATABASES):
+    if not (home / "store.sqlite").is_file():
         raise UsageError(f"There is nothing to back up in {home}.")
+    if not file.absolute().parent.is_dir():
+        raise UsageError(f"There is no folder {file.parent} to save the backup in.")
+    if not (home / "bus.sqlite").exists():  # It has users or sources, and nothing was pushed yet.
+        SqliteBus(home / "bus.sqlite").close()
     with tempfile.TemporaryDirectory(dir=file.absolute().parent, prefix=".hermes-backup-") as name:
         scratch = Path(name)
         try:

@@ -54,6 +54,15 @@ def test_a_backup_taken_during_a_push_restores_to_a_whole_home(spawn, hermes, se
     assert_each_once(settings, 1500)
 
 
+def test_a_home_with_no_documents_yet_is_worth_a_backup(hermes, home):
+    hermes("user", "add", "ana")
+    assert "no folder missing" in hermes("backup", "missing/saved.tar", status=2).stderr
+    hermes("backup", "saved.tar")
+    home.rename("old")
+    hermes("restore", "saved.tar")
+    assert "ana" in hermes("user", "list").stdout
+
+
 def test_a_truncated_backup_restores_nothing(shelved, hermes, home):
     hermes("backup", "saved.tar")
     Path("cut.tar").write_bytes(Path("saved.tar").read_bytes()[:-20_000])
