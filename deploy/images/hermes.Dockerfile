@@ -17,5 +17,5 @@ ENV PATH=/opt/hermes/bin:$PATH HERMES_HOME=/var/lib/hermes NUMBA_CACHE_DIR=/var/
 USER 10001
 WORKDIR /var/lib/hermes
 # This compiles the kernels, so that a new worker starts at once.
-RUN echo '{"language": "en", "text": "Example Corp bought Sample Bank on Monday."}' | hermes annotate
+RUN echo '{"language": "en", "text": "Example Corp bought Sample Bank on Monday. Shares rose. Paris agreed."}' | hermes annotate
 ENTRYPOINT ["hermes"]

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 from elasticsearch import ApiError, Elasticsearch, TransportError
 
-from hermes.errors import HermesError, OutageError, UsageError
+from hermes.errors import BadItemError, HermesError, OutageError, UsageError
 from hermes.index.elasticsearch_mapping import source
 from hermes.index.entries import entry_version
 from hermes.messages import TaggedDocument
@@ -18,7 +18,7 @@ from hermes.settings import Settings
 _TIMEOUT_SECONDS = 120
 _BULK_BYTES = 4 * 2**20
 _REQUEST_BYTES = 100 * 2**20
-_OLDER, _BAD_REQUEST = 409, 400
+_BAD_REQUEST, _OLDER, _TOO_LARGE = 400, 409, 413
 # Elasticsearch answers 400 for these too, though no document is to blame.
 _INDEX_FAULTS = {"index_closed_exception", "invalid_index_name_exception"}
 
@@ -58,6 +58,8 @@ def explained() -> Iterator[None]:
         cause = _cause(body["error"]) if isinstance(body, dict) and "error" in body else error.message
         if error.status_code == 401 or "security_exception" in cause:
             raise HermesError(f"Elasticsearch refused the credentials: {cause}") from error
+        if error.status_code == _TOO_LARGE:  # The runner then offers the documents one at a time.
+            raise BadItemError("too large for Elasticsearch, or for a proxy before it") from error
         if error.status_code == _BAD_REQUEST or "too_many_" in cause:
             raise UsageError(f"Elasticsearch refused the request: {cause}") from error
         raise OutageError(f"Elasticsearch cannot be used: {cause}") from error

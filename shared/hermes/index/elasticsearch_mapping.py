@@ -18,6 +18,8 @@ LIVE = {"bool": {"must_not": {"term": {"deleted": True}}}}
 """Elasticsearch forgets a deleted document's version after a minute, so a tombstone stays, hidden by this."""
 
 _MOST_ENTITIES = 10_000
+_LONGEST_WITH_OFFSETS = 2_000_000
+"""Offsets are not searched, and would make a very long text more than a small server accepts at once."""
 _WIDEST_OFFSET = timedelta(hours=18)
 _KEYWORD = {"type": "keyword", "ignore_above": 8191}
 _TERM_ONLY = _KEYWORD | {"doc_values": False}
@@ -82,6 +84,8 @@ def source(document: TaggedDocument) -> bytes:
     own |= key_fields(document) | number_fields(document) | sort_fields(document)
     about = [interval for time in document.times if (interval := _interval(time))]
     fields = msgspec.structs.asdict(document)
+    if len(document.text) > _LONGEST_WITH_OFFSETS:
+        fields |= {"sentences": [], "mentions": []}
     return msgspec.json.encode(fields | {"entities": document.entities[:_MOST_ENTITIES], "about": about, "hermes": own})
 
 
