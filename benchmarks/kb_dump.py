@@ -55,19 +55,20 @@ class DumpGenerator:
         self._spaced, self._capitals = self._words + " ", np.array([word.title() for word in self._words], object)
         self._titles = self._new_titles(int(self._articles * (1 + REDIRECTS_AN_ARTICLE)))
 
-    def write(self, folder: Path) -> Generated:
-        pages, props = folder / "pages-articles-multistream.xml.bz2", folder / "page_props.sql.gz"
+    def write(self, folder: Path, compressed: bool) -> Generated:
+        name, pack = ("pages.xml.bz2", bz2.compress) if compressed else ("pages.xml", bytes)
+        pages, props = folder / name, folder / "page_props.sql.gz"
         links = size = 0
         with pages.open("wb") as file:
-            file.write(bz2.compress(_HEADER.encode()))
+            file.write(pack(_HEADER.encode()))
             for first in range(0, self._articles, _ARTICLES_A_BATCH):
                 batch, batch_links = self._batch(first, min(first + _ARTICLES_A_BATCH, self._articles))
-                for start in range(0, len(batch), _PAGES_A_STREAM):
-                    xml = "".join(batch[start : start + _PAGES_A_STREAM]).encode()
-                    file.write(bz2.compress(xml))
-                    size += len(xml)
-                links += batch_links
-            file.write(bz2.compress(b"</mediawiki>\n"))
+                streams = [
+                    "".join(batch[at : at + _PAGES_A_STREAM]).encode() for at in range(0, len(batch), _PAGES_A_STREAM)
+                ]
+                file.writelines(map(pack, streams))
+                links, size = links + batch_links, size + sum(map(len, streams))
+            file.write(pack(b"</mediawiki>\n"))
         rows = ",".join(f"({page},'wikibase_item','Q{page}',NULL)" for page in range(1, self._articles + 1))
         props.write_bytes(gzip.compress(f"INSERT INTO `page_props` VALUES {rows};\n".encode(), 1))
         return Generated(pages, props, links, size)

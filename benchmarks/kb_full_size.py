@@ -78,7 +78,7 @@ def full_names(starter: KnowledgeBase, texts: list[str]) -> tuple[Names, Candida
     starts = starts_of(counts[order])
     size, place = int(starts[-1]), np.empty(NAMES, np.int64)
     place[order] = starts[:-1]
-    rows = np.repeat(place[:old] - starter.candidates.starts[:-1], kept) + np.arange(kept.sum())
+    rows = np.repeat(place[:old] - starter.candidates.starts[:-1], kept) + np.arange(len(starter.candidates.entity))
     columns = (
         random.integers(0, ENTITIES, size, np.int32),
         np.ones(size, np.uint32),
