@@ -94,6 +94,8 @@ def test_a_story_shows_how_its_sources_differ(shelf, reader):
     page = reader.get("/api/stories/a1").json()
     assert page["total"] == total(reader, page["query"]) == 8
     assert {row["source"]: row["negative"] for row in page["sources"]}["source0.example"] == 3
+    assert {row["source"]: row["latest"]["title"] for row in page["sources"]}["source0.example"] == "Harbour news 6"
+    assert [total(reader, each["query"]) for each in page["entities"]] == [8, 2, 2, 2, 2]
 
 
 def test_an_entity_has_its_evidence_facts_and_companions(backend, reader):

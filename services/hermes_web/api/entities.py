@@ -20,7 +20,8 @@ routes = Routes("entities", "/api")
 
 _COMPLETION_POOL = 1000
 _MOST_COMPANIONS = 15
-_MOST_QUOTATIONS = 6
+_MOST_QUOTATIONS = 5
+_DOCUMENTS_FOR_QUOTATIONS = 30
 _DOCUMENTS_FOR_FACTS = 200
 _MOST_FACTS = 20
 
@@ -58,7 +59,7 @@ class Profile(Struct):
     timeline: Timeline
     negative: list[Quotation]
     positive: list[Quotation]
-    """The newest sentences behind each tone."""
+    """The sentences behind each tone: the strongest of the recent ones, newest first."""
     companions: list[Count]
     relations: list[StatedRelation]
     events: list[StatedEvent]
@@ -127,8 +128,10 @@ def _newest(visit: Visit, query: Query, limit: int) -> Iterator[tuple[TaggedDocu
 
 
 def _evidence(visit: Visit, text: str, tone: Tone) -> list[Quotation]:
-    found = _newest(visit, visit.search.parse(f"{text} sentiment:{tone}"), _MOST_QUOTATIONS)
-    return [quotation(document, entity.evidence) for document, entity in found]
+    found = list(_newest(visit, visit.search.parse(f"{text} sentiment:{tone}"), _DOCUMENTS_FOR_QUOTATIONS))
+    found.sort(key=lambda pair: -abs(pair[1].sentiment.score) if pair[1].sentiment else 0)
+    strongest = [quotation(document, entity.evidence) for document, entity in found[:_MOST_QUOTATIONS]]
+    return sorted(strongest, key=lambda each: each.written, reverse=True)
 
 
 def _relations(document: TaggedDocument, name: str) -> Iterator[StatedRelation]:

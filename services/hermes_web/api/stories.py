@@ -1,4 +1,6 @@
+from collections import defaultdict
 from datetime import datetime
+from statistics import fmean
 from typing import Annotated
 
 from fastapi import HTTPException
@@ -15,6 +17,7 @@ from hermes.query.tree import Keys, Query, all_of
 from hermes.serving import Routes
 from hermes.snippets import wanted_entities
 from hermes_web.access.visit import Reader, Visit
+from hermes_web.api.entities import Quotation, quotation
 from hermes_web.cards import Card, Count, card
 from hermes_web.ranking import Candidate, Rank, latest, ranked_stories
 from hermes_web.timeline import Timeline, timeline
@@ -24,6 +27,7 @@ routes = Routes("stories", "/api")
 _DOCUMENTS_FOR_A_HEADLINE = 5
 _DOCUMENTS_FOR_A_STORY = 500
 _MOST_SOURCES = 30
+_MOST_ENTITIES = 10
 
 
 class RankedStory(Struct):
@@ -57,6 +61,10 @@ class SourceTone(Struct):
     negative: int
     neutral: int
     positive: int
+    score: float | None
+    """The mean of its documents' tones, from -1 to 1. Null if none was judged."""
+    latest: Quotation | None
+    """Its newest headline."""
     query: str
 
 
@@ -86,26 +94,13 @@ def read_story(visit: Reader, story_id: str) -> StoryPage:
     text, query, index = f"story:{quote(story_id)}", _query(visit, story_id), visit.backend.index
     if not (documents := _newest(visit, query, _DOCUMENTS_FOR_A_STORY)):
         raise HTTPException(404, "There is no such story.")
-    counted = index.facets(query, {"entity": 12, "source": _MOST_SOURCES})
-    toned = [index.facets(all_of(query, Keys("tone", (tone,))), {"source": 1000})["source"] for tone in TONES]
-    negative, neutral, positive = toned
     return StoryPage(
         story=replace(visit.site.abilities.story(documents), headline=_headline(visit, documents)),
         total=index.count(query),
         query=text,
         volume=timeline(visit.search, text),
-        entities=[Count(name, n, narrowed(text, f"entity:{quote(name)}")) for name, n in counted["entity"].items()],
-        sources=[
-            SourceTone(
-                source,
-                count,
-                negative.get(source, 0),
-                neutral.get(source, 0),
-                positive.get(source, 0),
-                narrowed(text, f"source:{quote(source)}"),
-            )
-            for source, count in counted["source"].items()
-        ],
+        entities=_protagonists(visit, text, documents),
+        sources=_source_tones(visit, text, documents),
     )
 
 
@@ -121,6 +116,39 @@ def _query(visit: Visit, story_id: str) -> Query:
 
 def _newest(visit: Visit, query: Query, limit: int) -> list[TaggedDocument]:
     return [document for document, _ in visit.search.results(query, "newest", limit, fold_copies=False)]
+
+
+def _protagonists(visit: Visit, text: str, documents: list[TaggedDocument]) -> list[Count]:
+    """Chosen by salience: in a small story, counts cannot tell them from names in passing."""
+    salience: defaultdict[str, float] = defaultdict(float)
+    for document in documents:
+        for entity in document.entities:
+            salience[entity.name] += entity.salience
+    names = sorted(salience, key=lambda name: -salience[name])[:_MOST_ENTITIES]
+    queries = {name: narrowed(text, f"entity:{quote(name)}") for name in names}
+    counts = [Count(name, visit.backend.index.count(visit.search.parse(each)), each) for name, each in queries.items()]
+    return sorted(counts, key=lambda count: -count.count)
+
+
+def _source_tones(visit: Visit, text: str, newest_first: list[TaggedDocument]) -> list[SourceTone]:
+    query, index = visit.search.parse(text), visit.backend.index
+    toned = {tone: index.facets(all_of(query, Keys("tone", (tone,))), {"source": 1000})["source"] for tone in TONES}
+
+    def row(source: str, count: int) -> SourceTone:
+        own = [document for document in newest_first if document.source == source]
+        scores = [document.sentiment.score for document in own if document.sentiment]
+        return SourceTone(
+            source=source,
+            count=count,
+            negative=toned["negative"].get(source, 0),
+            neutral=toned["neutral"].get(source, 0),
+            positive=toned["positive"].get(source, 0),
+            score=round(fmean(scores), 3) if scores else None,
+            latest=next((quotation(document, None) for document in own if document.title), None),
+            query=narrowed(text, f"source:{quote(source)}"),
+        )
+
+    return [row(*counted) for counted in index.facets(query, {"source": _MOST_SOURCES})["source"].items()]
 
 
 def _headline(visit: Visit, newest_first: list[TaggedDocument]) -> str:

@@ -889,6 +889,7 @@ export interface components {
             negative: number;
             positive: number;
             sources: number;
+            activity: number[];
             followed: components["schemas"]["Entity"][];
             rank: components["schemas"]["Rank"];
             query: string;
@@ -936,6 +937,8 @@ export interface components {
             negative: number;
             neutral: number;
             positive: number;
+            score: number | null;
+            latest: components["schemas"]["Quotation"] | null;
             query: string;
         };
         Trend: {

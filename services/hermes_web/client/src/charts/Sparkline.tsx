@@ -8,13 +8,8 @@ export function Sparkline({ values, most, label }: { values: number[]; most: num
     value ? `M${at + 0.1} ${HEIGHT}h.8v${-Math.max(2, (HEIGHT * value) / most)}h-.8z` : "",
   );
   return (
-    <svg
-      className="sparkline"
-      viewBox={`0 0 ${values.length} ${HEIGHT}`}
-      preserveAspectRatio="none"
-      role="img"
-      aria-label={label}
-    >
+    <svg className="sparkline" viewBox={`0 0 ${values.length} ${HEIGHT}`} preserveAspectRatio="none" role="img">
+      <title>{label}</title>
       <path d={bars.join("")} />
     </svg>
   );

@@ -21,7 +21,7 @@ const FEWEST_SLOTS = 10;
 
 // Heights, in pixels: the bars stand on FLOOR, and the net tone swings about LEVEL.
 const FLOOR = 104;
-const LEVEL = 146;
+const LEVEL = 166;
 const SWING = 26;
 
 interface TimelineChartProps {
@@ -45,14 +45,23 @@ export function TimelineChart({ timeline: { step, points }, address = to.search,
   return (
     <figure className="timeline">
       <figcaption className="spread">
-        <span>{pointed ? describe(pointed) : `Documents by ${step}, at most ${number(most)}`}</span>
+        <span>
+          {pointed
+            ? describe(pointed)
+            : `Documents by ${step === "hour" ? "hour (UTC)" : step}, peaking at ${number(most)}`}
+        </span>
         <Legend />
       </figcaption>
       <svg height={netTone ? LEVEL + SWING : FLOOR + 1} role="toolbar" aria-label="Timeline" onKeyDown={moveFocus}>
         <line x2="100%" y1={FLOOR + 0.5} y2={FLOOR + 0.5} />
         <line x2="100%" y1={FLOOR / 2} y2={FLOOR / 2} className="faint" />
         <line x2="100%" y1={0.5} y2={0.5} className="faint" />
-        {netTone && <line x2="100%" y1={LEVEL} y2={LEVEL} />}
+        {netTone && (
+          <>
+            <text y={LEVEL - SWING - 9}>Net tone: positive less negative, as a share</text>
+            <line x2="100%" y1={LEVEL} y2={LEVEL} />
+          </>
+        )}
         {points.map(
           (point, at) =>
             point.count > 0 && (
@@ -76,7 +85,6 @@ export function TimelineChart({ timeline: { step, points }, address = to.search,
       <div className="spread ticks" style={{ width: `${points.length * slot}%` }} aria-hidden="true">
         {ticks.map((at) => points[at] && <span key={at}>{date(points[at])}</span>)}
       </div>
-      {netTone && <small>The lower bars are the net tone: positive less negative documents, as a share of all.</small>}
     </figure>
   );
 }
@@ -104,7 +112,7 @@ function Bar({ point, height, netTone }: { point: Point; height: number; netTone
   );
 }
 
-export function Legend() {
+function Legend() {
   return (
     <span className="legend">
       {TONES.map((tone) => (

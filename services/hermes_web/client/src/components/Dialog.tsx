@@ -12,7 +12,7 @@ function open(dialog: HTMLDialogElement | null) {
 export function Dialog({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
   const heading = useId();
   return (
-    <dialog ref={open} onClose={onClose} aria-labelledby={heading}>
+    <dialog ref={open} closedby="any" onClose={onClose} aria-labelledby={heading}>
       <form method="dialog" className="spread">
         <h2 id={heading}>{title}</h2>
         <button type="submit" className="quiet" aria-label="Close">

@@ -30,7 +30,7 @@ function DocumentCard({ card, inStory }: { card: Card; inStory?: boolean }) {
     end,
     render: (words: ReactNode) => <mark key={start}>{words}</mark>,
   }));
-  const snippet = marked(card.snippet, spans);
+  const snippet = marked(card.snippet.replace(/ …$/, "\u00a0…"), spans);
   return (
     <article className="card">
       <Byline card={card}>
@@ -40,7 +40,7 @@ function DocumentCard({ card, inStory }: { card: Card; inStory?: boolean }) {
             +{plural(card.copies, "copy", "copies")}
           </Link>
         )}
-        {!inStory && card.story && card.story !== card.id && <Link href={to.story(card.story)}>Story</Link>}
+        {!inStory && card.story && <Link href={to.story(card.story)}>Story</Link>}
         {card.sentiment && card.sentiment.label !== "neutral" && <ToneBadge tone={card.sentiment.label} />}
         {card.validity && <span className="badge time">{validity(card.validity)}</span>}
       </Byline>
@@ -89,13 +89,14 @@ export function Quotation({ of, className = "" }: { of: Schema<"Quotation">; cla
   return (
     <figure className={`quotation ${className}`}>
       <blockquote dir="auto">
-        <Link href={to.document(of.document)} className="plain clamped" title={of.title ?? undefined}>
+        <Link href={to.document(of.document)} className="plain clamped">
           {of.sentence || of.title || "Untitled"}
         </Link>
       </blockquote>
       <figcaption className="byline">
         {of.source && <span className="source">{of.source}</span>}
         <When at={of.written} />
+        {of.title && of.title !== of.sentence && <span className="title">{of.title}</span>}
       </figcaption>
     </figure>
   );

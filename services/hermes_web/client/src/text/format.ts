@@ -18,11 +18,13 @@ export function percent(share: number): string {
 }
 
 export function signed(value: number): string {
-  return value.toLocaleString(LOCALE, {
-    signDisplay: "exceptZero",
-    minimumFractionDigits: 2,
-    maximumFractionDigits: 2,
-  });
+  return value
+    .toLocaleString(LOCALE, {
+      signDisplay: "exceptZero",
+      minimumFractionDigits: 2,
+      maximumFractionDigits: 2,
+    })
+    .replace("-", "−");
 }
 
 export function plural(count: number, one: string, many = `${one}s`): string {
@@ -33,6 +35,21 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+const RELATIONS: Record<string, string> = {
+  employer: "works for",
+  "headquarters location": "is based in",
+  spouse: "is married to",
+  child: "is a parent of",
+  "founded by": "was founded by",
+  "owned by": "is owned by",
+  "member of": "is a member of",
+};
+
+/** A relation as the verb between its head and its tail. */
+export function relation(type: string): string {
+  return RELATIONS[type] ?? type;
+}
+
 export function language(code: string): string {
   try {
     return languages.of(code) ?? code;
@@ -41,8 +58,9 @@ export function language(code: string): string {
   }
 }
 
-/** An instant, on the reader's clock. */
+/** An instant, on the reader's clock. Midnight stands for a date with no time, which no zone may move. */
 export function moment(instant: string): string {
+  if (isMidnight(instant)) return day(instant);
   return new Date(instant).toLocaleString(LOCALE, { ...DATE, hour: "2-digit", minute: "2-digit" });
 }
 
@@ -64,11 +82,14 @@ export function fromNow(instant: string): string {
 
 /** An interval excludes its end, so one that ends at midnight has the day before as its last. */
 export function lastDay(end: string): string {
-  if (end.slice(11, 19) !== "00:00:00") return day(end, { ...DATE, hour: "2-digit", minute: "2-digit" });
+  if (!isMidnight(end)) return day(end, { ...DATE, hour: "2-digit", minute: "2-digit" });
   return day(shifted(end.slice(0, 10), -1));
 }
 
 export function validity({ begin, end, vague }: Schema<"Validity">): string {
+  if (begin && end && Date.parse(begin) > Date.now() && !vague) {
+    return `Valid ${[...new Set([day(begin), lastDay(end)])].join(" to ")}`;
+  }
   if (end) return `Valid until ${vague ? "about " : ""}${lastDay(end)}`;
   return begin ? `Valid from ${day(begin)}` : "Valid with no end";
 }
@@ -81,4 +102,8 @@ export function shifted(date: string, days: number): string {
 export function today(): string {
   const now = new Date();
   return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+function isMidnight(written: string): boolean {
+  return written.slice(11, 19) === "00:00:00";
 }

@@ -1,6 +1,7 @@
 import { Link } from "wouter";
 import { to } from "../../addresses";
 import type { Schema } from "../../api/client";
+import { Icon } from "../../components/Icon";
 import { day, number, plural, shifted, today } from "../../text/format";
 
 export function Weeks({ start, length, days }: { start: string; length: number; days: Schema<"Day">[] }) {
@@ -22,7 +23,10 @@ export function Weeks({ start, length, days }: { start: string; length: number; 
         return (
           <Link key={date} href={to.search(found.query)} title={`${day(date)}: ${plural(found.count, "document")}`}>
             {label}
-            <strong>{number(found.count)}</strong>
+            <strong>
+              <Icon name="article" />
+              {number(found.count)}
+            </strong>
             <span className="clamped wide-only">{first?.title ?? first?.sentence}</span>
           </Link>
         );

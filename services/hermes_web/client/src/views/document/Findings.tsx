@@ -1,5 +1,5 @@
 /** A document's annotations, listed beside its text. */
-import { useMemo, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { Link } from "wouter";
 import { to } from "../../addresses";
 import type { Schema } from "../../api/client";
@@ -7,7 +7,7 @@ import { ToneBadge } from "../../components/Chips";
 import { Icon } from "../../components/Icon";
 import { Notice } from "../../components/Loaded";
 import { Details, Panel } from "../../components/Page";
-import { capitalised, language, signed, validity } from "../../text/format";
+import { capitalised, language, relation, signed, validity } from "../../text/format";
 import { quote } from "../../text/query";
 import { cutter } from "../../text/spans";
 
@@ -49,7 +49,7 @@ export function Findings({ document }: { document: Document }) {
       <List title="Relations" items={document.relations}>
         {({ head, type, tail }) => (
           <>
-            {name(head)} <span className="badge">{type}</span> {name(tail)}
+            {name(head)} <span className="muted">{relation(type)}</span> {name(tail)}
           </>
         )}
       </List>
@@ -98,15 +98,7 @@ function Overview({ document }: { document: Document }) {
   );
 }
 
-function List<Item>({
-  title,
-  items,
-  children,
-}: {
-  title: string;
-  items: Item[];
-  children: (item: Item) => React.ReactNode;
-}) {
+function List<Item>({ title, items, children }: { title: string; items: Item[]; children: (item: Item) => ReactNode }) {
   const [isWhole, setWhole] = useState(false);
   if (!items.length) return null;
   const toggle = items.length > SHOWN_AT_FIRST && (

@@ -3,14 +3,13 @@ import { to } from "../../addresses";
 import type { Schema } from "../../api/client";
 import { When } from "../../components/Chips";
 import { Details, Panel } from "../../components/Page";
-import { capitalised } from "../../text/format";
+import { capitalised, relation } from "../../text/format";
 
 type Profile = Schema<"Profile">;
 
 const MOST_SHOWN = 10;
 
 export function Relations({ entity }: { entity: Profile }) {
-  if (!entity.relations.length) return null;
   const party = (name: string) =>
     name === entity.name ? (
       name
@@ -21,11 +20,14 @@ export function Relations({ entity }: { entity: Profile }) {
     );
   return (
     <Panel title="Relations">
+      {!entity.relations.length && (
+        <p className="muted">Its recent documents state none, such as an employer or an owner.</p>
+      )}
       <ul className="divided close">
         {entity.relations.slice(0, MOST_SHOWN).map(({ head, type, tail, quotation }) => (
           <li key={`${head} ${type} ${tail}`} className="headline">
             <div>
-              {party(head)} <span className="badge">{type}</span> {party(tail)}
+              {party(head)} <span className="muted">{relation(type)}</span> {party(tail)}
             </div>
             <Source of={quotation} />
           </li>
@@ -36,9 +38,11 @@ export function Relations({ entity }: { entity: Profile }) {
 }
 
 export function Events({ entity }: { entity: Profile }) {
-  if (!entity.events.length) return null;
   return (
     <Panel title="Events">
+      {!entity.events.length && (
+        <p className="muted">Its recent documents report none, such as an acquisition or a fine.</p>
+      )}
       <ul className="divided close">
         {entity.events.slice(0, MOST_SHOWN).map(({ type, roles, quotation }) => (
           <li key={JSON.stringify([type, roles, quotation.document])} className="card">

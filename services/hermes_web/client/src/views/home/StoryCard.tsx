@@ -1,6 +1,7 @@
 import { Link } from "wouter";
 import { to } from "../../addresses";
 import type { Schema } from "../../api/client";
+import { Sparkline } from "../../charts/Sparkline";
 import { ToneBar } from "../../charts/ToneBar";
 import { EntityChips, When } from "../../components/Chips";
 import { DialogButton } from "../../components/Dialog";
@@ -33,7 +34,7 @@ export function StoryCard({ story, place }: { story: Story; place: number }) {
           <Link href={to.search(story.query)}>{plural(story.documents, "document")}</Link>
           <span>{story.sources > 1 ? plural(story.sources, "source") : story.lead.source}</span>
           <When at={story.updated} />
-          <ToneBar of={{ ...story, count: story.documents }} />
+          {story.negative + story.positive > 0 && <ToneBar of={{ ...story, count: story.documents }} />}
           {story.rank.interest > 0 && (
             <span className="badge accent">
               <Icon name="star" />
@@ -50,6 +51,9 @@ export function StoryCard({ story, place }: { story: Story; place: number }) {
           </DialogButton>
         </div>
       </article>
+      {story.documents > 1 && (
+        <Sparkline values={story.activity} most={Math.max(3, ...story.activity)} label="Its coverage over seven days" />
+      )}
     </li>
   );
 }
@@ -68,8 +72,8 @@ function Reasons({ story }: { story: Story }) {
       "Burst",
       burst,
       burst
-        ? `Its last day was ${number(2 ** burst, 1)} times as busy as its usual day.`
-        : "Its last day was no busier than usual.",
+        ? "Its last day was busier than the days before. Each doubling adds 1."
+        : "Its last day does not stand out from the days before.",
     ],
     ["Interest", interest, interest ? `It names ${followed}, which you follow.` : "It names nothing that you follow."],
   ];
@@ -88,7 +92,7 @@ function Reasons({ story }: { story: Story }) {
       </table>
       <p className="notice">
         <span>
-          Freshness × (1 + breadth + burst + interest) = <strong>{number(score, 2)}</strong>
+          Freshness × (1 + breadth + burst) × (1 + interest) = <strong>{number(score, 2)}</strong>
         </span>
       </p>
     </>

@@ -6,21 +6,22 @@ import { ToneMark } from "../../components/Chips";
 import { Icon } from "../../components/Icon";
 import { Loaded } from "../../components/Loaded";
 import { Panel } from "../../components/Page";
-import { number, percent, plural, signed } from "../../text/format";
+import { DAY, number, percent, plural, signed } from "../../text/format";
 import { quote } from "../../text/query";
 
 type Trend = Schema<"Trend">;
 
 export function Trending() {
-  const trends = api.useQuery("get", "/api/trends", { params: { query: { limit: 7 } } }, LIVE);
+  const trends = api.useQuery("get", "/api/trends", { params: { query: { limit: 8 } } }, LIVE);
+  const first = trends.data?.[0];
   return (
-    <Panel title="Trending" extra={<small>The last day, against four weeks</small>}>
+    <Panel title="Trending" extra={first && <small>{period(first)}</small>}>
       <Loaded query={trends}>
         {(found) =>
           found.length ? (
             <ul className="divided close">
-              {found.map((trend) => (
-                <TrendRow key={`${trend.entity} ${trend.kind} ${trend.collection}`} trend={trend} />
+              {oneForEach(found).map((trend) => (
+                <TrendRow key={trend.entity} trend={trend} />
               ))}
             </ul>
           ) : (
@@ -34,6 +35,21 @@ export function Trending() {
   );
 }
 
+function period({ begin, end }: Trend): string {
+  const days = Math.round((Date.parse(end) - Date.parse(begin)) / DAY);
+  return `The last ${days > 1 ? `${days} days` : "day"}, against four weeks`;
+}
+
+/** An entity shows once. A swing says more than the burst that often comes with it. */
+function oneForEach(trends: Trend[]): Trend[] {
+  const kept = new Map<string, Trend>();
+  for (const trend of trends) {
+    const earlier = kept.get(trend.entity);
+    if (!earlier || (earlier.kind === "burst" && trend.kind === "swing")) kept.set(trend.entity, trend);
+  }
+  return [...kept.values()];
+}
+
 function TrendRow({ trend }: { trend: Trend }) {
   const usual = trend.usual_tone ?? 0;
   const turn = trend.tone < usual ? "negative" : "positive";
@@ -44,14 +60,14 @@ function TrendRow({ trend }: { trend: Trend }) {
           <strong>{trend.entity}</strong>
         </Link>
         {trend.kind === "burst" ? (
-          <span className="badge accent trend">
+          <span className="badge accent">
             <Icon name="trend" />
             {trend.usual_share ? `${number(trend.share / trend.usual_share)}×` : "New"}
           </span>
         ) : (
-          <span className={`badge trend ${turn}`}>
+          <span className={`badge ${turn}`}>
             <ToneMark tone={turn} />
-            Tone
+            {turn === "negative" ? "Souring" : "Warming"}
           </span>
         )}
       </div>
@@ -59,7 +75,7 @@ function TrendRow({ trend }: { trend: Trend }) {
         <Link href={to.search(queryOf(trend))}>{plural(trend.documents, "document")}</Link>
         {trend.kind === "burst"
           ? `${percent(trend.share)} of all, from ${percent(trend.usual_share)}`
-          : `${signed(trend.tone)}, from ${signed(usual)}`}
+          : `tone ${signed(trend.tone)}, from ${signed(usual)}`}
       </div>
     </li>
   );

@@ -57,7 +57,7 @@ function Stages({ stages }: { stages: Record<string, Schema<"StageStatus">> }) {
             <th className="numeric">Waiting</th>
             <th className="numeric">Per second</th>
             <th className="numeric wide-only">Workers</th>
-            <th className="wide-only">Dropped or failed since it started</th>
+            <th className="numeric wide-only">Dropped or failed</th>
           </tr>
         </thead>
         <tbody>
@@ -72,10 +72,10 @@ function Stages({ stages }: { stages: Record<string, Schema<"StageStatus">> }) {
               <td className="numeric">{number(stage.lag)}</td>
               <td className="numeric">{number(stage.rate, 1)}</td>
               <td className="numeric wide-only">{stage.workers}</td>
-              <td className="muted wide-only">
+              <td className="muted reasons-dropped wide-only">
                 {[...Object.entries(stage.dropped), ...Object.entries(stage.failed)]
                   .map(([why, count]) => `${number(count)} ${why}`)
-                  .join(", ")}
+                  .join(", ") || "None"}
               </td>
             </tr>
           ))}

@@ -2,16 +2,16 @@ import { Link } from "wouter";
 import { to } from "../../addresses";
 import { api, type Schema } from "../../api/client";
 import { LIVE } from "../../api/live";
-import { Legend, TimelineChart } from "../../charts/TimelineChart";
-import { netTone, ToneBar } from "../../charts/ToneBar";
+import { TimelineChart } from "../../charts/TimelineChart";
 import { EntityCounts } from "../../components/Counts";
 import { DocumentList } from "../../components/Documents";
 import { Loaded } from "../../components/Loaded";
 import { Columns, Page, Panel } from "../../components/Page";
 import { QueryActions } from "../../components/QueryActions";
 import { Results } from "../../components/Results";
-import { day, number, plural, signed } from "../../text/format";
+import { day, plural } from "../../text/format";
 import { narrowed } from "../../text/query";
+import { SourceTones } from "./SourceTones";
 import "./story.css";
 
 type StoryPage = Schema<"StoryPage">;
@@ -89,45 +89,6 @@ function Developments({ page: { story, query } }: { page: StoryPage }) {
           </li>
         ))}
       </ol>
-    </Panel>
-  );
-}
-
-function SourceTones({ sources }: { sources: Schema<"SourceTone">[] }) {
-  return (
-    <Panel title="How the sources differ" extra={<Legend />}>
-      <table>
-        <thead>
-          <tr>
-            <th>Source</th>
-            <th className="numeric">Documents</th>
-            <th className="chart">Tone</th>
-            <th className="numeric">Net</th>
-          </tr>
-        </thead>
-        <tbody>
-          {sources
-            .toSorted((one, other) => netTone(one) - netTone(other))
-            .map((source) => (
-              <tr key={source.source}>
-                <th scope="row">{source.source}</th>
-                <td className="numeric">
-                  <Link href={to.search(source.query)} className="count">
-                    {number(source.count)}
-                  </Link>
-                </td>
-                <td>
-                  {source.negative + source.neutral + source.positive ? (
-                    <ToneBar of={source} />
-                  ) : (
-                    <small>Not judged</small>
-                  )}
-                </td>
-                <td className="numeric">{signed(netTone(source))}</td>
-              </tr>
-            ))}
-        </tbody>
-      </table>
     </Panel>
   );
 }
