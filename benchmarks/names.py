@@ -21,7 +21,7 @@ _SPACY = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC
 _PEER = """
 import json, sys, time, spacy
 nlp = spacy.load(sys.argv[1], enable=["ner"])
-nlp("Warm up.")
+nlp("A first text warms it up. " * 100)
 docs = [nlp.make_doc(text) for text in json.load(sys.stdin)]
 started = time.process_time()
 found = [[(name.start_char, name.end_char, name.label_) for name in doc.ents] for doc in nlp.pipe(docs, batch_size=16)]
@@ -56,16 +56,16 @@ def f1(rows: list[Row], answers: list[Names]) -> float:
     return 200 * len(right & found) / (len(right) + len(found))
 
 
-def seconds_to_link(rows: list[Row]) -> float:
+def seconds_to_link(rows: list[Row], warm_up: list[Row]) -> float:
     """Without tokenising, which all annotators share."""
     annotator, seconds = LinkAnnotator(load_settings()), []
-    for row in [rows[0], *rows]:
+    for row in [*warm_up, *rows]:
         clean = document(row)
         tagged = TaggedDocument(id=clean.id, collection="public", kind="article", language="en", fetched=clean.fetched)
         analysis, started = Analysis(tagged, tokenise(clean.text, clean.title)), time.process_time()
         annotator.annotate(analysis)
         seconds.append(time.process_time() - started)
-    return sum(seconds[1:])
+    return sum(seconds[len(warm_up) :])
 
 
 def main() -> None:
@@ -85,17 +85,18 @@ def main() -> None:
         print(f"{name:9} F1 {f1(rows, ours):.1f}, spaCy {f1(rows, theirs):.1f}")
 
     articles = read_rows(options.data / "news" / "allsides.dev.jsonl.gz")
-    sample = articles[::30]
+    sample, warm_up = articles[::30], articles[15::30]
     theirs, ours = (
         ask_spacy([f"{row['title']}\n\n{row['text']}" for row in sample], options)[1],
-        seconds_to_link(sample),
+        seconds_to_link(sample, warm_up),
     )
     each = 1000 / len(sample)
     print(f"An article: {ours * each:.3f} ms, spaCy {theirs * each:.1f} ms: {theirs / ours:.0f} times as fast")
     for count in (10, 100, 1000):
         book = "\n\n".join(row["text"] for row in articles[:count])
         words = len(book.split())
-        print(f"One text of {words:,} words: {seconds_to_link([{'text': book}]) / words * 9e5:.3f} ms for each 900")
+        seconds = seconds_to_link([{"text": book}], warm_up[:1])
+        print(f"One text of {words:,} words: {seconds / words * 9e5:.3f} ms for each 900")
 
 
 if __name__ == "__main__":
