@@ -75,9 +75,8 @@ class Linker:
         votes = vote(ballot, self.base.graph, self.base.pages, self.mode)
         features = ranker.describe(ballot, votes, about, tokens, self.base)
         chances = ranker.probabilities(ballot, features, self.models.ranker)
-        return Reading(
-            spots, owners, names, ballot, votes, features, chances, self._choose(names, ballot, votes, chances)
-        )
+        links = self._choose(names, ballot, votes, chances)
+        return Reading(spots, owners, names, ballot, votes, features, chances, links)
 
     def _spot(self, tokens: Tokens, targets: Sequence[tuple[int, int]]) -> Ints:
         units = split_units(tokens)
@@ -98,22 +97,15 @@ class Linker:
     def _choose(self, names: list[Name], ballot: Ballot, votes: Floats, chances: Floats) -> list[Link | None]:
         links: list[Link | None] = [None] * len(names)
         rows = (chances >= max(self.threshold, 1e-9)).nonzero()[0]
-        entities = ballot.entity[rows]
-        columns = (
-            rows,
-            ballot.name[rows],
-            entities,
-            self.base.entities.kind[entities],
-            chances[rows].astype(float).round(3),
-        )
+        entities, scores = ballot.entity[rows], chances[rows].astype(float).round(3)
+        columns = (rows, ballot.name[rows], entities, self.base.entities.kind[entities], scores)
         for row, place, entity, kind, chance in zip(*[column.tolist() for column in columns], strict=True):
             if kind != _CONCEPT and ((link := links[place]) is None or chance > link.score):
                 links[place] = Link(*identify(self.base, entity), chance, row)
         if self.own:
             for place, name in enumerate(names):
                 if name.rules and name.rules.meanings:
-                    best = max(
-                        contest(name, ballot.rows_of(place), ballot, votes, links[place]), key=lambda link: link.score
-                    )
+                    meanings = contest(name, ballot.rows_of(place), ballot, votes, links[place])
+                    best = max(meanings, key=lambda link: link.score)
                     links[place] = best if best.score >= 0.5 else links[place]
         return links

@@ -42,19 +42,26 @@ def describe(ballot: Ballot, votes: Floats, about: Ints, tokens: Tokens, base: K
 
 def probabilities(ballot: Ballot, features: Floats, weights: Floats) -> Floats:
     """``weights`` has a row for each feature, and a last one that sums the hidden layer."""
-    hidden, chances = features @ weights[:-1], np.empty(len(features), np.float32)
-    _normalise(ballot.name, ballot.sense, hidden, weights[-1], chances)
+    chances = np.empty(len(features), np.float32)
+    _score(ballot.name, ballot.sense, features, weights, np.zeros(weights.shape[1], np.float32), chances)
     return chances
 
 
 @kernel
-def _normalise(name: Ints, sense: Ints, hidden: Floats, weights: Floats, chances: Floats) -> None:
+def _score(name: Ints, sense: Ints, features: Floats, weights: Floats, hidden: Floats, chances: Floats) -> None:
+    """A product of matrices would wake BLAS's threads, which then spin for longer than all of linking takes."""
     first, total = 0, 1.0
     for row in range(len(name)):
+        for feature in range(FEATURES):
+            value = features[row, feature]
+            if value != 0:
+                for unit in range(len(hidden)):
+                    hidden[unit] += value * weights[feature, unit]
         score = 0.0
-        for unit in range(len(weights)):
-            score += (hidden[row, unit] + abs(hidden[row, unit])) * weights[unit]
-        chances[row] = math.exp(min(score / 2, 15.0)) if sense[row] != OWN else 0
+        for unit in range(len(hidden)):
+            score += max(hidden[unit], np.float32(0)) * weights[FEATURES, unit]
+            hidden[unit] = 0
+        chances[row] = math.exp(min(score, 15.0)) if sense[row] != OWN else 0
         total += chances[row]
         if row + 1 == len(name) or name[row + 1] != name[row]:
             for rival in range(first, row + 1):
