@@ -50,7 +50,7 @@ class History:
                 self._output.dropped[reason] += 1
                 self._update(item.id, _having_seen(known, item))
             else:
-                self._update(item.id, replace(known, revision=max(known.revision, item.revision)))
+                self._update(item.id, _having_seen(known, item))
                 if version(item, Step.CLEAN) <= known.passed:  # The source changed it without saying so.
                     item.revision = revision_of(known.passed) + 1
                 admitted.append((item, delivery))
@@ -70,14 +70,14 @@ class History:
         languages = {part.id: part.language for part in parts if isinstance(part, Encoded)}
         for child in children:
             if not (before := self._known[child]).held:
-                self._update(child, replace(before, passed=max(number, before.passed), language=languages.get(child)))
+                passed = max(number, before.passed)
+                self._update(child, replace(before, passed=passed, language=languages.get(child), parent=item.id))
         is_replay = item.replay > 0 and item.revision == revision_of(known.passed)
-        if is_replay and not (item.body or item.html):
-            children = known.children  # It was run again from its text, which says nothing of attachments.
+        if is_replay and _is_replay_of_text(item):
+            children = known.children
         for gone in set(known.children) - set(children):
             self._bury(replace(item, id=gone), held=self._known[gone].held)
-        known = replace(known, passed=number, fetched=max(known.fetched, _at(item)))
-        known = replace(known, language=languages[item.id], children=children)
+        known = replace(known, passed=number, language=languages[item.id], children=children)
         self._update(item.id, known if is_replay else replace(known, fingerprint=_fingerprint(item), changed=_at(item)))
         if not any(self._known[child].held for child in children):
             self._originals.append(item)
@@ -114,7 +114,7 @@ class History:
 
     def _forget_failures(self, items: list[RawItem]) -> None:
         """An item that failed before is tried again, even if it has not changed."""
-        owners = {key: item for item in items for key in (item.id, *self._known[item.id].children)}
+        owners = {key: item for item in items for key in _tried_by(item, self._known[item.id])}
         letters = self._backend.letters.get(list(owners))
         if stale := [letter.id for letter in letters if letter.version <= version(owners[letter.id], Step.DELETED)]:
             reset = {owners[key].id: replace(self._known[owners[key].id], fingerprint=None) for key in stale}
@@ -136,9 +136,21 @@ def _reason_to_drop(item: RawItem, known: Cleaned) -> str | None:
         return "deleted"
     if item.replay:
         return "outdated" if version(item, Step.CLEAN) <= known.passed else None
-    if item.revision < known.revision:
+    if known.passed and item.revision < known.revision:
         return "outdated"
     return "unchanged" if _fingerprint(item) == known.fingerprint else None
+
+
+def _tried_by(item: RawItem, known: Cleaned) -> list[str]:
+    """The ids that an item makes a new attempt at."""
+    if item.replay and version(item, Step.CLEAN) == known.passed:
+        return []
+    return [item.id] if _is_replay_of_text(item) else [item.id, *known.children]
+
+
+def _is_replay_of_text(item: RawItem) -> bool:
+    """With no original, it says nothing of attachments."""
+    return item.replay > 0 and not (item.body or item.html or item.deleted)
 
 
 def _having_seen(known: Cleaned, item: RawItem) -> Cleaned:

@@ -44,14 +44,16 @@ class Push:
 
     def run(self, items: Iterable[RawItem | Unreadable]) -> Report:
         elsewhere = stages_run_elsewhere(self.backend)
-        with Supervisor(self.backend, {} if elsewhere else PIPELINE) as supervisor:
+        waits = self.wait or not elsewhere
+        # Each stage starts only once its lock is free, so a push that waits takes over from an `up` that ends.
+        with Supervisor(self.backend, PIPELINE if waits and not self.backend.settings.kafka else {}) as supervisor:
             watch = _Watch(self, supervisor)
             submitter = Submitter(self.backend, self.collection, self.undelete, watch.wait)
             for batch in submitter.batches(items):
                 watch.report.submitted += len(batch.tickets) + len(batch.letters)
                 watch.report.outcomes["failed"] += len(batch.letters)
                 watch.note(batch.letters)
-                if self.wait or not elsewhere:
+                if waits:
                     watch.outcomes.expect(batch.tickets)
                 watch.until_at_most(_MOST_UNDER_WAY)
             watch.until_at_most(0)

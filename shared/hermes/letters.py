@@ -13,7 +13,9 @@ from hermes.errors import Unreadable
 from hermes.identity import Step, default_collection, version
 from hermes.messages import DeadLetter, Head, Kind, RawItem
 from hermes.stage import Failure, Stage
-from hermes.topics import DEAD_LETTERS
+from hermes.store import Cell
+from hermes.store.documents import GIVEN_UP
+from hermes.topics import DEAD_LETTERS, NEWS
 
 _PLACE_IN_FILE = re.compile(r"( line |#)[0-9]+$")
 
@@ -68,6 +70,8 @@ def keep(backend: Backend, letters: Sequence[DeadLetter]) -> None:
     """Save letters for ``hermes failed``, and announce them on ``dead-letters``."""
     if letters:
         backend.letters.save(letters)
+        passed_on = [letter for letter in letters if letter.version and letter.topic != NEWS]
+        backend.store.put("documents", [Cell(letter.id, GIVEN_UP, letter.version, b"") for letter in passed_on])
         backend.bus.publish([Message(DEAD_LETTERS, letter.id, msgspec.json.encode(letter)) for letter in letters])
 
 

@@ -1,15 +1,16 @@
 """Follow submitted items to their end, by the receipts in the store."""
 
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from typing import Literal
 
 from hermes.backend import Backend
-from hermes.identity import Step, at_step, replay_of
+from hermes.identity import Step, at_step, replay_of, revision_at
 from hermes.messages import DeadLetter
-from hermes.store.documents import INDEXER, PERSISTER, Cleaned
+from hermes.store.documents import GIVEN_UP, INDEXER, PERSISTER, Cleaned
 from hermes.submitting import Ticket
+from hermes.topics import NEWS
 
 Outcome = Literal["tagged", "unchanged", "deleted", "failed"]
 
@@ -61,30 +62,54 @@ class Outcomes:
         return letters
 
     def _settle(self, tickets: list[Ticket], reported: list[DeadLetter]) -> list[Ticket]:
-        documents = self._backend.documents
-        # Receipts are read before letters, since the cleaner clears an old letter before it writes its receipt.
-        cleaned = documents.cleaned([ticket.id for ticket in tickets])
-        cleaned |= documents.cleaned([child for receipt in cleaned.values() for child in receipt.children])
-        stored, indexed = (documents.versions(list(cleaned), stage) for stage in (PERSISTER, INDEXER))
-        failed = {letter.id: letter for letter in self._backend.letters.get([*{t.id for t in tickets}, *cleaned])}
-
-        def has_ended(key: str) -> bool:
-            passed = cleaned[key].passed
-            wanted = max(passed, at_step(passed, Step.TAGGED))
-            return key in failed or min(stored.get(key, -1), indexed.get(key, -1)) >= wanted
-
-        left = []
+        trail, left = _Trail(self._backend, [ticket.id for ticket in tickets]), []
         for ticket in tickets:
-            receipt, letter = cleaned.get(ticket.id), failed.get(ticket.id)
-            if letter and letter.version >= ticket.version:
+            receipt = trail.cleaned.get(ticket.id)
+            if refusals := trail.refusals(ticket):
                 self.counts["failed"] += 1
-                reported.append(letter)
-            elif receipt and _has_seen(receipt, ticket) and all(map(has_ended, [ticket.id, *receipt.children])):
-                self.counts["failed" if letter else _outcome(receipt, ticket)] += 1
-                reported += [failed[key] for key in (ticket.id, *receipt.children) if key in failed]
+                reported += refusals
+            elif receipt and _has_seen(receipt, ticket) and all(map(trail.has_ended, [ticket.id, *receipt.children])):
+                self.counts["failed" if trail.failures(ticket.id) else _outcome(receipt, ticket)] += 1
+                reported += [letter for key in (ticket.id, *receipt.children) for letter in trail.failures(key)]
             else:
                 left.append(ticket)
         return left
+
+
+class _Trail:
+    """What the stages have recorded of some documents and their children."""
+
+    def __init__(self, backend: Backend, ids: list[str]) -> None:
+        self.cleaned = backend.documents.cleaned(ids)
+        self.cleaned |= backend.documents.cleaned([child for each in self.cleaned.values() for child in each.children])
+        cells = backend.store.get("documents", list(self.cleaned), [PERSISTER, INDEXER, GIVEN_UP])
+        self._versions = defaultdict(lambda: -1, {(cell.key, cell.column): cell.version for cell in cells})
+        # Letters are read last, since they are written and cleared before the receipts that go with them.
+        self._letters: defaultdict[str, list[DeadLetter]] = defaultdict(list)
+        for letter in backend.letters.get([*{*ids, *self.cleaned}]):
+            self._letters[letter.id].append(letter)
+
+    def refusals(self, ticket: Ticket) -> list[DeadLetter]:
+        """The cleaner's letter for this very item, and not for an earlier attempt at the same revision."""
+        receipt = self.cleaned.get(ticket.id)
+        seen = receipt and _has_seen(receipt, ticket)
+        return [
+            letter
+            for letter in self._letters[ticket.id]
+            if letter.topic == NEWS
+            and letter.version >= ticket.version
+            and (seen or revision_at(letter.failed) >= ticket.fetched)
+        ]
+
+    def failures(self, key: str) -> list[DeadLetter]:
+        """The letters of the version that was last passed on. An earlier one may fail late."""
+        passed = at_step(self.cleaned[key].passed, Step.RAW)
+        return [letter for letter in self._letters[key] if letter.topic != NEWS and letter.version >= passed]
+
+    def has_ended(self, key: str) -> bool:
+        passed, versions = self.cleaned[key].passed, self._versions
+        finished = min(versions[key, PERSISTER], versions[key, INDEXER]) >= max(passed, at_step(passed, Step.TAGGED))
+        return finished or versions[key, GIVEN_UP] >= at_step(passed, Step.RAW)
 
 
 def _has_seen(receipt: Cleaned, ticket: Ticket) -> bool:

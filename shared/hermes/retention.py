@@ -1,21 +1,24 @@
 """Retention periods: a collection's documents are deleted once they are older than its period."""
 
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from hermes.audit import AuditLog
 from hermes.backend import Backend
+from hermes.batching import batches
 from hermes.errors import OutageError
 from hermes.index.keys import seconds
 from hermes.outcomes import Outcomes
-from hermes.query.tree import Between, Keys, Query, all_of
+from hermes.query.tree import Between, Keys, all_of
 from hermes.revising import deletions
 from hermes.store import Store
 from hermes.store.records import Records
 from hermes.submitting import submit
 
 _SWEEP_SECONDS = 60
+_BATCH = 256
 
 
 def periods(store: Store) -> Records[float]:
@@ -23,10 +26,13 @@ def periods(store: Store) -> Records[float]:
     return Records(store, "retention", float)
 
 
-def expired(collection: str, days: float) -> Query:
-    """Age counts from when a document was published, or else fetched."""
+def expired(backend: Backend, collection: str, days: float) -> Iterator[str]:
+    """Age counts from when a document was published, or else fetched. An attachment goes only with its mail."""
     cutoff = datetime.now(UTC) - timedelta(days=days)
-    return all_of(Keys("collection", (collection,)), Between("written", high=seconds(cutoff)))
+    old = all_of(Keys("collection", (collection,)), Between("written", high=seconds(cutoff)))
+    for ids in batches(backend.index.ids(old), _BATCH):
+        attached = {key for key, receipt in backend.documents.cleaned(ids).items() if receipt.parent}
+        yield from (key for key in ids if key not in attached)
 
 
 def enforce(backend: Backend, stop: threading.Event) -> None:
@@ -42,7 +48,7 @@ def enforce(backend: Backend, stop: threading.Event) -> None:
 
 def _sweep(backend: Backend, outcomes: Outcomes) -> None:
     for collection, days in periods(backend.store).items():
-        if tickets := submit(backend, deletions(backend, backend.index.ids(expired(collection, days)))).tickets:
+        if tickets := submit(backend, deletions(backend, expired(backend, collection, days))).tickets:
             outcomes.expect(tickets)
             AuditLog(backend.store).record("(retention)", "delete", f"{len(tickets)} of {collection}")
         cutoff = datetime.now(UTC) - timedelta(days=days)

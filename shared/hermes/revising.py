@@ -46,6 +46,8 @@ def replays(backend: Backend, ids: Iterable[str]) -> Iterator[RawItem]:
 
 def retry(backend: Backend, letter: DeadLetter) -> RawItem | None:
     """The item that tries a dead letter again, or None if it never was a valid item and only its source can help."""
+    if letter.topic is None:
+        return _mail_of(backend, letter.id)
     if letter.topic != NEWS:
         return next(replays(backend, [letter.id]), None)
     try:
@@ -53,6 +55,12 @@ def retry(backend: Backend, letter: DeadLetter) -> RawItem | None:
     except (ValueError, RecursionError):
         return None
     return msgspec.structs.replace(item, revision=item.revision or revision_at(letter.failed), replay=item.replay + 1)
+
+
+def _mail_of(backend: Backend, attachment: str) -> RawItem | None:
+    receipt = backend.documents.cleaned([attachment]).get(attachment)
+    mails = replays(backend, [receipt.parent] if receipt and receipt.parent else [])
+    return next((mail for mail in mails if mail.body), None)
 
 
 def _as_item(document: TaggedDocument) -> RawItem:

@@ -33,6 +33,10 @@ def test_an_older_edit_that_comes_late_is_dropped(clean):
     assert clean({"revision": 9, "text": "new"}, {"revision": 7, "text": "between"}) == []
 
 
+def test_an_edit_that_failed_does_not_keep_out_the_only_one_that_can_be_read(clean):
+    assert clean({"revision": 5}, {"revision": 4, "text": "old"}) == [(4, "old"), "has no text, html, body or title"]
+
+
 def test_a_change_with_the_same_revision_still_wins(clean):
     assert clean({"revision": 5, "text": "teaser"}, {"revision": 5, "text": "whole"}) == [(5, "teaser"), (6, "whole")]
     assert clean({"revision": 5, "text": "whole"}) == []

@@ -2,7 +2,10 @@
 
 import json
 import signal
+import zipfile
+from contextlib import ExitStack
 from email.message import EmailMessage
+from email.utils import formatdate
 from pathlib import Path
 
 import jsonschema
@@ -13,6 +16,7 @@ from hermes.schemas import schema_files
 from hermes.store.documents import CLEANER, INDEXER
 from hermes.supervisor import service_lock
 from hermes.topics import NEWS
+from hermes_cli.services import PIPELINE
 from tests.pipeline.articles import article, assert_each_once, contents, eventually, lines, write_rows
 
 
@@ -67,14 +71,63 @@ def test_bad_items_are_named_and_kept_and_the_rest_go_through(hermes, settings):
     assert lines(hermes("failed", "--json")) == []
 
 
-def test_deleting_covers_attachments_and_their_bytes(hermes, settings):
+def zipped(text):
+    with zipfile.ZipFile("packed.zip", "w") as archive:
+        archive.writestr("packed.txt", text)
+    return Path("packed.zip").read_bytes()
+
+
+def write_mail(**attachments):
     mail = EmailMessage()
     mail["From"], mail["Subject"], mail["Date"] = "clerk@example.com", "Minutes", "Wed, 8 Jan 2025 09:00:00 +0100"
     mail.set_content("The minutes are attached.")
-    for name in ("budget", "harbour"):
-        mail.add_attachment(f"All about the {name}.", filename=f"{name}.txt")
+    for name, content in attachments.items():
+        if isinstance(content, bytes):
+            mail.add_attachment(content, "application", "zip", filename=f"{name}.zip")
+        else:
+            mail.add_attachment(content, filename=f"{name}.txt")
+    Path("mail.eml").write_bytes(bytes(mail))
+    return "mail.eml"
+
+
+def test_a_failed_attachment_holds_up_no_later_push_or_replay(hermes, monkeypatch):
+    monkeypatch.setenv("HERMES_MAX_NESTING", "1")
+    mail = write_mail(budget="All about the budget.", harbour=zipped("The harbour is deep."))
+    hermes("push", mail, status=1)
+    hermes("delete", "budget")
+    hermes("replay", "--timeout", 60, status=1)
+    assert "harbour.zip" in hermes("failed").stdout
+    hermes("failed", "--clear")
+    hermes("replay", "--timeout", 60)
+
+
+def test_a_failed_attachment_is_retried_from_its_mail(hermes, monkeypatch):
+    monkeypatch.setenv("HERMES_MAX_NESTING", "1")
+    mail = write_mail(harbour=zipped("The harbour is deep."), river=zipped("The river is wide."))
+    hermes("push", mail, status=1)
+    hermes("failed", "--clear")
+    assert "1 unchanged" in hermes("push", mail, "--timeout", 60).stderr
+    hermes("replay", status=1)
+    monkeypatch.delenv("HERMES_MAX_NESTING")
+    hermes("failed", "--retry")
+    assert len(lines(hermes("search", "harbour OR river", "--json"))) == 2
+    assert hermes("failed").stdout == ""
+
+
+def test_an_old_attachment_is_kept_for_as_long_as_its_mail(hermes):
+    mail, forwarded = EmailMessage(), EmailMessage()
+    for message, date in ((mail, formatdate()), (forwarded, "Wed, 8 Jan 2014 09:00:00 +0100")):
+        message["From"], message["Subject"], message["Date"] = "clerk@example.com", "Lease", date
+        message.set_content("The lease of the harbour.")
+    mail.add_attachment(forwarded)
     Path("mail.eml").write_bytes(bytes(mail))
     hermes("push", "mail.eml")
+    assert len(lines(hermes("search", "published:2014", "--json", "--no-fold"))) == 1
+    assert "0 documents of private would expire" in hermes("retention", "private", "--days", 365).stderr
+
+
+def test_deleting_covers_attachments_and_their_bytes(hermes, settings):
+    hermes("push", write_mail(budget="All about the budget.", harbour="All about the harbour."))
     stored, ids = contents(settings)
     assert [document.collection for document in stored] == ["private"] * 3
 
@@ -121,6 +174,16 @@ def test_a_document_is_searchable_once_it_is_clean(spawn, hermes, settings):
         push = spawn("push", write_rows(Path("rows.jsonl"), [article(0)]))
         eventually(lambda: lines(hermes("search", "mayor -is:tagged", "--json")))
     assert push.wait(timeout=300) == 0
+    assert_each_once(settings, 1)
+
+
+def test_a_waiting_push_takes_over_when_up_has_gone(spawn, settings):
+    with Backend(settings) as backend, ExitStack() as up:
+        for name in ("up", *PIPELINE):
+            up.enter_context(service_lock(backend, name))
+        push = spawn("push", write_rows(Path("rows.jsonl"), [article(0)]), "--wait", "--timeout", 120)
+        eventually(lambda: backend.bus.lag(NEWS, CLEANER))
+    assert push.wait() == 0
     assert_each_once(settings, 1)
 
 

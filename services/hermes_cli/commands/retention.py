@@ -34,7 +34,7 @@ def command(collection: str | None, days: float | None, forever: bool, yes: bool
     with Backend(load_settings()) as backend:
         saved = periods(backend.store)
         if collection and days:
-            count = backend.index.count(expired(collection, days))
+            count = sum(1 for _ in expired(backend, collection, days))
             tell(f"{counted(count, 'document')} of {collection} would expire now.")
             if count and sys.stdin.isatty() and not yes:
                 click.confirm("Go on?", abort=True, err=True)

@@ -13,6 +13,8 @@ from hermes.store import Cell, Store
 
 DOCUMENT, ORIGINAL = "document", "original"
 CLEANER, PERSISTER, INDEXER = "cleaner", "persister", "indexer"
+GIVEN_UP = "given-up"
+"""The column of the last version that failed after the cleaner passed it on. It outlasts the dead letter."""
 SHORTEST_ID = 8
 
 _documents = msgspec.json.Decoder(TaggedDocument)
@@ -33,6 +35,8 @@ class Cleaned(msgspec.Struct, omit_defaults=True):
     language: str | None = None
     """Routes a tombstone to the stories writer that holds the document."""
     children: list[str] = []
+    parent: str | None = None
+    """The mail from which an attachment can be read again."""
     held: bool = False
     """The document was deleted, and is not to come back."""
 
