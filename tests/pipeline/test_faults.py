@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import signal
 import sqlite3
 from contextlib import closing
@@ -10,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from hermes.backend import Backend
-from hermes.store.documents import PERSISTER
+from hermes.identity import Step
+from hermes.store.documents import INDEXER, PERSISTER, receipt
 from tests.documents import shelve, tagged
 from tests.pipeline.articles import article, assert_each_once, eventually, lines, write_rows
 
@@ -93,6 +95,14 @@ def test_a_damaged_index_says_how_to_mend_it(shelved, hermes, home, pattern):
     assert "hermes reindex" in hermes("search", "harbour", status=1).stderr
     hermes("reindex")
     assert len(lines(hermes("search", "harbour", "--json"))) == 1
+
+
+def test_a_search_of_an_index_that_was_removed_says_how_to_get_it_back(shelved, hermes, settings, home):
+    with Backend(settings) as backend:
+        backend.store.put("documents", [receipt(tagged("a"), INDEXER, Step.TAGGED)])
+    assert "reindex" not in hermes("search", "zebra").stderr
+    shutil.rmtree(home / "index")
+    assert "hermes reindex" in hermes("search", "harbour").stderr
 
 
 def test_a_damaged_store_is_named(shelved, hermes, home):

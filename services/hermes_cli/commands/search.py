@@ -5,7 +5,7 @@ import click
 from hermes.index import Sort
 from hermes.settings import load_settings
 from hermes_cli.options import QueryCommand, query_argument
-from hermes_cli.terminal import counted, json_option, print_json, tell
+from hermes_cli.terminal import counted, json_option, print_json, tell, warn
 
 
 @click.command("search", cls=QueryCommand)
@@ -27,6 +27,7 @@ def command(query: str, as_json: bool, limit: int, sort: Sort, no_fold: bool) ->
     """
     from hermes.backend import Backend
     from hermes.search import Search
+    from hermes.status import index_is_lost
     from hermes_cli.results import format_result
 
     with Backend(load_settings()) as backend:
@@ -39,6 +40,8 @@ def command(query: str, as_json: bool, limit: int, sort: Sort, no_fold: bool) ->
             else:
                 click.echo(format_result(result, parsed))
         total = backend.index.count(parsed)
+        if not total and index_is_lost(backend):
+            warn("The store has documents and the index has none. Run `hermes reindex`.")
         if not as_json:
             tell(f"{shown:,} shown of {counted(total, 'match', 'matches')}." if total else "Nothing matches.")
         if unjudged := search.unjudged(query):
