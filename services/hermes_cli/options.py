@@ -51,7 +51,9 @@ class QueryCommand(click.Command):
                 words += list(rest)
             elif argument.startswith("--") or re.fullmatch(r"-[A-Za-z]|-n[0-9]+", argument):
                 options.append(argument)
-                if takes_value.get(argument) and (value := next(rest, None)) is not None:
+                if takes_value.get(argument):
+                    if (value := next(rest, None)) is None:
+                        raise click.UsageError(f"{argument} needs a value.", ctx)
                     options.append(value)
             else:
                 words.append(argument)

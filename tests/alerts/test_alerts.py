@@ -222,3 +222,8 @@ def test_the_newest_match_is_the_last_to_arrive_however_old_its_edit(backend):
 def test_an_alert_past_a_limit_is_not_saved_to_break_the_stage(hermes, call):
     assert "at most" in hermes("alert", "add", *call, status=2).stderr
     assert hermes("alert", "list").stdout == ""
+
+
+def test_a_forgotten_query_or_address_saves_no_alert(hermes, receiver):
+    assert "Give a query" in hermes("alert", "add", "--webhook", receiver.url, status=2).stderr
+    assert "--webhook needs a value" in hermes("alert", "add", "fees", "--webhook", status=2).stderr

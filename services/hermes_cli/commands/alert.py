@@ -34,6 +34,8 @@ def add(query: str, name: str, feed: bool, as_json: bool, **options: str | None)
       hermes alert add 'event:cyberattack' --webhook https://hooks.example.com/hermes
       hermes alert add 'entity:UniCredit' --email me@example.com --digest 1d
     """
+    if not query.strip():
+        raise click.UsageError("Give a query. To be told of everything, mail included, the query is '*'.")
     from hermes.alerts import Alerts, Channel, Wish
     from hermes.backend import Backend
     from hermes.users import Users
