@@ -31,7 +31,8 @@ class Grouper:
         known: dict[str, Assignment] = {}
         if self._ledger:
             known = self._ledger.assignments({item.document.id for item in batch})
-            for name in self._ledger.changed_by_others({_desk_name(item.document) for item in batch}):
+            desks = {_desk_name(item.document) for item in batch} | {each.desk for each in known.values() if each.desk}
+            for name in self._ledger.changed_by_others(desks):
                 self._desks.pop(name, None)
         changes = Changes()
         try:
@@ -70,18 +71,19 @@ class Grouper:
         self, document: TaggedDocument, features: StoryFeatures, former: str | None, to: Assignment, changes: Changes
     ) -> None:
         name = _desk_name(document)
-        desk = self._desk(name)
+        desk = self._desk(name, changes)
         article = desk.place(document.id, document.written.timestamp() / _DAY_SECONDS, features, former)
         to.desk, to.story, to.duplicate_of = name, article.story, article.duplicate_of
         changes.articles[name, document.id] = article
         for forgotten in desk.trim(self._live):
             changes.articles[name, forgotten] = None
 
-    def _desk(self, name: str) -> Desk:
+    def _desk(self, name: str, changes: Changes) -> Desk:
         """Load a desk when it is first needed. The dictionary is kept in the order of use."""
         desk = self._desks.pop(name, None)
         if desk is None:
-            desk = Desk(self._ledger.articles(name) if self._ledger else ())
+            saved = self._ledger.articles(name) if self._ledger else ()
+            desk = Desk(article for article in saved if (name, article.id) not in changes.articles)
         self._desks[name] = desk
         return desk
 

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import msgspec
@@ -63,7 +63,7 @@ class Ledger:
         if gone := [key for key, article in articles.items() if article is None]:
             self._store.remove("records", gone)
         now = time.time_ns()
-        stamps = {desk: uuid.uuid4().bytes for desk in {desk for (desk, _), kept in changes.articles.items() if kept}}
+        stamps = {desk: uuid.uuid4().bytes for desk in {desk for desk, _ in changes.articles}}
         cells = [Cell(_STAMPS + desk, _COLUMN, now, stamp) for desk, stamp in stamps.items()]
         cells += [Cell(key, _COLUMN, now, _encode(article)) for key, article in articles.items() if article]
         cells += [
@@ -75,5 +75,5 @@ class Ledger:
         self._stamps |= stamps
 
     def _get(self, prefix: str, names: Iterable[str]) -> dict[str, bytes]:
-        keys: Sequence[str] = [prefix + name for name in names]
+        keys = [prefix + name for name in names]
         return {cell.key.removeprefix(prefix): cell.value for cell in self._store.get("records", keys, [_COLUMN])}

@@ -44,7 +44,7 @@ def latest_period(backend: Backend, scope: Query = EVERYTHING, hours: int = PERI
 class _Counts(NamedTuple):
     """The commonest entities and tones among some documents. The others can be asked for one by one."""
 
-    index: Index
+    source: Index
     query: Query
     documents: int
     entities: dict[str, int]
@@ -69,7 +69,7 @@ class _Counts(NamedTuple):
     def _count(self, listed: dict[str, int], keys: Keys) -> int:
         if keys.values[0] in listed or len(listed) < _ENTITIES:
             return listed.get(keys.values[0], 0)
-        return self.index.count(all_of(self.query, keys))
+        return self.source.count(all_of(self.query, keys))
 
 
 def _trends_in(index: Index, scope: Query, collection: str, period: Period, limit: int) -> list[Trend]:

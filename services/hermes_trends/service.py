@@ -28,7 +28,9 @@ async def _run(backend: Backend, stop: threading.Event) -> None:
     try:
         from hermes_trends.topology import Topology
     except ModuleNotFoundError as error:
-        raise UsageError(f"The trends service needs {error.name}: pip install 'hermes-nlp[cluster]'") from None
+        raise UsageError(
+            f"The trends service needs {error.name}: in the checkout, run pip install '.[cluster]'"
+        ) from None
 
     app = Topology(backend).app
     starting = asyncio.ensure_future(app.start())

@@ -1,6 +1,6 @@
 """Run the annotator on a text whose names and times are marked, so that a test does not rest on the other models.
 
-``[p Ilse Varn]`` is a person, ``[o …]`` an organisation, ``[l …]`` a place, ``[x …]`` another name and ``[t …]`` a time.
+``[p Ilse Varn]`` is a person, ``[o …]`` an organisation, ``[l …]`` a place, ``[x …]`` any other, ``[t …]`` a time.
 """
 
 import functools

@@ -18,6 +18,13 @@ def test_the_summary_has_the_substance_and_does_not_repeat_itself():
     assert annotate("\n\n".join(SENTENCES), title="Ferry aground off Port Selwyn").summary == [2, 5]
 
 
+def test_captions_and_the_title_over_again_are_passed_over():
+    title = "Ferry Marigold aground on Kettle Reef off Port Selwyn"
+    lines = [f"{title}.", f"{SENTENCES[3]} | Ana Varn/Island Photo", SENTENCES[2], SENTENCES[5]]
+    document = annotate("\n\n".join(lines), title=title)
+    assert [document.text[slice(*document.sentences[number])] for number in document.summary] == lines[2:]
+
+
 def test_a_long_text_gets_three_sentences():
     assert len(annotate(" ".join(SENTENCES[1:] * 3)).summary) == 3
 

@@ -9,23 +9,23 @@ from hermes_nlp.text.tokens import tokenise
 from tests.documents import at, tagged
 
 FERRY = """The ferry Marigold ran aground off Port Selwyn on Tuesday with 212 passengers aboard, the coastguard said.
-Lifeboats from three harbours took everyone to shore before dark, and two people were treated for cuts. The vessel, run
-by Selwyn Lines, struck the Kettle Reef in thick fog shortly after leaving the quay. Divers will inspect the hull on
-Wednesday, and a salvage tug is on its way from Halden. Investigators have taken the voyage recorder and will interview
-the master, who has worked the route for eleven years. Sailings to the outer islands are suspended until further notice,
-which leaves farmers there without a way to bring their lambs to market."""
-FERRY_AGAIN = """Passengers described a grinding noise as the Marigold hit Kettle Reef. All 212 people on the Selwyn Lines
-ferry were rescued by lifeboats, according to the coastguard in Port Selwyn, where fog had cut visibility to a few
-metres. Nobody was badly hurt. The company apologised and promised refunds, while islanders asked how long they would be
-cut off. A tug should reach the stranded ferry overnight, but salvage experts doubt that she can be refloated before the
-next spring tide."""
-BANK = """Orvane Bank raised its savings rates on Tuesday and said that mortgage lending had doubled in a year. Its chief
-executive, Ilse Varnhagen, told shareholders that deposits were growing faster than at any rival, and that the dividend
-would rise by a fifth. Analysts had expected less. The lender also plans twelve branches in the north, bucking a long
-retreat from the high street, and will replace the accounting software that failed twice last winter. Its shares closed
-four per cent higher."""
-BOILERPLATE = """Sign up for the morning briefing from the Halden Courier, and never miss what matters. Our journalism is
-paid for by readers like you. All rights reserved."""
+Lifeboats from three harbours took everyone to shore before dark, and two people were treated for cuts. The vessel,
+run by Selwyn Lines, struck the Kettle Reef in thick fog shortly after leaving the quay. Divers will inspect the hull
+on Wednesday, and a salvage tug is on its way from Halden. Investigators have taken the voyage recorder and will
+interview the master, who has worked the route for eleven years. Sailings to the outer islands are suspended until
+further notice, which leaves farmers there without a way to bring their lambs to market."""
+FERRY_AGAIN = """Passengers described a grinding noise as the Marigold hit Kettle Reef. All 212 people on the Selwyn
+Lines ferry were rescued by lifeboats, according to the coastguard in Port Selwyn, where fog had cut visibility to a
+few metres. Nobody was badly hurt. The company apologised and promised refunds, while islanders asked how long they
+would be cut off. A tug should reach the stranded ferry overnight, but salvage experts doubt that she can be refloated
+before the next spring tide."""
+BANK = """Orvane Bank raised its savings rates on Tuesday and said that mortgage lending had doubled in a year. Its
+chief executive, Ilse Varnhagen, told shareholders that deposits were growing faster than at any rival, and that the
+dividend would rise by a fifth. Analysts had expected less. The lender also plans twelve branches in the north,
+bucking a long retreat from the high street, and will replace the accounting software that failed twice last winter.
+Its shares closed four per cent higher."""
+BOILERPLATE = """Sign up for the morning briefing from the Halden Courier, and never miss what matters. Our journalism
+is paid for by readers like you. All rights reserved."""
 
 
 def annotated(name, text="", day="2025-03-04", **fields):

@@ -63,7 +63,9 @@ def test_signatures_estimate_the_share_of_common_runs_without_bias():
         shared = gibberish(seed, 20 + 2 * seed)
         texts = [f"{shared} {gibberish(f'{seed}{side}', 50)}" for side in "ab"]
         one, other = (np.frombuffer(annotated("x", text).features.signature, "<u2") for text in texts)
-        errors.append(np.mean(one == other) - len(runs(texts[0]) & runs(texts[1])) / len(runs(texts[0]) | runs(texts[1])))
+        errors.append(
+            np.mean(one == other) - len(runs(texts[0]) & runs(texts[1])) / len(runs(texts[0]) | runs(texts[1]))
+        )
     assert abs(np.mean(errors)) < 0.02
     assert np.std(errors) < 0.08
 

@@ -10,6 +10,7 @@ from hermes.messages import TaggedDocument
 from hermes.store.sqlite import SqliteStore
 from hermes_stories.grouping import Grouper
 from hermes_stories.stage import StoriesStage
+from tests.documents import entity
 from tests.stories.news import BANK, FERRY, FERRY_AGAIN, annotated, assign, gibberish
 
 
@@ -95,6 +96,20 @@ def test_a_language_may_move_between_processes_and_back(store):
     run(one, annotated("a", FERRY))
     assert places(other, annotated("b", BANK), annotated("c", FERRY_AGAIN)) == [("b", None), ("a", None)]
     assert places(one, annotated("d", BANK)) == [("b", "b")]
+
+
+def test_a_deletion_holds_in_a_process_that_had_not_loaded_the_document_and_in_one_that_had(store):
+    one = StoriesStage(store)
+    run(one, annotated("a", FERRY), annotated("b", BANK))
+    run(StoriesStage(store), annotated("a", revision=2, deleted=True))
+    assert places(one, annotated("c", FERRY)) == [("c", None)]
+    batch = annotated("b", revision=2, deleted=True), annotated("d", BANK)
+    assert places(StoriesStage(store), *batch)[1] == ("d", None)
+
+
+def test_the_rest_of_the_document_goes_on_untouched(store):
+    item = annotated("a", 'It said "story":null.', title="Ünïcode", entities=[entity("Orvane", "negative")])
+    assert run(StoriesStage(store), item) == [msgspec.structs.replace(item.document, story="a")]
 
 
 def test_nothing_is_passed_on_unsaved_and_the_batch_can_come_again(store, monkeypatch):

@@ -4,13 +4,15 @@ import numpy as np
 
 from hermes_nlp.analysis import Analysis
 from hermes_nlp.features.terms import terms_of
-from hermes_nlp.kernels import Bytes, Floats, Ints, kernel
-from hermes_nlp.text.words import PUNCTUATION
+from hermes_nlp.kernels import Bytes, Floats, Hashes, Ints, kernel
+from hermes_nlp.text.words import LINE, LOWER, PUNCTUATION, contains, word_set
 
 _LONG_TEXT = 12  # Sentences. From here on, the summary has three.
 _USUAL_TOKENS = 30
 _FRAGMENT_TOKENS = 8
+_LEAST_NEWS = 3  # Terms that the title lacks. With fewer, a sentence only repeats it.
 _SAID_ALREADY = 0.3
+_CREDITS = word_set("| © photo photos photograph foto getty enlarge pictured")
 
 
 def summarise(analysis: Analysis) -> list[int]:
@@ -23,15 +25,38 @@ def summarise(analysis: Analysis) -> list[int]:
     _, weights, of_token = terms_of(analysis)
     chosen = np.empty(3 if count >= _LONG_TEXT else 2, np.int32)
     seen, scores = np.zeros(len(weights), np.int32), np.full(count, np.inf, np.float32)
-    _choose(bounds, tokens.shape, of_token, weights.copy(), seen, scores, chosen)
+    title_terms = max(of_token[: tokens.body_token].tolist(), default=-1) + 1
+    arrays = bounds, tokens.word, tokens.shape, tokens.gap, of_token, weights.copy()
+    _choose(*arrays, title_terms, _CREDITS, seen, scores, chosen)
     return sorted(chosen.tolist())
 
 
 @kernel
 def _choose(
-    bounds: Ints, shape: Bytes, of_token: Ints, weights: Floats, seen: Ints, scores: Floats, chosen: Ints
+    bounds: Ints,
+    word: Hashes,
+    shape: Bytes,
+    gap: Bytes,
+    of_token: Ints,
+    weights: Floats,
+    title_terms: int,
+    credits: Hashes,
+    seen: Ints,
+    scores: Floats,
+    chosen: Ints,
 ) -> None:
     """Take the sentence that is richest in the document's terms, lessen the worth of those terms, and go again."""
+
+    def is_caption(sentence: int) -> bool:
+        """A picture's credit stands in it, or next to it in its paragraph."""
+        first, stop = bounds[sentence], bounds[sentence + 1]
+        if sentence + 2 < len(bounds) and (gap[stop] < LINE or bounds[sentence + 2] - stop < _FRAGMENT_TOKENS):
+            stop = bounds[sentence + 2]
+        found = False
+        for token in range(first, stop):
+            found = found or (shape[token] != LOWER and contains(credits, word[token]))
+        return found
+
     visit = 0
     for turn in range(len(chosen)):
         best, best_score = 0, -1.0
@@ -40,18 +65,21 @@ def _choose(
                 continue
             first, stop = bounds[sentence], bounds[sentence + 1]
             visit += 1
-            score = 0.0
+            score, new_terms = 0.0, 0
             for token in range(first, stop):
                 term = of_token[token]
                 if term >= 0 and seen[term] != visit:
                     seen[term] = visit
                     score += weights[term] ** 2
+                    new_terms += term >= title_terms
             score *= (1 + 2 / (2 + sentence)) / (_USUAL_TOKENS + stop - first)
-            if stop - first < _FRAGMENT_TOKENS or shape[stop - 1] != PUNCTUATION:  # A heading, caption or byline.
+            if stop - first < _FRAGMENT_TOKENS or shape[stop - 1] != PUNCTUATION:  # A heading or a byline.
                 score *= 0.3
             elif shape[first] == PUNCTUATION:  # A quotation seldom stands alone.
                 score *= 0.6
             scores[sentence] = score
+            if score > best_score and (new_terms < _LEAST_NEWS or is_caption(sentence)):
+                score *= 0.1
             if score > best_score:
                 best, best_score = sentence, score
         chosen[turn], scores[best] = best, -1.0

@@ -19,8 +19,7 @@ RARITY_SCALE = 32
 
 _STEM = 6  # Letters. Cutting words short joins their inflections in most languages.
 _TITLE, _LEAD, _LEAD_TOKENS, _BODY = 3.0, 1.0, 60.0, 0.1
-_NAME = 1.6
-_REPETITION = np.float32(0.65)
+_NAME = 1.4
 _NO_TABLE = np.empty(0, np.uint8)
 _NO_TABLE.flags.writeable = False  # As the mapped table is, so that one compiled kernel serves both.
 
@@ -103,5 +102,5 @@ def _weigh(
         weights[term] += weight * (_NAME if LOWER < shape[token] < UNCASED else 1.0)
         of_token[token] = term
     for term in range(count):
-        weights[term] = weights[term] ** _REPETITION * rarities[term]
+        weights[term] = np.sqrt(weights[term]) * rarities[term]
     return count
