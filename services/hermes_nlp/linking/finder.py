@@ -135,7 +135,8 @@ def _choose(traits: Codes, likely: Bytes, chosen: Ints) -> int:
             likely[unit + 1] or form == DIGITS or (likely[unit + 2] and form != PUNCTUATION)
         )
         lands = likely[unit + 1] and count > 0 and chosen[count - 1] == unit - 1
-        if form < ADDRESS and (likely[unit] or bridges or lands or traits[unit, KNOWN]):
+        is_in_anchor = traits[unit, KNOWN] and (traits[unit, KNOWN] % 4 or traits[unit, CAPITALS] != NEVER_CAPITAL)
+        if form < ADDRESS and (likely[unit] or bridges or lands or is_in_anchor):
             chosen[count] = unit
             count += 1
     return count

@@ -90,8 +90,8 @@ def gather_names(tokens: Tokens, spots: Ints, base: KnowledgeBase) -> tuple[list
     count = _gather(
         tokens.codes, tokens.shape, tokens.gap, tokens.body_token, spots, keys, found, *scratch, table, owners
     )
-    text = tokens.text
-    return [Name(text[row[_START] : row[_END]], *row[_PLACE:]) for row in table[:count].tolist()], owners
+    text, (starts, ends, *fields) = tokens.text, table[:count].T.tolist()
+    return list(map(Name, [text[start:end] for start, end in zip(starts, ends, strict=True)], *fields)), owners
 
 
 def try_other_forms(names: list[Name], text: str, spots: Ints, base: KnowledgeBase) -> None:

@@ -43,6 +43,7 @@ class ShortForms:
         self._others: dict[str, Name] = {}
         self._bodies: dict[str, Name] = {}
         self._acronyms: dict[str, Name] = {}
+        self._acronym_initials = {name.text.lstrip("#")[:1].lower() for name in names if name.cues & NO_SMALLS}
         for name in reversed(names):
             if not name.cues & ONE_WORD and 1 < len(words := name.text.lower().split()) <= _LONGEST:
                 if name.type == PERSON or (name.type >= OTHER and name.usual_kind == _A_PERSON):
@@ -86,8 +87,8 @@ class ShortForms:
             people[f"{given} {surname}"] = people[f"{words[-2]} {surname}"] = people[" ".join(words[1:])] = name
 
     def _add_body(self, name: Name, words: list[str]) -> None:
-        self._acronyms["".join([word[0] for word in words])] = name
-        if len(words) > 2:
+        if words[0][0] in self._acronym_initials:
+            self._acronyms["".join([word[0] for word in words])] = name
             self._acronyms["".join([word[0] for word in words if word not in english.SMALL_WORDS])] = name
         if name.type != ORGANISATION or words[-1] in english.PARTS:
             return
