@@ -22,11 +22,14 @@ from hermes_producer.following.saving import add_sources, remove_sources
 from hermes_producer.intake import Intake
 from hermes_producer.reading import read_bytes
 from hermes_stories.telling import tell_story
-from hermes_trends.indexed import find_trends
+from hermes_trends.indexed import find_trends, latest_period
 
 T = TypeVar("T")
 
 Job = Row | TaggedDocument
+
+_FEWEST_TRENDS = 3
+_WEEK_HOURS = 7 * 24
 
 
 class ServiceAbilities:
@@ -63,7 +66,12 @@ class ServiceAbilities:
         return tell_story(documents)
 
     def trends(self, scope: Query, limit: int) -> list[Trend]:
-        return find_trends(self._backend, scope, limit)
+        """Those of the last day, or of the last week if a day has too few."""
+        trends = find_trends(self._backend, scope, limit)
+        if len(trends) >= min(limit, _FEWEST_TRENDS):
+            return trends
+        week = latest_period(self._backend, scope, _WEEK_HOURS)
+        return max(trends, find_trends(self._backend, scope, limit, week), key=len)
 
     def close(self) -> None:
         self._models.close()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from hermes.backend import Backend
 from hermes.errors import HermesError, Unreadable
 from hermes.messages import DeadLetter, RawItem
-from hermes.outcomes import CHECK_SECONDS, Outcome, Outcomes
+from hermes.outcomes import Outcome, Outcomes
 from hermes.patience import patiently, up_to
 from hermes.status import stalled
 from hermes.submitting import Submitter
@@ -88,7 +88,7 @@ class _Watch:
             if now - self._moved > _STALL_SECONDS:
                 self._moved = now
                 self._push.on_delay(self._stalled())
-            time.sleep(CHECK_SECONDS)
+            time.sleep(self.outcomes.pause)
 
     def _check(self) -> None:
         self._supervisor.check()

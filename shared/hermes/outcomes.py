@@ -14,8 +14,7 @@ from hermes.topics import NEWS
 
 Outcome = Literal["tagged", "unchanged", "deleted", "failed"]
 
-CHECK_SECONDS = 0.1
-
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 1.0
 _BATCH = 256
 
 
@@ -24,6 +23,8 @@ class Outcomes:
 
     def __init__(self, backend: Backend) -> None:
         self.counts: Counter[Outcome] = Counter()
+        self.pause = _SHORTEST_PAUSE
+        """Seconds to let pass before the next check, so that checking takes a tenth of a slow store's time."""
         self._backend = backend
         self._waiting: deque[Ticket] = deque()
 
@@ -43,7 +44,9 @@ class Outcomes:
         unsettled: list[Ticket] = []
         try:
             while batch := [self._waiting[at] for at in range(min(_BATCH, len(self._waiting)))]:
+                began = time.monotonic()
                 left = self._settle(batch, letters)
+                self.pause = min(max(_SHORTEST_PAUSE, 10 * (time.monotonic() - began)), _LONGEST_PAUSE)
                 unsettled += left
                 for _ in batch:
                     self._waiting.popleft()
@@ -57,7 +60,7 @@ class Outcomes:
         """As ``check``, until all have ended or the time is up."""
         deadline, letters = time.monotonic() + seconds, self.check()
         while self.waiting and time.monotonic() < deadline:
-            time.sleep(CHECK_SECONDS)
+            time.sleep(self.pause)
             letters += self.check()
         return letters
 

@@ -1,5 +1,6 @@
 """When waiting for an item may end, given what the stages have recorded."""
 
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -58,3 +59,10 @@ def test_a_failure_ends_the_wait_even_if_its_letter_was_cleared(backend, outcome
     fail(backend, CLEAN_NEWS, revision=5, seconds_after=-60)
     backend.letters.remove(["a"])
     assert (outcomes.check(), outcomes.waiting) == ([], 0)
+
+
+def test_a_slow_store_is_asked_less_often(backend, outcomes, monkeypatch):
+    get = backend.store.get
+    monkeypatch.setattr(backend.store, "get", lambda *arguments: time.sleep(0.03) or get(*arguments))
+    outcomes.check()
+    assert outcomes.pause == 1
