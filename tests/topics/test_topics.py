@@ -1,15 +1,14 @@
 import json
-from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes.errors import HermesError, UsageError
-from hermes.messages import CleanDocument
 from hermes.settings import Settings
 from hermes_nlp.pipeline import Pipeline
 from hermes_nlp.vocabulary import load_model
+from tests.documents import tagged
 
 EXAMPLES = {
     "arts, culture, entertainment and media": "Her second novel is being made into a television drama.",
@@ -47,15 +46,7 @@ description = "Our product Zorvatex"
 
 
 def topics(text, title=None, language="en", own=None):
-    document = CleanDocument(
-        id="1",
-        collection="public",
-        kind="article",
-        title=title,
-        text=text,
-        language=language,
-        fetched=datetime.now(UTC),
-    )
+    document = tagged("1", text, title=title, language=language)
     return Pipeline(Settings(topics=own), ["topics"]).analyse(document).document.topics
 
 

@@ -7,7 +7,7 @@ from training.sentiment.examples import Example, Target
 from training.sentiment.lexicon import word_classes
 from training.sentiment.teacher import Teacher
 
-_PAUSES = set(", ; : . ! ? — – but while whereas although though as after despite".split())
+_PAUSES = {*",;:.!?—–", "but", "while", "whereas", "although", "though", "as", "after", "despite"}
 _OWN_FEATURE = 150  # The commonest words are mostly grammar, which their vectors say little about.
 _NAME = "Marsh"
 

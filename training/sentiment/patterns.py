@@ -28,7 +28,16 @@ def written_examples(each: int, seed: int = 0) -> list[Example]:
         elif head in _TONES:
             patterns.append((head, pattern))
     random = Random(seed)
-    return [_example(_expand(pattern, fillers, random), tone, random) for tone, pattern in patterns * each]
+    return [
+        _example(_expand(_pad(pattern, random), fillers, random), tone, random) for tone, pattern in patterns * each
+    ]
+
+
+def _pad(pattern: str, random: Random) -> str:
+    """Now and then add words that change nothing, so that the network does not learn the patterns by their edges."""
+    if random.random() < 0.3:
+        pattern = re.sub(r"(\.|\(\.\|\))$", r" {ending}\1", pattern)
+    return f"{{opening}} {pattern}" if random.random() < 0.15 else pattern
 
 
 def _expand(pattern: str, fillers: dict[str, list[str]], random: Random) -> str:

@@ -24,6 +24,8 @@ CLAUSES = 6
 _GATES = 4 * MEMORY
 _STATE = 2 * MEMORY
 _SUMMARY = PATTERNS + _STATE
+_MOST_PASSAGES = 500  # A book is judged in parts, as each token takes 400 bytes meanwhile.
+_BLOCK = 8  # Products summed in a register before the sum is stored.
 _WHOLE = 2 * REACH + 1
 _ZERO, _HALF = np.float32(0), np.float32(0.5)
 
@@ -45,11 +47,22 @@ class Network(NamedTuple):
 
     def judge(self, rows: Ints, bounds: Ints, mentions: Ints) -> tuple[Floats, Floats]:
         """Score each passage and each mention: the probability of positive less that of negative."""
+        if len(bounds) <= _MOST_PASSAGES:
+            return self._judge_together(rows, bounds, mentions)
+        middle = len(bounds) // 2
+        cut = bounds[middle]
+        mention = mentions[:, 0].searchsorted(cut)
+        early = self.judge(rows[:cut], bounds[: middle + 1], mentions[:mention])
+        late = self.judge(rows[cut:], bounds[middle:] - cut, mentions[mention:] - cut)
+        return np.append(early[0], late[0]), np.append(early[1], late[1])
+
+    def _judge_together(self, rows: Ints, bounds: Ints, mentions: Ints) -> tuple[Floats, Floats]:
         passages = len(bounds) - 1
         states, found = np.empty((len(rows), _STATE), np.float32), np.empty((len(rows), PATTERNS), np.float32)
         summaries = np.empty((passages + len(mentions), _SUMMARY), np.float32)
         hidden, scores = np.empty((len(summaries), PATTERNS), np.float32), np.empty(len(summaries), np.float32)
-        _read(self.words.take(rows, 0), self.scales, self.recur, bounds, np.empty((2, 3, _GATES), np.float32), states)
+        scratch = np.empty((2, _GATES), np.float32), np.empty(_STATE, np.float32), np.empty(_STATE, np.float32)
+        _read(self.words.take(rows, 0), self.scales, self.recur, bounds, *scratch, states)
         _multiply(states, self.detect, found)
         _pool(found, states, rows, self.pauses, self.places, self.clauses, bounds, mentions, summaries)
         _multiply(summaries, self.combine, hidden)
@@ -67,31 +80,52 @@ def _tanh(x: np.float32) -> np.float32:
 
 
 @kernel
-def _read(words: Quantised, scales: Floats, recur: Floats, bounds: Ints, scratch: Floats, states: Floats) -> None:
-    """Run both LSTMs over each passage. They take their steps together, so that one works while the other waits."""
-    gates, cells, outputs = 0, 1, 2
+def _read(
+    words: Quantised,
+    scales: Floats,
+    recur: Floats,
+    bounds: Ints,
+    gates: Floats,
+    cells: Floats,
+    outputs: Floats,
+    states: Floats,
+) -> None:
+    """Run both LSTMs over each passage. They take their steps together, so that one works while the other waits.
+
+    Merging these small loops stops the compiler from using vectors, which makes the kernel seven times slower.
+    """
     for passage in range(len(bounds) - 1):
-        for side in range(2):
-            for unit in range(MEMORY):
-                scratch[side, cells, unit] = scratch[side, outputs, unit] = _ZERO
+        for unit in range(_STATE):
+            cells[unit] = outputs[unit] = _ZERO
         first, stop = bounds[passage], bounds[passage + 1]
         for step in range(stop - first):
+            ahead, back = first + step, stop - 1 - step
             for side in range(2):
-                token = stop - 1 - step if side else first + step
+                token = back if side else ahead
                 for gate in range(_GATES):
-                    total = np.float32(words[token, side, gate]) * scales[side, gate]
-                    for unit in range(MEMORY):
-                        total += scratch[side, outputs, unit] * recur[side, unit, gate]
-                    scratch[side, gates, gate] = _tanh(total)
+                    gates[side, gate] = np.float32(words[token, side, gate]) * scales[side, gate]
+                for block in range(len(outputs) // 2 // _BLOCK):
+                    for gate in range(_GATES):
+                        total = _ZERO
+                        for offset in range(_BLOCK):
+                            unit = block * _BLOCK + offset
+                            total += outputs[side * MEMORY + unit] * recur[side, unit, gate]
+                        gates[side, gate] += total
             for side in range(2):
-                token = stop - 1 - step if side else first + step
+                for gate in range(_GATES):
+                    gates[side, gate] = _tanh(gates[side, gate])
+            for side in range(2):
                 for unit in range(MEMORY):
-                    admit = _HALF + _HALF * scratch[side, gates, unit]
-                    keep = _HALF + _HALF * scratch[side, gates, MEMORY + unit]
-                    show = _HALF + _HALF * scratch[side, gates, 3 * MEMORY + unit]
-                    cell = keep * scratch[side, cells, unit] + admit * scratch[side, gates, 2 * MEMORY + unit]
-                    scratch[side, cells, unit] = cell
-                    scratch[side, outputs, unit] = states[token, side * MEMORY + unit] = show * _tanh(cell)
+                    kept = (_HALF + _HALF * gates[side, MEMORY + unit]) * cells[side * MEMORY + unit]
+                    admitted = (_HALF + _HALF * gates[side, unit]) * gates[side, 2 * MEMORY + unit]
+                    cells[side * MEMORY + unit] = kept + admitted
+                    outputs[side * MEMORY + unit] = _HALF + _HALF * gates[side, 3 * MEMORY + unit]
+            for unit in range(_STATE):
+                outputs[unit] *= _tanh(cells[unit])
+            for unit in range(MEMORY):
+                states[ahead, unit] = outputs[unit]
+            for unit in range(MEMORY, _STATE):
+                states[back, unit] = outputs[unit]
 
 
 @kernel
@@ -100,11 +134,11 @@ def _multiply(inputs: Floats, weights: Floats, products: Floats) -> None:
     for row in range(len(inputs)):
         for column in range(PATTERNS):
             products[row, column] = _ZERO
-        for block in range(inputs.shape[1] // 8):
+        for block in range(inputs.shape[1] // _BLOCK):
             for column in range(PATTERNS):
                 total = _ZERO
-                for offset in range(8):
-                    total += inputs[row, block * 8 + offset] * weights[block * 8 + offset, column]
+                for offset in range(_BLOCK):
+                    total += inputs[row, block * _BLOCK + offset] * weights[block * _BLOCK + offset, column]
                 products[row, column] += total
 
 
@@ -129,8 +163,6 @@ def _pool(
             first = mentions[item - passages, 0]
             while passage + 1 < passages and bounds[passage + 1] <= first:
                 passage += 1
-            while bounds[passage] > first:
-                passage -= 1
             stop = min(mentions[item - passages, 1], bounds[passage + 1])
             begin, end = max(bounds[passage], first - REACH), min(bounds[passage + 1], stop + REACH)
         for unit in range(PATTERNS):

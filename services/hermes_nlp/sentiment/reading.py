@@ -14,9 +14,13 @@ EXTRA_ROWS = 2
 """After the ordinary words come one row for every number, and last one for every name."""
 
 
+def is_short(tokens: Tokens) -> bool:
+    return len(tokens.word) - tokens.body_token <= SHORT_TEXT
+
+
 def passage_bounds(tokens: Tokens) -> Ints:
     """Passage ``p`` is the tokens from ``bounds[p]`` up to ``bounds[p + 1]``."""
-    if 0 < len(tokens.word) - tokens.body_token <= SHORT_TEXT:
+    if is_short(tokens) and tokens.body_token < len(tokens.word):
         return np.append(tokens.bounds[: tokens.body_sentence + 1], tokens.bounds[-1])
     return tokens.bounds
 

@@ -1,0 +1,100 @@
+"""More texts for the teacher to label: news, biography, posts, and variations of the labelled ones."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from hermes.messages import CleanDocument
+from hermes.settings import Settings
+from hermes_nlp.pipeline import Pipeline
+from hermes_nlp.text.tokens import tokenise
+from training.sentiment.examples import CERTAIN, UNLABELLED, Example, Target
+from training.sentiment.lexicon import slots
+from training.words.corpus import paragraphs, read_rows, recent_events
+
+_VARIATIONS = {"newsmtsc": 4, "sentfin": 4, "finentity": 10, "vader-nyt": 1, "vader-tweets": 2}
+_GRAMMAR = 150  # The commonest words are left as they are.
+_NEIGHBOURS = 12
+_WORD = re.compile(r"\b[a-z]{3,}\b")
+_CLAUSE = re.compile(r"[,;:] | (?=(?:and|but|as|while|after|that|who|when|because|on|for|with) )")
+_LOCATION = re.compile(r"\b(?:in|near|at|across|outside|from) (?:the |\w+ern )?$", re.IGNORECASE)
+
+
+def other_texts(data: Path) -> Iterator[Example]:
+    random = Random(0)
+    events = [row["text"] for row in read_rows(data / "topics/current-events.train.jsonl.gz")]
+    sources = {
+        "events": (22_000, [*events, *(text for _, text in recent_events(data))]),
+        "congress": (14_000, _sentences(data, "articles-congress-2018")),
+        "featured": (6_000, _sentences(data, "articles-featured-2019")),
+        "posts": (7_000, [row["text"] for row in read_rows(data / "ner/btc.train.jsonl.gz")]),
+    }
+    for name, (count, texts) in sources.items():
+        short = [text for text in dict.fromkeys(texts) if 15 < len(text) < 300]
+        yield from (Example(name, text, []) for text in random.sample(short, min(count, len(short))))
+
+
+def _sentences(data: Path, pages: str) -> list[str]:
+    text = "\n\n".join(paragraphs(data, pages, 8_000))
+    return [text[start:end] for start, end in tokenise(text).sentence_spans()]
+
+
+def variations(examples: Sequence[Example], words: list[str], meanings: np.ndarray) -> Iterator[Example]:
+    """Swap words for others that fit, and join halves of different texts. The tone may change: the teacher will say."""
+    random, swaps = Random(0), _swaps(words, meanings)
+
+    def swap(word: re.Match[str]) -> str:
+        return random.choice(swaps[word[0]]) if word[0] in swaps and random.random() < 0.35 else word[0]
+
+    def cut(text: str) -> int:
+        return random.choice([clause.end() for clause in _CLAUSE.finditer(text)] or [len(text)])
+
+    for source, count in _VARIATIONS.items():
+        texts = [example.text for example in examples if example.source == source and len(example.text) < 400]
+        for text in texts * count:
+            other = random.choice(texts)
+            head, tail = text[: cut(text)], other[cut(other) :]
+            mixed = random.choice(
+                [text, text, f"{head} {tail}", f"{head} {other}" if len(head + other) < 200 else head]
+            )
+            yield Example("varied", _WORD.sub(swap, mixed), [])
+
+
+def _swaps(words: list[str], meanings: np.ndarray) -> dict[str, list[str]]:
+    """For each common word, its neighbours with the same ending; for a word of the lexicon, also others in its form."""
+    vectors = meanings[: len(words)] / np.linalg.norm(meanings[: len(words)], axis=1, keepdims=True)
+    swaps = {}
+    for row in range(_GRAMMAR, 10_000):
+        near = [words[other] for other in np.argpartition(vectors[:18_000] @ -vectors[row], _NEIGHBOURS)[:_NEIGHBOURS]]
+        swaps[words[row]] = [word for word in near if _ending(word) == _ending(words[row])]
+    by_form: dict[str, list[str]] = {}
+    for name, fillers in slots().items():
+        kind, _, form = name.partition(".")
+        by_form.setdefault("noun" if kind == "n" else form, []).extend(fillers)
+    random = Random(0)
+    for fillers in by_form.values():
+        for word in sorted(set(fillers) - set(words[:_GRAMMAR])):
+            swaps[word] = [*swaps.get(word, []), *random.sample(fillers, 4)]
+    return swaps
+
+
+def _ending(word: str) -> str:
+    return next((ending for ending in ("ing", "ed", "ly", "s") if word.endswith(ending)), "")
+
+
+def with_names(examples: Sequence[Example]) -> Iterator[Example]:
+    """Add every name that the product finds as a target. A place that only says where it happened is neutral."""
+    pipeline, now = Pipeline(Settings(), ["linking"]), datetime.now(UTC)
+    for example in examples:
+        known = {(target.start, target.end): target.tone for target in example.targets}
+        document = CleanDocument(
+            id="-", collection="public", kind="article", text=example.text, language="en", fetched=now
+        )
+        for mention in pipeline.analyse(document, list(known)).document.mentions:
+            is_location = mention.type == "place" and _LOCATION.search(example.text[: mention.start])
+            known.setdefault((mention.start, mention.end), CERTAIN["neutral"] if is_location else UNLABELLED)
+        yield example._replace(targets=[Target(*span, tone) for span, tone in known.items()])
