@@ -105,6 +105,11 @@ def test_a_search_of_an_index_that_was_removed_says_how_to_get_it_back(shelved, 
     assert "hermes reindex" in hermes("search", "harbour").stderr
 
 
+def test_an_index_that_lost_its_pointer_is_not_taken_for_empty(shelved, hermes, home):
+    (home / "index" / "current").unlink()
+    assert "hermes reindex" in hermes("search", "harbour", status=1).stderr
+
+
 def test_a_damaged_store_is_named(shelved, hermes, home):
     (home / "store.sqlite").write_bytes(b"torn" * 1000)
     assert "store.sqlite is damaged" in hermes("search", "harbour", status=1).stderr

@@ -76,6 +76,10 @@ def test_passwords_sessions_and_tokens(hermes, backend, browser, home):
     assert [action for user, action in actions if user == "ana"] == ["sign-in", "sign-in refused"]
 
 
+def test_a_token_cannot_turn_itself_into_a_password(reader):
+    assert reader.put("/api/me/password", json={"new": PASSWORD}).status_code == 403
+
+
 def test_guesses_are_limited_until_the_window_passes():
     now = [0.0]
     attempts = Attempts(lambda: now[0])

@@ -16,7 +16,7 @@ def command(query: str, timeout: float | None) -> None:
     Examples:
       hermes replay
       hermes replay 'lang:it'
-      hermes replay 'version:linking=1'
+      hermes replay -version:linking=VERSION   # `hermes doctor` prints today's versions
     """
     from hermes.backend import Backend
     from hermes.revising import replays

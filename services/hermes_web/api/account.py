@@ -52,6 +52,8 @@ def change_password(visit: Reader, request: Request, body: PasswordChange) -> Re
         if not credentials.is_password(name, body.current):
             raise HTTPException(403, "The current password is wrong.")
         visit.site.attempts.succeeded(name, visit.address)
+    elif request.headers.get("authorization", "").lower().startswith("bearer"):
+        raise HTTPException(403, "A token cannot set a first password, which would outlast it. Use a sign-in link.")
     credentials.set_password(name, body.new)
     visit.audit("password changed")
     return start_session(request, name, json_response(None))

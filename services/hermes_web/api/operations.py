@@ -3,6 +3,7 @@ from typing import Annotated
 from fastapi import HTTPException
 from fastapi import Query as Parameter
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from hermes.identity import checked_collection
 from hermes.messages import DeadLetter
@@ -46,6 +47,8 @@ def count_documents(visit: Reader) -> Counts:
 @routes.get("/status")
 def read_status(visit: Reader) -> Status:
     by_stage = stages(visit.backend) if visit.user.role == "admin" else {}
+    if visit.user.collections is not None:  # The causes of failures come from every collection.
+        by_stage = {name: replace(stage, failed={}) for name, stage in by_stage.items()}
     return Status(**document_counts(visit.backend, visit.user.scope), failed=len(_letters(visit)), stages=by_stage)
 
 

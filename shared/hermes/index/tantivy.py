@@ -43,7 +43,8 @@ class TantivyIndex:
         self._write_lock = threading.Lock()
         folder.mkdir(exist_ok=True)
         with FileLock(folder / "create.lock"):
-            if not (folder / "current").exists():
+            # Segments with no ``current`` are damage, which must not pass for an empty index.
+            if not (folder / "current").exists() and not any(folder.glob("*/*.term")):
                 self.rebuild([])
 
     def write(self, documents: Sequence[TaggedDocument]) -> dict[str, str]:
