@@ -1,6 +1,7 @@
 """Relations on CoNLL04, a sample of events to judge, and speed: ``python -m benchmarks.facts DATA``."""
 
 import argparse
+import gc
 import random
 import time
 from collections import Counter
@@ -65,6 +66,7 @@ def report_news(data: Path, seed: int) -> None:
     pipeline, annotator = Pipeline(Settings(), ["times", "linking"]), FactAnnotator(Settings())
     rows = [row for name in ("allsides", "wikinews-en") for row in read_rows(data / "news" / f"{name}.dev.jsonl.gz")]
     annotator.annotate(pipeline.analyse(clean(rows[0])))
+    gc.freeze()  # Or the collector would walk the whole corpus at our expense.
     events, seconds, tokenising = [], 0.0, 0.0
     for row in rows:
         analysis = pipeline.analyse(clean(row))

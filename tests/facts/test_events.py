@@ -29,6 +29,7 @@ STATED = [
     ("{A} announced her resignation from {O}.", "resignation", POST),
     ("{O} laid off 1,200 workers in {S}.", "layoffs", {"company": "Orvane", "count": "1,200", "location": "Selwyn"}),
     ("{O} said it would cut about 300 jobs.", "layoffs", {"company": "Orvane", "count": "300"}),
+    ("[p Fabrik] said it will lay off 30 staff.", "layoffs", {"company": "Fabrik", "count": "30"}),
     ("{O} is laying off 10% of its workforce.", "layoffs", {"company": "Orvane", "count": "10%"}),
     ("{O} was fined £3 million for misleading savers.", "fine", {"party": "Orvane", "amount": "£3 million"}),
     ("The {K} fined {O} 5 million euros on [t Monday].", "fine",

@@ -13,7 +13,7 @@ class RelationFinder:
     """A pattern marks one ``head`` and one ``tail``. Further ones, in a list of names, are ``head2`` or ``tail2``."""
 
     def __init__(self, rules: Rules) -> None:
-        self._matcher = Matcher(rules, rules.relations.values())
+        self._matcher = Matcher(rules, rules.relations)
 
     def find(self, analysis: Analysis, spelling: Spelling) -> list[Relation]:
         found = set()

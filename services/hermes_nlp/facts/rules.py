@@ -68,7 +68,7 @@ class Rules:
         self.alphabet = Alphabet(words.words["never_names"].replace("|", " "))
         phrases = words.words | relations.words | events.words
         translator = Translator(self.alphabet, phrases)
-        self.relations = {name: Rule(name, wording, translator) for name, wording in relations.relations.items()}
+        self.relations = [Rule(name.partition("/")[0], each, translator) for name, each in relations.relations.items()]
         self.events = {name: Rule(name, wording, translator) for name, wording in events.events.items()}
         self.doubt, self.later_doubt, self.clause_end, self.aside, self.opening, *self.circumstances = (
             _compile(translator.translate(f"<{name}>"))
