@@ -20,6 +20,7 @@ def tell_story(documents: Sequence[TaggedDocument]) -> Story:
     documents = sorted(documents, key=lambda document: (document.written, bool(document.duplicate_of), document.id))
     texts = _without_copies(documents)
     passages = {document.id: _passages(document) for document in texts}
+    reports = [document for document in texts if document.kind != "post"] or texts
     worth: Counter[str] = Counter()
     for document in texts:
         worth.update(_stems(" ".join([_headline(document), *(passage.text for passage in passages[document.id])])))
@@ -31,7 +32,7 @@ def tell_story(documents: Sequence[TaggedDocument]) -> Story:
     return Story(
         id=documents[0].story or documents[0].id,
         headline=_headline(_most_typical(texts, worth)),
-        summary=_summary([passage for own in passages.values() for passage in own], worth),
+        summary=_summary([passage for document in reports for passage in passages[document.id]], worth),
         timeline=timeline,
         documents=len(documents),
         copies=len(documents) - len(texts),

@@ -48,6 +48,15 @@ def test_a_like_event_a_year_later_is_another_story():
     assert stories(annotated("a", FERRY), annotated("b", FERRY_AGAIN, "2026-03-04")) == ["a", "b"]
 
 
+def test_a_name_alone_does_not_join_short_items_weeks_apart():
+    items = [
+        annotated("a", "The regulator fined Quillon Bank over hidden fees.", "2025-03-01", title="Quillon Bank fined"),
+        annotated("b", "Quillon Bank had its best year.", "2025-03-15", title="Quillon Bank posts record profit"),
+        annotated("c", day="2025-03-22", title="Quillon Bank wins the trust of exporters"),
+    ]
+    assert stories(*items) == ["a", "b", "c"]
+
+
 def test_a_story_that_runs_for_days_stays_together_as_it_moves_on():
     words = gibberish(1, 200).split()
     days = [

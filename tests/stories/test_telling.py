@@ -37,6 +37,14 @@ def test_the_summary_says_each_thing_once_and_in_order():
     assert ("aground" in grounding.text, salvage.text, salvage.document) == (True, SALVAGE, LATER)
 
 
+def test_the_summary_draws_on_posts_only_when_there_is_nothing_else():
+    post = report(
+        "post", 5, None, "Slept on deck, thanks Marigold, never sailing with these people again.", kind="post"
+    )
+    assert "post" not in [passage.document for passage in tell_story([*DOCUMENTS, post]).summary]
+    assert [passage.document for passage in tell_story([post]).summary] == ["post"]
+
+
 def test_a_post_is_headed_by_its_opening():
     headline = tell_story([report("post", 4, None, "Fog again\n" * 99)]).headline
     assert headline.startswith("Fog again Fog")
