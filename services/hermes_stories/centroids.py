@@ -75,7 +75,9 @@ class StoryIndex:
         return best
 
     def _buckets(self, terms: NDArray[np.uint32], weeks: NDArray[np.uint32] | int) -> NDArray[np.uint32]:
-        return np.concatenate((terms, terms ^ weeks), axis=-1) & np.uint32(len(self._postings) - 1)
+        keys: NDArray[np.uint32] = np.concatenate((terms, terms ^ weeks), axis=-1)
+        keys &= np.uint32(len(self._postings) - 1)
+        return keys
 
     def _candidates(self, buckets: NDArray[np.uint32], weights: NDArray[np.uint8]) -> list[Story]:
         """The stories that are posted under most of the article's weight."""
