@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CLIENT := services/hermes_web/client
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
 
-.PHONY: demo install test test-all lint generated lock servers servers-stop
+.PHONY: demo install test test-all lint client client-check generated lock servers servers-stop
 
 demo: .venv/installed  ## Set up, and open a fictional sample
 	$(BIN)/hermes demo
@@ -12,7 +13,7 @@ install: .venv/installed  ## Set up .venv/bin/hermes
 test: .venv/installed-dev  ## The tests that need only Python
 	$(BIN)/pytest
 
-test-all: .venv/installed-dev servers  ## Those, and the tests that need servers or a browser
+test-all: .venv/installed-dev $(CLIENT)/node_modules servers  ## Those, and the tests that need servers or a browser
 	$(BIN)/pytest -m "" $(PYTEST_ARGS)
 
 lint: .venv/installed-dev
@@ -20,6 +21,12 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+client: .venv/installed $(CLIENT)/node_modules  ## Build the web page into the package; needs Node 20
+	cd $(CLIENT) && npm run build
+
+client-check: .venv/installed $(CLIENT)/node_modules  ## Its types and style, and that the built page is current
+	cd $(CLIENT) && npm run check
 
 generated: .venv/installed  ## Rewrite the files that tests check for staleness
 	$(BIN)/python -m hermes.schemas schemas
@@ -47,3 +54,7 @@ $(BIN)/uv:
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/uv
 	$(INSTALL) --editable ".[cluster,parquet]" --group dev
 	@touch $@ .venv/installed
+
+$(CLIENT)/node_modules: $(CLIENT)/package-lock.json
+	cd $(CLIENT) && npm ci --no-audit --no-fund
+	@touch $@
