@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 
 from hermes.archives import decompressed_name, describe_damage, read_whole
@@ -55,9 +54,9 @@ def read_file(path: Path, intake: Intake) -> Items:
 
 
 def read_bytes(data: bytes, name: str, intake: Intake, media_type: str | None = None, url: str | None = None) -> Items:
-    """Read an upload or a download. Without ``url`` it has no lasting name, so its content names it."""
+    """Read an upload or a download. Without ``url`` it has no lasting name, and is read as a pipe is."""
     filename = re.split(r"[/\\]", re.sub("[?#].*", "", name) if is_url(name) else name)[-1]
-    key = ("url", url_key(url)) if url else ("upload", sha256(data).hexdigest())
+    key = ("url", url_key(url)) if url else ()
     place = Place(encodable(url or name), key, encodable(filename) or None, media_type, url)
     return StreamReader(io.BytesIO(data), intake).read(place)
 

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from hermes.errors import Unreadable
 from hermes.settings import Settings
 from hermes_cleaner.cleaning import clean
+from hermes_producer.files.place import Place
+from hermes_producer.files.rows import Fields, read_rows
 from hermes_producer.intake import Intake
 from hermes_producer.reading import read_annotation_rows, read_bytes
 from tests.files.reading import cleaned, document, items_in, outline, refusal
@@ -153,3 +155,48 @@ def test_annotation_rows_have_their_own_id_and_checked_targets(name, content, se
     assert (good.item.text, good.id, good.targets) == ("Ada won.", "7", [(0, 3)])
     assert isinstance(bad, Unreadable)
     assert "not within its text of 2 characters" in bad.cause
+
+
+def piped(*rows):
+    return [item.id for item in read_bytes(lines(*rows).encode(), "upload", Intake(Settings()))]
+
+
+@pytest.mark.parametrize(
+    ("shared", "replaces"),
+    [
+        ({}, False),
+        ({"title": "Daily report"}, False),
+        ({"published": "2024-03-05"}, False),
+        ({"url": "https://example.com/"}, False),
+        ({"title": "Mill sold", "published": "2024-03-05"}, True),
+        ({"url": "https://example.com/mill"}, True),
+        ({"source": "wire"}, True),
+        ({"id": "0b1c5d1e-7a52-4c0e-9d55-3f6a1f0e8b77"}, True),
+    ],
+)
+def test_a_row_with_no_file_replaces_another_only_if_more_than_a_counter_agrees(shared, replaces):
+    first, second = ({"id": 1, "text": text} | shared for text in ("The mill was sold.", "The ferry is late."))
+    assert (piped(first) == piped(second)) == replaces
+    assert piped(first) == piped(first, {"text": "Beside it."})[:1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"id": "NA"}, {"id": "NA"}),
+        ({"url": "-"}, {"url": "-"}),
+        ({"url": "https://example.com"}, {"url": "https://example.com"}),
+        ({"url": "https://example.com/a#comment-1"}, {"url": "https://example.com/a#comment-2"}),
+    ],
+)
+def test_rows_do_not_share_an_id_through_a_value_that_names_neither(first, second):
+    assert len(set(ids("a.jsonl", first | {"text": "One."}, second | {"text": "Two."}))) == 2
+
+
+def test_an_empty_field_does_not_hide_its_other_name():
+    assert document("a.jsonl", lines({"title": "Mill", "text": "", "body": "It was sold."})).text == "It was sold."
+
+
+def test_a_value_that_json_does_not_have_is_refused_by_name():
+    (failure,) = read_rows([Fields("row 1", {"text": ("a", "b")})], Place("rows", ()), Intake(Settings()))
+    assert (failure.origin, failure.cause) == ("row 1", "its text must be a string, not tuple")

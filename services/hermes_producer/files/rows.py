@@ -20,7 +20,7 @@ from hermes.messages import Kind, RawItem
 from hermes.tables import column_name
 from hermes_producer.files.place import Place
 from hermes_producer.intake import Intake
-from hermes_producer.news.urls import url_key
+from hermes_producer.news.urls import is_made_unique, url_key
 
 # Each field, then the other names that exports give it, the likeliest first.
 _NAMES = {
@@ -40,7 +40,8 @@ _NAMES = {
 COLUMNS = {name: field for field, names in _NAMES.items() for name in names.split()}
 CONTENT_COLUMNS = ("text", "html", "title")
 _NOTHING = frozenset({"", "n/a", "#n/a", "nan", "null", "none", "\\n"})
-_NO_DATE = frozenset({"-", "na", "nat", "unknown"})
+# These may be a source or a language, but are no id, address or date.
+_UNKNOWN = frozenset({"-", "na", "nat", "unknown"})
 _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d\d")
 _JSON_TYPES = {bool: "true or false", list: "a list", dict: "an object"}
 _KINDS: dict[str, Kind] = {kind: kind for kind in typing.get_args(Kind)} | {"news": "article", "email": "mail"}
@@ -66,7 +67,7 @@ class Row(NamedTuple):
 def fields_of(row: dict[str, Any], origin: str) -> Fields:
     # NaN, which pandas writes for an empty cell, is the one value that differs from itself.
     pairs = ((field, row[key]) for key, field in _fields_named(tuple(row)))
-    return Fields(origin, {field: value for field, value in pairs if value is not None and value == value})
+    return Fields(origin, {field: value for field, value in pairs if value not in (None, "") and value == value})
 
 
 def has_content(fields: Fields) -> bool:
@@ -142,18 +143,36 @@ def _item(row: Fields, day_first: bool | None, place: Place, intake: Intake) -> 
         "text": text,
         "html": html,
         "authors": _authors(row.values.get("authors")),
-        "published": parse_date(published, day_first) if published and published.lower() not in _NO_DATE else None,
+        "published": parse_date(published, day_first) if published else None,
     }
     if own_id:
-        # Pipes have no name to tell them apart, so there the address does, if the row has one.
-        key = ("row", *(("source", source) if source else place.key or ("stream", url_key(url or ""))), own_id)
-    elif url:
-        key = ("url", url_key(url))
+        key = ("row", *(("source", source) if source else place.key or _nameless_set(own_id, url, item)), own_id)
     else:
-        key = ("content", hashlib.sha256(msgspec.json.encode([source, item])).hexdigest())
+        key = _page_key(url) or ("content", _digest(source, item))
     source = source or site_of(url) or place.filename
     labels = {"origin": row.origin, "source": source, "source_id": own_id, "url": url, "language": language}
     return intake.item(_kind(row.values.get("kind")), key, None, **item, **labels)
+
+
+def _nameless_set(own_id: str, url: str | None, item: dict[str, Any]) -> tuple[str, ...]:
+    """Any two pipes may count from 1, so an id there needs more beside it. A second copy is better than a lost row."""
+    if is_made_unique(own_id):
+        return ("stream",)
+    marks = (item["title"], item["published"]) if item["title"] and item["published"] else (item,)
+    return ("stream", *(_page_key(url) or (_digest(url, *marks),)))
+
+
+def _page_key(url: str | None) -> tuple[str, ...] | None:
+    """Many rows may give their site's front page; and the comments on one page differ only by their anchors."""
+    page = url_key(url) if url else ""
+    if not (url and page.partition("/")[2]):
+        return None
+    anchor = url.partition("#")[2]
+    return ("url", page, anchor) if anchor and "#" not in page else ("url", page)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
 
 def _string(value: object, name: str) -> str | None:
@@ -163,7 +182,7 @@ def _string(value: object, name: str) -> str | None:
         return None
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
-    raise BadItemError(f"its {name} must be a string, not {_JSON_TYPES[type(value)]}")
+    raise BadItemError(f"its {name} must be a string, not {_JSON_TYPES.get(type(value), type(value).__name__)}")
 
 
 def _label(value: object, name: str) -> str | None:
@@ -176,7 +195,8 @@ def _label(value: object, name: str) -> str | None:
         raise BadItemError(f"its id {label} has lost digits, so rows may share it; save the column as text")
     if name == "id" and label.endswith(".0") and label[:-2].isdecimal():  # A column with gaps turns 12 into 12.0.
         return label[:-2]
-    return None if label.lower() in _NOTHING else label
+    lowered = label.lower()
+    return None if lowered in _NOTHING or (lowered in _UNKNOWN and name in ("id", "url", "published")) else label
 
 
 def _authors(value: object) -> list[str]:

@@ -12,12 +12,11 @@ from hermes.messages import RawItem
 from hermes_producer.intake import Intake
 from hermes_producer.news.json_feeds import parse_json_feed
 from hermes_producer.news.listing import Entry, Listing
-from hermes_producer.news.urls import url_key
+from hermes_producer.news.urls import is_made_unique, url_key
 from hermes_producer.news.xml_listings import parse_xml_listing
 
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]{0,100}encoding\s*=\s*["']([\w.-]+)""")
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
-_UNIQUE_ID = re.compile(r"^(tag|urn):|[0-9a-f]{8}(-?[0-9a-f]{4}){4}", re.IGNORECASE)
 _FIRST_TAG = re.compile(r"<(?:\w+:)?(rss|rdf|feed|urlset|sitemapindex|opml|html|head|body|!doctype html)[\s>]", re.I)
 
 _Key = tuple[str, ...]
@@ -101,7 +100,7 @@ def _candidates(entry: Entry, feed: _Key, home: str, lists_feeds: bool) -> Itera
         yield ("url", link)
     # Feeds reuse ids, so only one that was made to be unique is trusted without the title.
     if entry.guid:
-        yield ("entry", *feed, entry.guid, "" if _UNIQUE_ID.search(entry.guid) else entry.title or "")
+        yield ("entry", *feed, entry.guid, "" if is_made_unique(entry.guid) else entry.title or "")
     elif entry.title and entry.published:
         yield ("entry title", *feed, entry.title, entry.published)
 

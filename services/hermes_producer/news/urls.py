@@ -15,6 +15,7 @@ _TRACKING = re.compile(
 _CHANNEL = re.compile(r"(ref|src|source|from|via|mod|partner|emc|feed)=(rss|atom|feed|twitter|newsletter).*", re.I)
 _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_UNIQUE_ID = re.compile(r"^(tag|urn):|[0-9a-f]{8}(-?[0-9a-f]{4}){4}", re.IGNORECASE)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -37,6 +38,11 @@ def url_key(url: str) -> str:
 
 def is_front_page(url: str) -> bool:
     return url_key(url).partition("/")[2] == ""
+
+
+def is_made_unique(own_id: str) -> bool:
+    """Whether an id is a ``tag:``, a ``urn:``, a UUID or a hash, and so can be trusted by itself."""
+    return bool(_UNIQUE_ID.search(own_id))
 
 
 def _is_tracking(pair: str) -> bool:
