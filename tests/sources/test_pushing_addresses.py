@@ -112,3 +112,22 @@ def test_a_pushed_feed_becomes_searchable(site, hermes):
     site.pages |= {"/a": page(), "/feed": rss(entry(link="/a"))}
     hermes("push", "--wait", f"{site.url}/feed")
     assert json.loads(hermes("search", "--json", "channel").stdout)["title"] == "Dredging agreed"
+
+
+@pytest.mark.parametrize("path", ["/a", "/notes.txt", "/feed"])
+def test_a_token_in_the_address_is_not_kept_with_its_documents(site, pushed, path):
+    feed = rss(entry(link="/a?keyword=mill&amp;token=hush"))
+    site.pages |= {"/a": page(), "/notes.txt": Reply(PARAGRAPH, headers={"Content-Type": "text/plain"}), "/feed": feed}
+    (item,), _ = pushed(f"{site.url}{path}?keyword=mill&token=hush")
+    assert item.url.endswith("?keyword=mill&token=***")
+    assert "hush" not in repr(item)
+    assert site.asked[-1].query["token"] == "hush"
+
+
+def test_a_page_or_an_entry_past_a_limit_costs_only_itself(site, pushed):
+    deep = "<div>" * 30_000
+    hostile = f"<item><title>Deep</title><description><![CDATA[{deep}]]></description></item>"
+    site.pages |= {"/a": f"<html>{deep}", "/b": page(), "/feed": rss(hostile, entry(link="/a"), entry(link="/b"))}
+    items, (failure,) = pushed(f"{site.url}/feed")
+    assert [bool(item.body) for item in items] == [False, True]
+    assert failure.cause.startswith("entry 1: is nested deeper")

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from hermes.addresses import site_of
+from hermes.errors import BadItemError
 from hermes.fetching.errors import RefusedError
 from hermes.fetching.exchange import Request, Response
 from hermes.fetching.guard import Permit
@@ -40,7 +41,7 @@ def whole_article(teaser: RawItem, crawler: Crawler, permit: Permit | None) -> R
         raise RefusedError("it redirects to the front page")
     item = with_page(replace(teaser, title=None if teaser.title == link else teaser.title), response)
     if is_page(response):
-        if len(response.body) < _SURELY_AN_ARTICLE and len(html_to_text(response.text)) <= len(teaser.text or ""):
+        if len(response.body) < _SURELY_AN_ARTICLE and _text_length(response) <= len(teaser.text or ""):
             raise RefusedError("the page has no more text than the feed")
         return item
     if response.body.startswith(b"%PDF"):
@@ -48,6 +49,13 @@ def whole_article(teaser: RawItem, crawler: Crawler, permit: Permit | None) -> R
     if response.media_type == "text/plain":
         return replace(item, text=response.text, body=None, media_type=None)
     raise RefusedError(f"it leads to {response.media_type or 'a file'}, not to a page")
+
+
+def _text_length(page: Response) -> int:
+    try:
+        return len(html_to_text(page.text))
+    except BadItemError as error:
+        raise RefusedError(f"the page {error}") from None
 
 
 def stand_in(teaser: RawItem) -> RawItem:

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 
-import turbohtml
-
 from hermes.addresses import web_link
 from hermes.errors import BadItemError
 from hermes.fetching.errors import FetchError
 from hermes.fetching.exchange import Request, Response
+from hermes.html_text import parse_html
 from hermes.settings import Settings
 from hermes_producer.network.crawler import Crawler
 from hermes_producer.news.feeds import is_listing, parse_listing
@@ -35,7 +34,7 @@ def listing_in(response: Response, settings: Settings) -> Listing | None:
 
 def advertised_feeds(page: Response) -> list[str]:
     """The feeds that a page names in its head, with those of comments last."""
-    document = turbohtml.parse(page.text)
+    document = parse_html(page.text)
     links = (link.attrs for link in document.select("link[rel~=alternate i][href][type]"))
     feeds = [link for link in links if str(link["type"]).partition(";")[0].strip().lower() in _FEED_TYPES]
     feeds.sort(key=lambda link: "comment" in f"{link['href']} {link.get('title')}".lower())
@@ -72,7 +71,7 @@ def newest_first(entries: list[Entry]) -> list[Entry]:
 
 def _candidates(page: Response, crawler: Crawler) -> Iterator[str]:
     yield from advertised_feeds(page)[:_MOST_LINKS_TRIED]
-    anchors = turbohtml.parse(page.text).select("a[href]")
+    anchors = parse_html(page.text).select("a[href]")
     links = (web_link(str(anchor.attrs["href"]), page.url) for anchor in anchors)
     site = urlsplit(page.url).netloc
     feeds = (link for link in links if link and urlsplit(link).netloc == site and _FEED_NAME.search(link))

@@ -10,8 +10,9 @@ from hermes.errors import BadItemError, Unreadable
 from hermes.fetching.errors import FetchError
 from hermes.fetching.exchange import Request, Response
 from hermes.fetching.guard import Permit
-from hermes.fetching.redaction import redact
+from hermes.fetching.redaction import redact, redact_repeated
 from hermes.identity import document_id
+from hermes.messages import RawItem
 from hermes.sources import Checkpoint, Steps
 from hermes_producer.intake import Intake
 from hermes_producer.network.articles import stand_in, whole_article
@@ -71,7 +72,8 @@ class NewsReader:
             progress.finish(response, [])
         else:
             progress.leads_to = []
-            yield from self._articles(request, response, listing, progress)
+            for step in self._articles(request, response, listing, progress):
+                yield _without_token(step, request) if isinstance(step, RawItem) else step
         yield Checkpoint({_key(request): progress})
         yield from self._poll_further(progress, response.permit, depth)
         if listing and listing.damage:
@@ -127,6 +129,14 @@ class NewsReader:
                 yield stand_in(article.item)
             else:
                 yield Unreadable(link, str(error), id=article.item.id)
+
+
+def _without_token(item: RawItem, feed: Request) -> RawItem:
+    """A subscriber's feed often repeats its token in each link, and a link may stand for an id or a title."""
+    for name in ("url", "source_id", "title"):
+        if value := getattr(item, name):
+            setattr(item, name, redact_repeated(value, feed.url))
+    return item
 
 
 def _key(request: Request) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from hermes.errors import BadItemError, Unreadable
 from hermes.fetching.errors import FetchError
 from hermes.fetching.exchange import Request, Response, typed_request
-from hermes.fetching.redaction import redact
+from hermes.fetching.redaction import redact, redact_repeated
 from hermes.messages import RawItem
 from hermes.settings import Settings
 from hermes.sources import Checkpoint
@@ -54,8 +54,12 @@ def _leads_to_news(response: Response, settings: Settings) -> bool:
 def _download(request: Request, response: Response, intake: Intake) -> Iterator[RawItem | Unreadable]:
     origin = redact(request.url)
     if is_page(response):
-        yield with_page(intake.item("article", ("url", url_key(request.url)), origin=origin), response)
+        page = with_page(intake.item("article", ("url", url_key(request.url)), origin=origin), response)
+        yield replace(page, url=redact(response.url))
         return
     for item in read_bytes(response.body, response.filename, intake, response.headers.get("Content-Type"), request.url):
         place = (item.origin or origin).replace(request.url, origin)
-        yield item._replace(origin=place) if isinstance(item, Unreadable) else replace(item, origin=place)
+        if isinstance(item, Unreadable):
+            yield item._replace(origin=place)
+        else:
+            yield replace(item, origin=place, url=item.url and redact_repeated(item.url, request.url))

@@ -49,7 +49,7 @@ def parse_json_feed(text: str, url: str | None) -> Listing:
     for number, raw in enumerate(feed.items, 1):
         try:
             listing.entries.append(_entry(msgspec.json.decode(raw, type=_Item), url or home, feed.names))
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, BadItemError) as error:
             listing.damage.append(f"entry {number}: {error}")
     return listing
 

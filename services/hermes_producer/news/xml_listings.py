@@ -67,14 +67,20 @@ def _feed(root: etree._Element, url: str | None) -> Listing:
     elements = _unnested(root, "{*}entry" if _name(root) == "feed" else "{*}item")
     minutes = head.text("ttl") or ""
     authors = _authors(head) if _name(root) == "feed" else []
-    return Listing(
+    listing = Listing(
         format="feed",
-        entries=[_entry(element, url or home, authors) for element in elements],
+        entries=[],
         address=next((link.get("href") for link in head.all("link") if link.get("rel") == "self"), None),
         home=home,
         title=head.text("title"),
         fresh_seconds=60 * float(minutes) if minutes.isdecimal() else 0,
     )
+    for number, element in enumerate(elements, 1):
+        try:
+            listing.entries.append(_entry(element, url or home, authors))
+        except BadItemError as error:
+            listing.damage.append(f"entry {number}: {error}")
+    return listing
 
 
 def _unnested(root: etree._Element, tag: str) -> list[etree._Element]:

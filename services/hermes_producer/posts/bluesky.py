@@ -37,7 +37,6 @@ class Commit(msgspec.Struct):
 
 
 class Account(msgspec.Struct):
-    active: bool = True
     status: str | None = None
 
 
