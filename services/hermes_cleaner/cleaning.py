@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from hermes.settings import Settings
 from hermes.tidying import one_line
 from hermes_cleaner.content import Content, File, check_length
 from hermes_cleaner.language import language_of
+from hermes_cleaner.memory import limit_memory, out_of_memory
 from hermes_cleaner.readers import read_file, read_html, unpacked
 
 Cleaned = list[CleanDocument | Unreadable]
@@ -34,8 +36,15 @@ def clean(item: RawItem, settings: Settings) -> Cleaned:
 
 
 def cleaner(settings: Settings) -> Callable[[RawItem | Unreadable], Cleaned]:
-    """The factory for a ``WorkerPool``. What could not be read passes through, and so keeps its place in the order."""
-    return lambda item: [item] if isinstance(item, Unreadable) else clean(item, settings)
+    """For a worker process, whose memory it limits. What could not be read passes through, and so keeps its place."""
+    limit_memory(settings)
+
+    def clean_within_memory(item: RawItem | Unreadable) -> Cleaned:
+        with suppress(MemoryError):  # Leaving the block frees what the reader held.
+            return [item] if isinstance(item, Unreadable) else clean(item, settings)
+        raise BadItemError(out_of_memory(settings))
+
+    return clean_within_memory
 
 
 def _content_of(item: RawItem, allowance: Allowance) -> Content:
@@ -116,6 +125,8 @@ class _Attachments:
             elif file.data.strip() and file.format != "media":  # A logo or a photo is no failure.
                 kind: Kind = "mail" if file.format in ("eml", "msg") else "document"
                 yield from self._documents(identity, kind, read_file(file, None, self._allowance), holder, at)
+        except MemoryError:
+            yield Unreadable(at.origin, out_of_memory(self._allowance.settings), id=identity)
         except Exception as error:
             if isinstance(error, OverflowingArchiveError) and len(at.numbers) > 1:
                 raise

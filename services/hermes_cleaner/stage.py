@@ -23,12 +23,14 @@ _items = msgspec.json.Decoder(RawItem)
 
 def encoding_cleaner(settings: Settings) -> Callable[[RawItem], list[Encoded | Unreadable]]:
     """What each worker process runs."""
-    from hermes_cleaner.cleaning import clean
+    from hermes_cleaner.cleaning import cleaner
+
+    clean = cleaner(settings)
 
     def clean_and_encode(item: RawItem) -> list[Encoded | Unreadable]:
         return [
             part if isinstance(part, Unreadable) else Encoded(part.id, part.language, msgspec.json.encode(part))
-            for part in clean(item, settings)
+            for part in clean(item)
         ]
 
     return clean_and_encode

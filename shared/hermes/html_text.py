@@ -1,6 +1,7 @@
 """The text of HTML, with an empty line between paragraphs."""
 
 import re
+import time
 
 import turbohtml
 from turbohtml import Document, Node, Text
@@ -10,7 +11,9 @@ from hermes.tidying import tidy
 
 MOST_TAGS = 1_000_000
 DEEPEST_TAG = 5000
-_HARMLESS_TAGS = 20_000
+PARSING_SECONDS = 3.0
+_HARMLESS_TAGS = 10_000
+_PIECE = 1 << 13
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*+)[^<>]*+(?<!/)>")
 _NEVER_NESTING = frozenset(
     {"br", "hr", "img", "input", "link", "meta", "source", "wbr", "area", "col", "a", "p", "li", "dt", "dd", "option"}
@@ -34,9 +37,21 @@ def parse_html(html: str) -> Document:
     tags = html.count("<")
     if tags > MOST_TAGS:
         raise BadItemError(f"has more than the limit of {MOST_TAGS:,} HTML tags")
-    if tags > _HARMLESS_TAGS:
+    if tags <= _HARMLESS_TAGS:
+        return turbohtml.parse(html, positions=False)
+    if tags > 2 * _HARMLESS_TAGS:
         _check_depth(html)
-    return turbohtml.parse(html, positions=False)
+    return _parse_in_time(html)
+
+
+def _parse_in_time(html: str) -> Document:
+    """Mending misnested tags is slow in more ways than a count foresees. A sound page takes a fraction of the limit."""
+    parser, deadline = turbohtml.IncrementalParser(positions=False), time.thread_time() + PARSING_SECONDS
+    for start in range(0, len(html), _PIECE):
+        parser.feed(html[start : start + _PIECE])
+        if time.thread_time() > deadline:
+            raise BadItemError(f"has tags so misnested that parsing them passed the limit of {PARSING_SECONDS:g} s")
+    return parser.close()
 
 
 def _check_depth(html: str) -> None:

@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -39,12 +40,23 @@ def test_a_pipe_is_recognised_by_its_content(spawn, piped):
 
 def test_a_slow_item_costs_only_itself(hermes, monkeypatch):
     monkeypatch.setenv("HERMES_ITEM_SECONDS", "2")
-    Path("slow.rst").write_text("*a " * 200_000)  # Docutils takes minutes over so many unclosed marks.
+    Path("slow.rst").write_text("Some *words*.\n\n" * 300_000)  # Docutils takes a minute over so many paragraphs.
     Path("quick.txt").write_text(ROW)
     result = hermes("clean", "slow.rst", "quick.txt", status=1)
     assert texts(result.stdout) == [ROW]
     assert "slow.rst: it took more than 2 s" in result.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit.")
+def test_an_item_that_needs_too_much_memory_costs_only_itself(hermes, monkeypatch):
+    monkeypatch.setenv("HERMES_MAX_MEMORY_MB", "150")
+    monkeypatch.setenv("HERMES_MAX_ITEM_MB", "20")
+    Path("large.txt").write_text("ab " * 5_000_000)
+    Path("small.txt").write_text(ROW)
+    result = hermes("clean", "large.txt", "small.txt", status=1)
+    assert texts(result.stdout) == [ROW]
+    assert "large.txt: needs more memory than the limit of 150 MB (max_memory_mb)" in result.stderr
+
+
 def test_an_address_is_not_fetched(hermes):
-    assert "use 'hermes push'" in hermes("clean", "https://example.invalid/a", status=2).stderr
+    assert "token=***, use 'hermes push'" in hermes("clean", "https://example.invalid/a?token=hush", status=2).stderr

@@ -3,6 +3,7 @@ import zlib
 
 import pytest
 
+from hermes import html_text
 from hermes.errors import Unreadable
 from tests.files.builders import docx, mail, mbox, pdf, zipped
 from tests.files.reading import cleaned, document, outline, refusal
@@ -77,6 +78,9 @@ def test_an_oversized_mail_costs_only_itself():
         ("a.html", lambda: "<blockquote>\n" * 100_000, "limit of 5,000 HTML tags"),
         ("a.html", lambda: "<p>" * 1_000_001, "limit of 1,000,000 HTML tags"),
         ("a.md", lambda: ">" * 100_000 + " a", "limit of 5,000 HTML tags"),
+        ("a.rst", lambda: "*a " * 50_000, "unclosed *"),
+        ("a.rst", lambda: "*closed* " + "``a " * 5000, "unclosed *"),
+        ("a.rst", lambda: "*a\n\n" * 20_000, "unclosed *"),
         ("a.wiki", lambda: "{{" * 100_000, "limit of 100 templates"),
         ("a.json", lambda: "[" * 100_000, "nested too deeply"),
         ("a.docx", lambda: docx("<w:r>" * 1000 + "</w:r>" * 1000), "limit on size or nesting"),
@@ -95,3 +99,18 @@ def test_deep_or_crowded_markup_is_refused(name, make, cause):
 
 def test_a_page_with_many_unclosed_tags_is_still_read():
     assert document("a.html", "<div>" * 3000 + "The ferry is late.").text == "The ferry is late."
+
+
+def test_misnested_formatting_is_refused_while_it_is_parsed(monkeypatch):
+    monkeypatch.setattr(html_text, "PARSING_SECONDS", 0.2)
+    unclosed = "".join(f"<b x={number}>" for number in range(3000))
+    reopened = "".join(f"<div><b y={number}></div>" for number in range(5000))
+    assert "so misnested" in refusal("a.html", unclosed + reopened + "<div>x</div>" * 20_000)
+
+
+def test_a_page_that_is_parsed_in_pieces_is_read_whole():
+    assert html_text.html_to_text("<p>Caf&eacute; <b>open</b>\r\n</p>" * 4000) == "\n\n".join(["Café open"] * 4000)
+
+
+def test_closed_marks_and_a_few_unclosed_ones_are_read():
+    assert document("a.rst", "*a* ``b`` " * 300 + "\n\nSee *args.").text.endswith("a b\n\nSee *args.")

@@ -15,6 +15,13 @@ from hermes_cleaner.documents.wikis import read_creole, read_mediawiki
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w+ *[:=].*\n(?:.*\n){0,200}?)(?:\1|\.\.\.) *\n")
 _ROLE = re.compile(r":[\w:-]{1,40}:`~?([^`<]*)(?:<[^`]*>)?`")
+MOST_UNCLOSED = 10_000
+_MOST_SEARCHED = 50_000_000
+# For each inline mark of reStructuredText: what opens it, and a paragraph up to the last place that closes it.
+_INLINE_MARKS = [
+    (re.compile(rf"{mark}(?<![\w*`|]{mark})[^\s*`|]"), re.compile(rf".*[^\s\\*`|]{mark}(?![^\W_]|[*`|])", re.DOTALL))
+    for mark in (r"\*", r"\*\*", "`", "``", r"\|")
+]
 
 
 def _markdown(source: str) -> Content:
@@ -32,6 +39,7 @@ def _markdown(source: str) -> Content:
 def _rst(source: str) -> Content:
     from docutils import core, nodes
 
+    _check_unclosed(source)
     # A document must not reach files or addresses, and no configuration file may allow it to.
     safe = {"file_insertion_enabled": False, "raw_enabled": False, "_disable_config": True}
     quiet = {"report_level": 5, "halt_level": 5, "syntax_highlight": "none", "line_length_limit": len(source) + 1}
@@ -50,6 +58,21 @@ def _rst(source: str) -> Content:
             paragraphs.append(node.astext())
     author, date = (next((node.astext() for node in tree.findall(kind)), None) for kind in (nodes.author, nodes.date))
     return Content(tidy("\n\n".join(paragraphs)), tree.get("title"), real_authors(author), date_or_none(date))
+
+
+def _check_unclosed(source: str) -> None:
+    """For each mark that is never closed, docutils searches the rest of the paragraph and builds a report."""
+    unclosed = searched = 0
+    for paragraph in re.split(r"\n\s*\n", source):
+        for opening, closed in _INLINE_MARKS:
+            if opening.search(paragraph):
+                start = found.end() if (found := closed.match(paragraph)) else 0
+                count = len(opening.findall(paragraph, start))
+                unclosed, searched = unclosed + count, searched + count * (len(paragraph) - start)
+        if unclosed > MOST_UNCLOSED or searched > _MOST_SEARCHED:
+            raise BadItemError(
+                f"has too many unclosed *, ` or | marks: the limit is {MOST_UNCLOSED:,}, and less in a long paragraph"
+            )
 
 
 def _xml(source: str) -> Content:

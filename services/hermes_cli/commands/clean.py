@@ -1,14 +1,15 @@
 """``hermes clean``: print the clean documents in files, with no state and no network."""
 
-from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 
 import click
 
 from hermes.errors import Unreadable, UsageError
+from hermes.fetching.redaction import redact
 from hermes.messages import CleanDocument, RawItem
 from hermes.settings import load_settings
+from hermes.submitting import item_size
 from hermes.workers import Failed, WorkerPool
 from hermes_cli.terminal import counted, print_json, progress, warn
 from hermes_producer.intake import Intake
@@ -33,7 +34,7 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
       cat rows.csv | hermes clean -
     """
     if address := next(filter(is_url, files), None):
-        raise UsageError(f"clean reads only files. To fetch {address}, use 'hermes push'.")
+        raise UsageError(f"clean reads only files. To fetch {redact(address)}, use 'hermes push'.")
     failures = 0
     with progress("Cleaning", "B", total_size(files)) as bar:
         bar.unit_scale = True
@@ -49,18 +50,7 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
 
 
 def _cleaned(files: tuple[str, ...], intake: Intake) -> Iterator[CleanDocument | Unreadable]:
-    origins: deque[str] = deque()
-
-    def items() -> Iterator[RawItem | Unreadable]:
-        for item in chain.from_iterable(read(file, intake) for file in files):
-            origins.append(item.origin or "")
-            yield item
-
+    items = chain.from_iterable(read(file, intake) for file in files)
     with _Pool("hermes_cleaner.cleaning:cleaner", intake.settings) as pool:
-        for results in pool.map(items(), _size):
-            origin = origins.popleft()
-            yield from [Unreadable(origin, results.cause)] if isinstance(results, Failed) else results
-
-
-def _size(item: RawItem | Unreadable) -> int:
-    return len(item.payload if isinstance(item, Unreadable) else item.body or item.html or item.text or "")
+        for item, results in pool.map_pairs(items, item_size):
+            yield from [Unreadable(item.origin or "", results.cause)] if isinstance(results, Failed) else results
