@@ -80,6 +80,13 @@ def test_every_view_passes_axe_and_fits_the_screen(open_demo, scheme, viewport):
     assert {view: found for view, found in faults.items() if found} == {}
 
 
+def test_axe_would_find_a_fault(page):
+    page.goto("/nowhere")
+    settle(page)
+    page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    assert serious_findings(page) == ["button-name: <button></button>"]
+
+
 def test_the_theme_follows_the_system_until_one_is_chosen(open_demo):
     def is_dark():
         return page.evaluate("getComputedStyle(document.documentElement).backgroundColor.match(/\\d+/)[0] < 128")

@@ -106,6 +106,12 @@ def test_marks_stay_in_place_after_an_emoji(page):
     expect(page.locator(".text .name.time")).to_have_count(0)
 
 
+def test_offers_are_listed_by_expiry(page):
+    page.goto("/calendar?q=kind:mail")
+    offers = panel(page, "Offers and deadlines").get_by_role("link")
+    expect(offers).to_contain_text(["ferries", "voucher", "sleeper tickets", "free battery"])
+
+
 def test_a_mail_leads_to_its_attachment_and_back(page):
     page.goto("/search?q=kind:mail+committee")
     link(page, "Credit committee").click()

@@ -30,6 +30,9 @@ http.use({
 
 export const api = createQueryClient(http);
 
+/** Marks a request that changes nothing, or after which the view is left. */
+export const NO_REFRESH = { meta: { refresh: false } };
+
 export const cache: QueryClient = new QueryClient({
   defaultOptions: {
     // The server is often on this machine, where it can be reached with no network.
@@ -44,7 +47,7 @@ export const cache: QueryClient = new QueryClient({
   mutationCache: new MutationCache({
     // Any change may show in any view. Only what is on the screen is fetched again.
     onSuccess: (_data, _variables, _result, mutation) =>
-      mutation.meta?.readOnly ? undefined : cache.invalidateQueries(),
+      mutation.meta === NO_REFRESH.meta ? undefined : cache.invalidateQueries(),
   }),
 });
 

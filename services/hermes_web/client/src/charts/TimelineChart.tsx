@@ -17,7 +17,8 @@ const PARTS: Record<Timeline["step"], Intl.DateTimeFormatOptions> = {
   month: { month: "short", year: "numeric" },
   year: { year: "numeric" },
 };
-const FEWEST_SLOTS = 10;
+const WIDEST_BAR = 0.08;
+const FEW_POINTS = 4;
 
 // Heights, in pixels: the bars stand on FLOOR, and the net tone swings about LEVEL.
 const FLOOR = 104;
@@ -34,13 +35,15 @@ interface TimelineChartProps {
 export function TimelineChart({ timeline: { step, points }, address = to.search, netTone }: TimelineChartProps) {
   const [pointed, setPointed] = useState<Point>();
   const most = Math.max(1, ...points.map((point) => point.count));
-  const slot = 100 / Math.max(FEWEST_SLOTS, points.length);
+  const slot = 100 / points.length;
+  const fill = Math.min(0.76, WIDEST_BAR * points.length);
   const first = points.find((point) => point.count);
   const date = (point: Point) => day(point.start, PARTS[step]);
   const describe = (point: Point) =>
     `${step === "week" ? "Week of " : ""}${date(point)}${step === "hour" ? " UTC" : ""}: ` +
     `${plural(point.count, "document")}, ${number(point.negative)} negative, ${number(point.positive)} positive`;
-  const ticks = [...new Set([0, Math.floor((points.length - 1) / 2), points.length - 1])];
+  const areFew = points.length <= FEW_POINTS;
+  const ticks = areFew ? [...points.keys()] : [0, Math.floor((points.length - 1) / 2), points.length - 1];
 
   return (
     <figure className="timeline">
@@ -76,24 +79,24 @@ export function TimelineChart({ timeline: { step, points }, address = to.search,
                 onBlur={() => setPointed(undefined)}
               >
                 <svg x={`${at * slot}%`} width={`${slot}%`} aria-hidden="true">
-                  <Bar point={point} height={Math.max(2, (FLOOR * point.count) / most)} netTone={netTone} />
+                  <Bar point={point} fill={fill} height={Math.max(2, (FLOOR * point.count) / most)} netTone={netTone} />
                 </svg>
               </Link>
             ),
         )}
       </svg>
-      <div className="spread ticks" style={{ width: `${points.length * slot}%` }} aria-hidden="true">
+      <div className={areFew ? "spread ticks few" : "spread ticks"} aria-hidden="true">
         {ticks.map((at) => points[at] && <span key={at}>{date(points[at])}</span>)}
       </div>
     </figure>
   );
 }
 
-function Bar({ point, height, netTone }: { point: Point; height: number; netTone?: boolean }) {
+function Bar({ point, fill, height, netTone }: { point: Point; fill: number; height: number; netTone?: boolean }) {
   const negative = (height * point.negative) / point.count;
   const positive = (height * point.positive) / point.count;
   const net = (SWING * (point.positive - point.negative)) / point.count;
-  const across = { x: "12%", width: "76%" };
+  const across = { x: `${50 * (1 - fill)}%`, width: `${100 * fill}%` };
   return (
     <>
       <rect className="reach" width="100%" height="100%" />

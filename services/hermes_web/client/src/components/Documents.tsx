@@ -42,7 +42,7 @@ function DocumentCard({ card, inStory }: { card: Card; inStory?: boolean }) {
         )}
         {!inStory && card.story && <Link href={to.story(card.story)}>Story</Link>}
         {card.sentiment && card.sentiment.label !== "neutral" && <ToneBadge tone={card.sentiment.label} />}
-        {card.validity && <span className="badge time">{validity(card.validity)}</span>}
+        {card.validity?.end && <span className="badge time">{validity(card.validity)}</span>}
       </Byline>
       <h3 dir="auto" className={card.title ? undefined : "untitled"}>
         <Link href={to.document(card.id)}>{card.title ?? (card.snippet ? snippet : "Untitled")}</Link>

@@ -32,7 +32,7 @@ export function SearchBox() {
         <Completion
           ref={input}
           aria-label="Search"
-          placeholder="Search words, people, companies, places"
+          placeholder="Search words and names"
           enterKeyHint="search"
           value={text}
           prefixes={names.map((name) => name.prefix)}

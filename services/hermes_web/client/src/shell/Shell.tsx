@@ -9,12 +9,14 @@ import { Problem } from "../components/Loaded";
 import logo from "../logo.svg";
 import { plural } from "../text/format";
 import { useUnreadMatches } from "../views/alerts/unread";
+import { Safeguard } from "./Safeguard";
 import { SearchBox } from "./SearchBox";
 import "./shell.css";
 
 export function Shell({ children }: { children: ReactNode }) {
   const [isMenuOpen, setMenuOpen] = useState(false);
   const counts = useLiveCounts();
+  const [path] = useLocation();
   const main = useFreshView();
   const isDown = isPassing(counts.error);
   return (
@@ -46,7 +48,7 @@ export function Shell({ children }: { children: ReactNode }) {
       <Navigation isOpen={isMenuOpen} onLeave={() => setMenuOpen(false)} />
       <main id="main" ref={main} tabIndex={-1} className="stack">
         {isDown && <Problem error="Hermes is not answering. This page will catch up when it is back." />}
-        {children}
+        <Safeguard key={path}>{children}</Safeguard>
       </main>
     </div>
   );

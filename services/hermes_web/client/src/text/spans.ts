@@ -27,8 +27,10 @@ export function marked(text: string, spans: Span[]): ReactNode[] {
   return between(0, characters.length);
 }
 
+export type Cutter = (span: { start: number; end: number }) => string;
+
 /** A function that cuts stretches from a text, by code points. */
-export function cutter(text: string): (span: { start: number; end: number }) => string {
+export function cutter(text: string): Cutter {
   const characters = Array.from(text);
   return ({ start, end }) => characters.slice(start, end).join("");
 }

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useAccount } from "../../api/account";
-import { api } from "../../api/client";
+import { api, NO_REFRESH } from "../../api/client";
 import { FollowingPanel } from "../../components/Following";
 import { Field, Form, Select } from "../../components/Form";
 import { Notice, Problem } from "../../components/Loaded";
@@ -11,7 +11,7 @@ import { capitalised } from "../../text/format";
 export function AccountView() {
   const { user } = useAccount();
   const signOut = api.useMutation("delete", "/api/session", {
-    meta: { readOnly: true },
+    ...NO_REFRESH,
     onSuccess: () => location.assign("/"),
   });
   const leave = (
@@ -70,7 +70,14 @@ function Password() {
           {hasPassword && (
             <Field label="Current password" name="current" type="password" autoComplete="current-password" required />
           )}
-          <Field label="New password" name="new" type="password" autoComplete="new-password" required />
+          <Field
+            label="New password"
+            name="new"
+            hint="At least 10 characters."
+            type="password"
+            autoComplete="new-password"
+            required
+          />
           <Field label="New password again" name="again" type="password" autoComplete="new-password" required />
         </Form>
       </div>

@@ -1,5 +1,5 @@
 import { useParameters } from "../../addresses";
-import { api } from "../../api/client";
+import { api, NO_REFRESH } from "../../api/client";
 import { Field, Form } from "../../components/Form";
 import { Problem } from "../../components/Loaded";
 import { useTitle } from "../../components/Page";
@@ -10,7 +10,7 @@ export function SignInView() {
   const [{ link }] = useParameters();
   // A fresh page keeps nothing that was fetched for the user before.
   const signIn = api.useMutation("post", "/sign-in", {
-    meta: { readOnly: true },
+    ...NO_REFRESH,
     onSuccess: () => (link ? location.replace("/") : location.reload()),
   });
   useTitle("Sign in");

@@ -6,11 +6,13 @@ import { Results } from "../../components/Results";
 import { DAY, validity } from "../../text/format";
 import { narrowed } from "../../text/query";
 
+const VALID_WITH_AN_END = "valid:now -valid:2200";
+
 export function Offers({ query }: { query: string }) {
   return (
-    <Panel title="Offers by expiry">
+    <Panel title="Offers and deadlines" extra={<small>By expiry</small>}>
       <Results
-        q={narrowed(query, "valid:now")}
+        q={narrowed(query, VALID_WITH_AN_END)}
         sort="expiring"
         limit={10}
         empty={<p className="muted">No document has an offer or notice that holds now.</p>}

@@ -3,7 +3,7 @@ import { to } from "../../addresses";
 import type { Schema } from "../../api/client";
 import { Checkbox } from "../../components/Form";
 import { capitalised } from "../../text/format";
-import { marked, type Span } from "../../text/spans";
+import { type Cutter, cutter, marked, type Span } from "../../text/spans";
 import "./document.css";
 
 type Document = Schema<"TaggedDocument">;
@@ -26,16 +26,18 @@ interface AnnotatedTextProps {
 export function AnnotatedText({ document, heading: Heading, onAsk }: AnnotatedTextProps) {
   const [layers, setLayers] = useState<Layers>({ entities: true, tone: true, times: true, events: true });
   const [length, setLength] = useState(PART);
-  const characters = useMemo(() => Array.from(document.text), [document.text]);
+
+  const cut = useMemo(() => cutter(document.text), [document.text]);
   const names = (inTitle: boolean) =>
     document.mentions
       .filter((mention) => mention.in_title === inTitle)
-      .flatMap((mention) => nameSpan(mention, layers, onAsk));
+      .flatMap((mention) => nameSpan(mention, inTitle ? cutter(document.title ?? "") : cut, layers, onAsk));
   const spans = [
     ...(layers.events ? eventSpans(document) : []),
     ...names(false),
     ...(layers.times ? timeSpans(document) : []),
   ];
+  const shown = cut({ start: 0, end: length });
   const language = { lang: document.language ?? undefined, dir: "auto" };
   return (
     <article className="panel annotated">
@@ -45,9 +47,9 @@ export function AnnotatedText({ document, heading: Heading, onAsk }: AnnotatedTe
         <Heading className="unseen">Untitled {document.kind}</Heading>
       )}
       <div className="text" {...language}>
-        {marked(characters.slice(0, length).join(""), spans)}
+        {marked(shown, spans)}
       </div>
-      {characters.length > length && (
+      {shown.length < document.text.length && (
         <button type="button" onClick={() => setLength(2 * length)}>
           Read on
         </button>
@@ -67,7 +69,7 @@ export function AnnotatedText({ document, heading: Heading, onAsk }: AnnotatedTe
   );
 }
 
-function nameSpan(mention: Mention, layers: Layers, onAsk?: Ask): Span[] {
+function nameSpan(mention: Mention, cut: Cutter, layers: Layers, onAsk?: Ask): Span[] {
   const tone = layers.tone && mention.sentiment !== "neutral" ? mention.sentiment : null;
   if (!layers.entities && !tone) return [];
   const shown = {
@@ -84,7 +86,7 @@ function nameSpan(mention: Mention, layers: Layers, onAsk?: Ask): Span[] {
   const key = `name ${mention.start}`;
   const render = (words: ReactNode) =>
     onAsk ? (
-      <a key={key} {...shown} href={to.entity(mention.entity ?? String(words))} aria-haspopup="dialog" onClick={ask}>
+      <a key={key} {...shown} href={to.entity(mention.entity ?? cut(mention))} aria-haspopup="dialog" onClick={ask}>
         {words}
       </a>
     ) : (

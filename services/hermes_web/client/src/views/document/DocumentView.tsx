@@ -2,7 +2,7 @@ import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { isWebAddress, to } from "../../addresses";
 import { useIsAdmin } from "../../api/account";
-import { api, type Schema } from "../../api/client";
+import { api, NO_REFRESH, type Schema } from "../../api/client";
 import { LIVE } from "../../api/live";
 import { Confirmation, DialogButton } from "../../components/Dialog";
 import { Headlines } from "../../components/Documents";
@@ -94,6 +94,7 @@ function Heading({ document }: { document: Document }) {
 function DeleteButton({ id }: { id: string }) {
   const [, navigate] = useLocation();
   const erase = api.useMutation("delete", "/api/documents/{document_id}", {
+    ...NO_REFRESH,
     onSuccess: () => navigate(to.search(""), { replace: true }),
   });
   return (

@@ -27,7 +27,7 @@ export function HomeView() {
   );
   const side = (
     <>
-      <Trending />
+      <Trending asOf={home.data?.as_of} />
       <FollowingPanel />
       <Latest />
     </>

@@ -3,15 +3,16 @@ import { to } from "../../addresses";
 import { api, type Schema } from "../../api/client";
 import { LIVE } from "../../api/live";
 import { ToneMark } from "../../components/Chips";
+import { EntityCounts } from "../../components/Counts";
 import { Icon } from "../../components/Icon";
 import { Loaded } from "../../components/Loaded";
 import { Panel } from "../../components/Page";
-import { DAY, number, percent, plural, signed } from "../../text/format";
+import { DAY, number, percent, plural, shifted, signed } from "../../text/format";
 import { quote } from "../../text/query";
 
 type Trend = Schema<"Trend">;
 
-export function Trending() {
+export function Trending({ asOf }: { asOf?: string | null }) {
   const trends = api.useQuery("get", "/api/trends", { params: { query: { limit: 8 } } }, LIVE);
   const first = trends.data?.[0];
   return (
@@ -25,13 +26,28 @@ export function Trending() {
               ))}
             </ul>
           ) : (
-            <p className="muted">
-              Nothing stands out. An entity trends when its coverage jumps, or the tone toward it turns.
-            </p>
+            <>
+              <p className="muted">
+                Nothing stands out. An entity trends when its coverage jumps, or the tone toward it turns.
+              </p>
+              {asOf && <MostCovered last={new Date(asOf).toISOString().slice(0, 10)} />}
+            </>
           )
         }
       </Loaded>
     </Panel>
+  );
+}
+
+function MostCovered({ last }: { last: string }) {
+  const query = { q: `written:${shifted(last, -6)}..${last}`, sort: "newest", limit: 1, facets: true } as const;
+  const counts = api.useQuery("get", "/api/search", { params: { query } }, LIVE).data?.facets?.entity;
+  if (!counts?.length) return null;
+  return (
+    <>
+      <h3>Most covered in seven days</h3>
+      <EntityCounts counts={counts.slice(0, 8)} />
+    </>
   );
 }
 

@@ -35,7 +35,7 @@ export function Facets({ facets, query, address }: FacetsProps) {
   const once = (narrower: string) =>
     address(query.includes(narrower.slice(query.length).trim()) && narrower.startsWith(query) ? query : narrower);
   return (
-    <aside className="panel" aria-label="Narrow the search">
+    <aside id="facets" className="panel" aria-label="Narrow the search">
       <div className="divided">
         {Object.entries(FACETS).map(([name, facet]) => {
           const counts = facets[name] ?? [];

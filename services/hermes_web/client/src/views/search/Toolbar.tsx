@@ -34,6 +34,9 @@ export function Toolbar({ query, sort, fold }: { query: string; sort: Sort; fold
         onChange={(filter) => change({ q: filter ? narrowed(anyTime, filter) : anyTime })}
       />
       <Select bare label="Order" options={SORTS} value={sort} onChange={(order) => change({ sort: order })} />
+      <a className="button one-column-only" href="#facets">
+        Filters
+      </a>
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { api } from "../../api/client";
+import { api, NO_REFRESH } from "../../api/client";
 import { Form } from "../../components/Form";
 import { Waiting } from "../../components/Loaded";
 import { Columns, Page } from "../../components/Page";
@@ -8,16 +8,16 @@ import { Findings } from "../document/Findings";
 
 const EXAMPLES = {
   "A news item":
-    "Norvane Shipping, based in Rotterdam, agreed yesterday to buy Tessaro Ports for $2.4 billion. Investors praised " +
-    "Tessaro Ports, but unions in Genoa condemned Norvane Shipping. The European Commission will rule by next Friday.",
+    "Norvane Shipping, based in Rotterdam, has agreed to buy Tessaro Ports for $2.4 billion. Investors praised " +
+    "Tessaro Ports, but unions in Genoa condemned Norvane Shipping. Shareholders will vote next Friday.",
   "An offer":
     "Save 20% on every ferry to Sardinia. Offer valid through the end of next month. Use code TODAY at checkout.",
-  "A post": "On hold with Quillon Bank since 9am. Worst customer service in Frankfurt 😡",
+  "A post": "Landed in Lisbon last night, and my bags did not. Terrible service from Aldermoor Airways 😡",
 };
 
 export function TryView() {
   const [text, setText] = useState("");
-  const annotate = api.useMutation("post", "/api/annotate", { meta: { readOnly: true } });
+  const annotate = api.useMutation("post", "/api/annotate", NO_REFRESH);
 
   function run(words: string) {
     setText(words);

@@ -7,6 +7,7 @@ import { LIVE } from "../../api/live";
 import { EntityPicker } from "../../components/Completion";
 import { Confirmation, DialogButton } from "../../components/Dialog";
 import { FileButton } from "../../components/FileButton";
+import { FollowAllButton } from "../../components/Following";
 import { chosen, Select } from "../../components/Form";
 import { Icon } from "../../components/Icon";
 import { Empty, Loaded, Problem } from "../../components/Loaded";
@@ -38,6 +39,7 @@ export function Watchlist({ list }: { list: List }) {
           accept=".csv,.tsv,.txt"
           onFiles={([file]) => file && read.mutate({ params: { path }, ...upload(file) })}
         />
+        {members.length > 0 && <FollowAllButton names={members} />}
         <QueryActions query={query} name={list.name} />
         <DeleteButton list={list} />
       </div>
