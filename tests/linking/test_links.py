@@ -94,3 +94,46 @@ def test_explain_reads_a_stored_document(hermes):
     first = json.loads(hermes("explain", document_id[:12], "--json").stdout.splitlines()[0])
     assert (first["entity"], first["mentions"][0]["in_title"]) == ("Norway", True)
     assert "no text to explain" in hermes("explain", "0123456789ab", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Dear Georgia,\nthe file is attached. Georgia, do sign it.", {"Georgia": None}),
+        ("Hi Madison and Charlotte, see below. Cheers, Chad", dict.fromkeys(("Madison", "Charlotte", "Chad"))),
+        ("We land in Paris.\n\nKind regards,\nVictoria\n", {"Paris": "Paris", "Victoria": None}),
+        ("Hello London!", {"London": "London"}),
+        ("Little has changed as regards Paris, he said.", {"Paris": "Paris"}),
+    ],
+)
+def test_whoever_a_letter_greets_or_is_signed_by_is_no_place(links, text, expected):
+    assert links(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "He has high blood pressure (BP), and BP is checked daily.",
+        "Computed tomography (CT) found nothing.",
+        "Apple pie is best with cream, so slice the apple thinly.",
+        "Please send it ASAP, FYI the CFO needs the KPI by EOD.",
+    ],
+)
+def test_everyday_words_and_their_abbreviations_are_no_names(links, text):
+    assert links(text) == {}
+
+
+def test_an_acronym_in_brackets_may_still_be_a_name(links):
+    assert links("They asked the oil firm (BP) for help.")["BP"] == "BP"
+    assert links("They asked the federal bureau of investigation (FBI) for help.")["FBI"]
+
+
+def test_a_hyphen_may_join_two_people(links):
+    assert links("Merkel-Macron plan fails") == {"Merkel": "Angela Merkel", "Macron": "Emmanuel Macron"}
+    assert links("Later Trump-Putin said she was tired.") == {"Trump-Putin": None}
+
+
+def test_an_explanation_says_why_a_known_name_has_no_candidates(settings):
+    georgia, _, wife = Explainer(settings).explain("Dear Georgia, Donald Trump came. Mrs. Trump stayed at home.")
+    assert "greeted" in georgia.reason
+    assert "only to a man" in wife.reason

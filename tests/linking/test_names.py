@@ -65,6 +65,12 @@ def test_where_a_name_begins_and_ends(analyse, text, expected):
 
 def test_a_handle_is_one_name(analyse):
     assert names(analyse("thanks @marta_quill77 for the tip")) == [("@marta_quill77", "person")]
+    assert [words for words, _ in names(analyse("@marta @orrin thanks"))] == ["@marta", "@orrin"]
+
+
+def test_a_long_run_of_capitalised_words_is_no_name(analyse):
+    found = names(analyse("Zorvex " + "Holdings " * 200 + "Ltd said so."))
+    assert [words for words, _ in found if len(words.split()) > 20] == []
 
 
 def test_a_name_does_not_run_from_the_title_into_the_text(analyse):

@@ -39,6 +39,23 @@ def test_an_alias_is_not_found_in_a_common_word_or_a_longer_name(links, write):
     assert links("Freddie Mercury sang.") == {"Freddie Mercury": "Freddie Mercury"}
 
 
+def test_a_short_acronym_needs_its_capitals(links, write):
+    write("Integrated Tools,IT|US|BEN|LA,organisation,,\n")
+    assert "Integrated Tools" not in links("It is late, so Ben will tell us.").values()
+    assert links("Elle ouvre la porte.", language="fr") == {}
+    assert links("IT said that BEN rose. #ben") == dict.fromkeys(("IT", "BEN", "#ben"), "Integrated Tools")
+
+
+def test_a_title_in_another_letter_case_is_still_the_page(links, write):
+    write("NVIDIA,Team Green,company,,\nGoldman sachs,Goldie,,,\n")
+    assert set(links("Team Green and Nvidia hired Goldie.").values()) == {"Nvidia", "Goldman Sachs"}
+
+
+def test_the_comma_before_a_legal_form_makes_no_difference(links, write):
+    write('"Zorvex, Inc.",,,,\nBrindle Ltd,,,,\n')
+    assert set(links("They sued Zorvex Inc and Brindle, Ltd today.").values()) == {"Zorvex, Inc.", "Brindle Ltd"}
+
+
 def test_related_entities_decide_between_an_own_sense_and_a_known_one(links, write):
     write("Amazon Ferries,Amazon,organisation,Rotterdam|Marta Quillfeather,\nMarta Quillfeather,,person,,\n")
     assert links("Amazon said that Marta Quillfeather would lead it.")["Amazon"] == "Amazon Ferries"

@@ -54,10 +54,11 @@ def link(name: str, entity: str) -> None:
     """
     from hermes_nlp.kb import knowledge_bases
     from hermes_nlp.linking.entity_file import record_correction
+    from hermes_nlp.linking.links import find_page
 
     settings = load_settings()
     record_correction(settings, name, entity)
-    is_known = any(base.find_title(entity) is not None for base in knowledge_bases(settings).values())
+    is_known = any(find_page(base, entity) is not None for base in knowledge_bases(settings).values())
     origin = "" if is_known else ", an entity of your own, since the knowledge base has no such title"
     tell(f"{name} now means {entity}{origin}. {_NEXT}")
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from hermes.messages import Entity, Mention
+from hermes.messages import Entity, EntityType, Mention
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis
 from hermes_nlp.kernels import Codes, Ints, kernel
@@ -18,6 +18,9 @@ _OPENING = 60  # Tokens. A name that first appears this far into the body gets h
 _DROPPED = -1
 _SLASH = ord("/")
 
+_Answer = tuple[str | None, str | None, EntityType, float]
+"""A mention's entity, Wikidata id, type and score."""
+
 
 class LinkAnnotator:
     def __init__(self, settings: Settings) -> None:
@@ -28,10 +31,10 @@ class LinkAnnotator:
         tokens, document = analysis.tokens, analysis.document
         reading = self._linkers.for_language(document.language).read(tokens, analysis.targets)
         document.versions["linking"] = self.version = self._linkers.version
-        entities, places = _entities(reading)
+        entities, places, answers = _entities(reading)
         is_kept = places[reading.owners] != _DROPPED
         spots, owners = reading.spots[is_kept], reading.owners[is_kept]
-        document.mentions = _mentions(reading, entities, places, spots, owners, tokens.body_offset)
+        document.mentions = _mentions(answers, spots, owners, tokens.body_offset)
 
         places = places[owners]
         salience = np.zeros(len(entities))
@@ -44,32 +47,32 @@ class LinkAnnotator:
         analysis.mention_entities = order.argsort().astype(np.int32)[places]
 
 
-def _entities(reading: Reading) -> tuple[list[Entity], Ints]:
-    """One for each linked entity, however many names it has, and one for each unlinked name; and each name's place."""
+def _entities(reading: Reading) -> tuple[list[Entity], Ints, list[_Answer]]:
+    """One for each linked entity, however many names it has, and one for each unlinked name.
+
+    With them come each name's place among them, and what its mentions say.
+    """
     entities: list[Entity] = []
-    known: dict[tuple[str, bool], int] = {}
-    places = []
-    for name, link in zip(reading.names, reading.links, strict=True):
+    linked: dict[str, int] = {}
+    unlinked: dict[str, int] = {}
+    places = [_DROPPED] * len(reading.names)
+    answers: list[_Answer] = [(None, None, "other", 0.0)] * len(places)
+    for at, (name, link) in enumerate(zip(reading.names, reading.links, strict=True)):
         if link:
-            entity = Entity(link.title, link.qid, link.type or TYPE_NAMES[name.type])
+            if (place := linked.get(link.title)) is None:
+                place = linked[link.title] = len(entities)
+                entities.append(Entity(link.title, link.qid, link.type or TYPE_NAMES[name.type]))
+            places[at], answers[at] = place, (link.title, link.qid, entities[place].type, link.score)
         elif name.stands_alone():
-            entity = Entity(" ".join(name.text.split()), None, TYPE_NAMES[name.type], linked=False)
-        else:
-            places.append(_DROPPED)
-            continue
-        places.append(known.setdefault((entity.name, entity.linked), len(entities)))
-        if places[-1] == len(entities):
-            entities.append(entity)
-    return entities, np.array(places, np.int32)
+            text, kind = " ".join(name.text.split()), TYPE_NAMES[name.type]
+            if (place := unlinked.get(text)) is None:
+                place = unlinked[text] = len(entities)
+                entities.append(Entity(text, None, kind, linked=False))
+            places[at], answers[at] = place, (None, None, kind, 0.0)
+    return entities, np.array(places, np.int32), answers
 
 
-def _mentions(
-    reading: Reading, entities: list[Entity], places: Ints, spots: Ints, owners: Ints, body: int
-) -> list[Mention]:
-    answers = [
-        (link.title, link.qid, entities[place].type, link.score) if link else (None, None, TYPE_NAMES[name.type], 0.0)
-        for name, link, place in zip(reading.names, reading.links, places.tolist(), strict=True)
-    ]
+def _mentions(answers: list[_Answer], spots: Ints, owners: Ints, body: int) -> list[Mention]:
     mentions = []
     for start, end, owner in zip(spots[:, START].tolist(), spots[:, END].tolist(), owners.tolist(), strict=True):
         title, qid, kind, score = answers[owner]

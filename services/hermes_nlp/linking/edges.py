@@ -4,22 +4,36 @@ from hermes_nlp.kernels import Codes, Hashes, Ints, kernel
 from hermes_nlp.linking import english
 from hermes_nlp.linking.anchors import begins_anchor
 from hermes_nlp.linking.spots import ORGANISATION, PERSON
-from hermes_nlp.linking.units import FORM, INITIAL, KNOWN, SETTING, TOUCHING, Units
+from hermes_nlp.linking.units import EMPTY, FORM, INITIAL, KNOWN, SETTING, TOUCHING, Units
 from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import LOWER, contains, word_set
 
-_LISTS = word_set(english.HONORIFICS), word_set(english.PARTICLES), word_set(english.HEADS_OF_ORGANISATIONS)
+_LONGEST = 20  # Units. Anything longer is a list or a heading.
+_LISTS = tuple(
+    map(
+        word_set,
+        (english.HONORIFICS, english.PARTICLES, english.HEADS_OF_ORGANISATIONS, english.OFFICE_WORDS, english.DEALINGS),
+    )
+)
 _THE, _HYPHEN, _X = (word_set(word)[0] for word in ("the", "-", "x"))
 
 
 def mend_edges(names: Ints, tokens: Tokens, units: Units) -> Ints:
-    """Change the names in place, and return those that are left."""
+    """Change the names in place, and return those that are left. Anchors inside the others may still be linked."""
     return names[: _mend(names, tokens.word, units.first, units.traits, *_LISTS)]
 
 
 @kernel
 def _mend(
-    names: Ints, word: Hashes, first: Ints, traits: Codes, honorifics: Hashes, particles: Hashes, heads: Hashes
+    names: Ints,
+    word: Hashes,
+    first: Ints,
+    traits: Codes,
+    honorifics: Hashes,
+    particles: Hashes,
+    heads: Hashes,
+    office_words: Hashes,
+    dealings: Hashes,
 ) -> int:
     count, done = 0, 0
     for name in range(len(names)):
@@ -31,6 +45,11 @@ def _mend(
                 break  # As in "Dr Pepper".
             unit, kind = unit + 1, PERSON
         if unit == stop or (stop - unit == 1 and traits[unit, FORM] == INITIAL and word[first[unit]] != _X):
+            continue
+        if stop - unit > _LONGEST or (first[stop] - first[unit] == 1 and contains(office_words, word[first[unit]])):
+            continue
+        is_hyphenated = stop - unit == 3 and word[first[unit + 1]] == _HYPHEN and traits[stop, FORM] != EMPTY
+        if kind == PERSON and is_hyphenated and contains(dealings, word[first[stop]]):
             continue
         if stop - unit > 1 and contains(heads, word[first[stop - 1]]):
             kind = ORGANISATION

@@ -25,10 +25,24 @@ rev sheriff coach"""
 CALENDAR = """january february march april may june july august september october november december jan feb mar apr
 jun jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday"""
 """They have pages, but are times."""
+OFFICE_WORDS = """fyi asap eod tbd tbc ooo wfh tel fax cc bcc fwd fw ps cfo coo cto evp svp vp hr kpi kpis okr okrs
+ebit ebitda eps roi yoy qoq ytd ipo capex opex"""
+"""They are written with capitals, but are no names."""
+DEALINGS = """summit summits meeting meetings talks call calls debate debates deal pact plan ticket feud rift row
+relationship relations rivalry alliance rematch showdown"""
+"""Before one of these, a hyphen joins two people rather than the halves of a surname."""
+GREETINGS = "hi hello hey dear thanks thx cheers regards best sincerely wishes yours"
+"""They open or close a letter, before someone's name."""
+ALSO_GIVEN_NAMES = """adelaide alexa alexandria augusta aurora austin brooklyn carolina chad charlotte chase chelsea
+dakota dallas devon eugene florence geneva georgia helena india jackson jordan kent lincoln logan madison mercedes milan
+nancy orlando paris regina salvador santiago savannah siena sofia sydney troy victoria virginia"""
+"""Wikipedia mostly means a place or a firm by them."""
 PARTICLES = "al el bin ibn van von der den de del della di da dos du"
 """They begin a surname."""
 HEADS_OF_ORGANISATIONS = """inc corp corporation co ltd llc llp plc gmbh holdings group university college
 hospital institute council agency ministry department association committee commission foundation"""
+KINDS_OF_BODY = frozenset(f"{HEADS_OF_ORGANISATIONS} {_PARTS} authority bank court party union".split())
+"""Some papers write the name of such a body without capitals."""
 BEFORE_PLACES = "in to from near across around outside throughout into at of toward towards"
 ABBREVIATIONS = """inc corp co ltd bros jr sr
 ariz calif colo conn fla ga kan ky md mich minn mont neb nev okla tenn va vt wis wyo"""

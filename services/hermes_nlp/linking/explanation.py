@@ -7,9 +7,9 @@ from hermes_nlp.linking.ballot import OWN
 from hermes_nlp.linking.linker import Linker, Reading
 from hermes_nlp.linking.linkers import Linkers
 from hermes_nlp.linking.links import Link, identify
-from hermes_nlp.linking.names import TYPE_NAMES
+from hermes_nlp.linking.names import TYPE_NAMES, Name
 from hermes_nlp.linking.own import contest
-from hermes_nlp.linking.spots import FIRST, STOP
+from hermes_nlp.linking.spots import AFTER_MS, FIRST, GREETED, STOP
 from hermes_nlp.linking.voting import REACH
 from hermes_nlp.text.tokens import tokenise
 
@@ -77,10 +77,20 @@ def _reason(place: int, reading: Reading, linker: Linker, candidates: list[Link]
         is_own = reading.ballot.sense[link.row] == OWN
         return "it is in your entities file" if is_own else f"its score reaches the threshold of {linker.threshold}"
     if not candidates:
-        return "your entities file blocks its senses" if rules else "the knowledge base does not have this name"
+        return _why_no_candidates(reading.names[place], linker)
     best = candidates[0].row
     if reading.ballot.sense[best] == OWN:
         return "the text does not tell apart the entities in your file that share this name"
     if linker.base.kind(reading.ballot.entity.item(best)) == Kind.CONCEPT:
         return "its likeliest sense is a common noun"
     return f"no candidate reaches the threshold of {linker.threshold}"
+
+
+def _why_no_candidates(name: Name, linker: Linker) -> str:
+    if name.cues & GREETED:
+        return "it is the given name of someone who is greeted, or who signs"
+    if name.rules:
+        return "your entities file blocks its senses"
+    if name.cues & AFTER_MS and linker.base.senses(name.text):
+        return "the text gives this surname only to a man"
+    return "the knowledge base does not have this name"

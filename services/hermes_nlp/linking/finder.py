@@ -12,6 +12,7 @@ from hermes_nlp.linking.units import (
     CLUSTER,
     FAMILY,
     FORM,
+    HANDLE,
     INITIAL,
     KNOWN,
     MARGIN,
@@ -113,7 +114,8 @@ def find_names(units: Units, weights: Bytes) -> Ints:
     chosen, rows = find_candidates(units)
     size = len(chosen)
     names, trail = np.empty((size, 3), np.int32), np.empty((size, TYPES + 1), np.uint8)
-    return names[_decode(chosen, rows, weights.view("<u8"), np.empty(OUTSIDE + TYPES, np.float32), trail, names) :]
+    scores = np.empty(OUTSIDE + TYPES, np.float32)
+    return names[_decode(units.traits, chosen, rows, weights.view("<u8"), scores, trail, names) :]
 
 
 @kernel
@@ -164,9 +166,8 @@ def _hash_features(traits: Codes, chosen: Ints, features: Ints, places: Ints, ro
 
 
 @kernel
-def _decode(chosen: Ints, rows: Ints, weights: Hashes, scores: Floats, trail: Bytes, names: Ints) -> int:
-    """Viterbi. A state is inside a name of some type (``scores[OUTSIDE + type]``), or between names."""
-    between = np.float32(0)
+def _decode(traits: Codes, chosen: Ints, rows: Ints, weights: Hashes, scores: Floats, trail: Bytes, names: Ints) -> int:
+    """Viterbi. A state is inside a name of some type (``scores[OUTSIDE + type]``), or between names, at zero."""
     for at in range(len(chosen)):
         # Eight weights are read at once, and summed in 16-bit lanes: the even labels apart from the odd.
         for half in range(2):
@@ -177,10 +178,13 @@ def _decode(chosen: Ints, rows: Ints, weights: Hashes, scores: Floats, trail: By
             for label in range(8):
                 lane = (odd if label & 1 else even) >> np.uint64(label // 2 * 16) & np.uint64(0xFFFF)
                 scores[8 * half + label] = np.int64(lane) - ZERO * rows.shape[1]
-        best, trail[at, TYPES] = between, OUTSIDE
+        unit = chosen[at]
+        may_continue = at > 0 and chosen[at - 1] == unit - 1
+        may_continue = may_continue and traits[unit, FORM] != HANDLE and traits[unit - 1, FORM] != HANDLE
+        best, trail[at, TYPES] = np.float32(0), OUTSIDE
         for kind in range(TYPES):
-            inside = scores[OUTSIDE + kind] if at and chosen[at - 1] == chosen[at] - 1 else _NEVER
-            alone, first = between + scores[ALONE * TYPES + kind], between + scores[FIRST * TYPES + kind]
+            inside = scores[OUTSIDE + kind] if may_continue else _NEVER
+            alone, first = scores[ALONE * TYPES + kind], scores[FIRST * TYPES + kind]
             inner, last = inside + scores[INNER * TYPES + kind], inside + scores[LAST * TYPES + kind]
             if max(alone, last) > best:
                 best, trail[at, TYPES] = max(alone, last), (ALONE if alone >= last else LAST) * TYPES + kind

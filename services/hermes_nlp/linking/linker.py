@@ -13,6 +13,7 @@ from hermes_nlp.linking.anchors import find_anchors
 from hermes_nlp.linking.ballot import MOST_CANDIDATES, Ballot, draw_ballot, tabulate
 from hermes_nlp.linking.edges import mend_edges
 from hermes_nlp.linking.finder import find_names
+from hermes_nlp.linking.greetings import mark_greeted
 from hermes_nlp.linking.links import Link, identify
 from hermes_nlp.linking.models import Models
 from hermes_nlp.linking.names import Name, gather_names, try_other_forms
@@ -86,6 +87,7 @@ class Linker:
         if self.finds_names:
             found = mend_edges(find_names(units, self.models.name_weights), tokens, units)
             spots = merge_spots(tokens, units, found, anchors)
+            mark_greeted(spots, tokens)
         else:
             anchors = anchors[self.base.names.probability[anchors[:, 2]] >= _LEAST_LINK_PROBABILITY]
             spots = merge_spots(tokens, units, _NO_ROWS, anchors)

@@ -46,7 +46,7 @@ class Linkers:
         self._rows = rows
         self._linkers: dict[str | None, Linker] = {}
         choices = ([base.version for base in self._bases.values()], self._threshold, self._mode, rows)
-        self.version = f"1-{self._models.checksum()}-{xxhash.xxh32_hexdigest(msgspec.json.encode(choices))}"
+        self.version = f"2-{self._models.checksum()}-{xxhash.xxh32_hexdigest(msgspec.json.encode(choices))}"
 
     def _file_stamp(self) -> tuple[int, int, int] | None:
         try:

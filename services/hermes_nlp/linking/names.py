@@ -21,6 +21,7 @@ from hermes_nlp.linking.spots import (
     CUES,
     END,
     FIRST,
+    GREETED,
     MANY_WORDS,
     NO_CAPITALS,
     NO_SMALLS,
@@ -215,5 +216,7 @@ def _gather(
         if spelling > tally[name, -1]:
             tally[name, -1], table[name, _START], table[name, _END], best = spelling, start, spots[spot, END], cues
         always = CAPITAL_ANYWAY | CROWDED
-        table[name, _CUES] = (best & ~always) | (before & cues & always) | ((before | cues) & WANTED)
+        table[name, _CUES] = (best & ~always) | (before & cues & always) | ((before | cues) & (WANTED | GREETED))
+        if table[name, _CUES] & GREETED:
+            table[name, _TYPE], table[name, _NUMBER], table[name, _KIND] = PERSON, UNKNOWN, 0
     return count

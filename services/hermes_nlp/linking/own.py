@@ -18,9 +18,9 @@ from hermes_nlp.kernels import Codes, Floats, Hashes, Ints, kernel
 from hermes_nlp.linking.ballot import OWN, Ballot
 from hermes_nlp.linking.english import LEGAL_FORM
 from hermes_nlp.linking.entity_file import OwnEntity
-from hermes_nlp.linking.links import Link, identify, type_of
+from hermes_nlp.linking.links import Link, find_page, identify
 from hermes_nlp.linking.names import Name, keys_of
-from hermes_nlp.linking.spots import FIRST, ORGANISATION, OTHER, STOP, TYPE, UNREAD
+from hermes_nlp.linking.spots import FIRST, ORGANISATION, OTHER, STOP, TAGGED, TYPE, UNREAD
 from hermes_nlp.linking.units import (
     ADDRESS,
     CAPITALS,
@@ -30,6 +30,7 @@ from hermes_nlp.linking.units import (
     MOSTLY_CAPITAL,
     OPENER,
     SETTING,
+    SHOUTED,
     STYLE,
     Units,
 )
@@ -40,6 +41,7 @@ _log = logging.getLogger(__name__)
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|\S")
 _LONGEST = 64  # Units.
+_LONGEST_ACRONYM = 3  # Letters. Longer ones are often written as words: "Nato", "Ikea".
 _MOST_RELATED = _MOST_MEANINGS = 16
 
 
@@ -64,6 +66,8 @@ class Rules:
     blocked: set[int] = field(default_factory=set)
     is_small: bool = False
     """The user wrote it without capitals."""
+    is_acronym: bool = True
+    """The user wrote it only as a few capitals, which in small letters may be any word: "US", or the ticker "BEN"."""
 
 
 class OwnEntities:
@@ -71,7 +75,7 @@ class OwnEntities:
         self._base = base
         self._rules: dict[int, Rules] = {}
         self._blocked: set[int] = set()
-        texts = list({text for row in rows for text in (row.name, *row.aliases)})
+        texts = list({text for row in rows for text in _spellings((row.name, *row.aliases))})
         self._keys = dict(zip(texts, keys_of(texts, base), strict=True))
         meanings = self._meanings(rows)
         for row in rows:
@@ -102,16 +106,18 @@ class OwnEntities:
         ):
             first, stop = units.first.item(unit), units.first.item(stop_unit)
             is_inside = name < len(names) and names[name, FIRST] <= first and stop <= names[name, STOP]
-            written = tokens.words(first, stop)
-            if not is_inside and (self._rules[key].is_small or not _is_common(written, units.traits[unit:stop_unit])):
+            if not is_inside and _is_meant(self._rules[key], tokens.words(first, stop), units.traits[unit:stop_unit]):
                 found.append((first, stop, tokens.start[first], tokens.end[stop - 1], UNREAD, 0))
         return np.array(found, np.int32)
 
     def attach_rules(self, names: list[Name]) -> None:
         texts = [name.text for name in names]
         for name, key in zip(names, keys_of(texts, self._base), strict=True):
-            name.rules = self._rules.get(key)
-            if not name.rules and name.type == ORGANISATION and (firm := LEGAL_FORM.search(name.text)):
+            rules = self._rules.get(key)
+            if rules and rules.is_acronym and rules.meanings and not rules.are_binding and name.text[1:].islower():
+                rules = rules if name.cues & TAGGED else None
+            name.rules = rules
+            if not rules and name.type == ORGANISATION and (firm := LEGAL_FORM.search(name.text)):
                 rules = self._rules.get(keys_of([name.text[: firm.start()]], self._base)[0])
                 name.rules = rules if rules and not rules.are_binding else None
 
@@ -136,9 +142,8 @@ class OwnEntities:
         base, meanings = self._base, {}
         types = {row.name: row.type for row in rows if row.type}
         for number, name in enumerate(dict.fromkeys(row.name for row in rows if row.name), len(base)):
-            entity, kind = base.find_title(name), types.get(name)
-            # A type that the page does not have marks a namesake.
-            if entity is not None and (not kind or (kind == type_of(base, entity) and name == base.title(entity))):
+            kind = types.get(name)
+            if (entity := find_page(base, name, kind)) is not None:
                 meanings[name] = Meaning(entity, *identify(base, entity), [entity])
             else:
                 meanings[name] = Meaning(number, name, None, kind, [number])
@@ -173,9 +178,10 @@ class OwnEntities:
         only_aliases = row.aliases and (row.rule == "never" or (row.rule == "always" and is_known))
         if meaning and row.rule == "never" and not row.aliases:
             self._blocked.add(meaning.entity)
-        for text in row.aliases if only_aliases else (row.name, *row.aliases):
+        for text in _spellings(row.aliases if only_aliases else (row.name, *row.aliases)):
             rules = self._rules.setdefault(self._keys[text], Rules())
             rules.is_small |= text.islower()
+            rules.is_acronym &= text.isupper() and text.isalpha() and len(text) <= _LONGEST_ACRONYM
             if row.rule == "never" and meaning and row.aliases:
                 rules.blocked.add(meaning.entity)
                 if meaning in rules.meanings:
@@ -207,6 +213,23 @@ def contest(name: Name, rows: range, ballot: Ballot, votes: Floats, rival: Link 
         Link(meaning.title, meaning.qid, meaning.type, round(odd / total, 3), row)
         for meaning, odd, row in zip(name.rules.meanings, odds, best_rows, strict=True)
     ]
+
+
+def _spellings(names: Iterable[str]) -> list[str]:
+    """Each name; a firm's both with and without a comma before its "Inc."."""
+    spellings = []
+    for name in names:
+        spellings.append(name)
+        if form := LEGAL_FORM.search(name):
+            spellings.append(name[: form.start()] + (form[0][1:] if form[0][0] == "," else f",{form[0]}"))
+    return spellings
+
+
+def _is_meant(rules: Rules, written: str, traits: Codes) -> bool:
+    """Whether words that spell one of the user's names are written as that name."""
+    if rules.is_acronym and written[0] not in "#@":
+        return written.isupper() and not (traits[0, SETTING] & STYLE == SHOUTED and _is_common(written, traits))
+    return rules.is_small or not _is_common(written, traits)
 
 
 def _is_common(written: str, traits: Codes) -> bool:

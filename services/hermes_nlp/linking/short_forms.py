@@ -1,5 +1,7 @@
 """Let a surname, short name or acronym follow the full name that the document gives, known or not."""
 
+import re
+
 import numpy as np
 
 from hermes_nlp.kb import Kind
@@ -28,6 +30,8 @@ from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import word_set
 
 _LONGEST = 12  # Words in a name that has short forms.
+_LONGEST_PHRASE = 120  # Characters that an acronym may stand for.
+_WORD = re.compile(r"[^\s-]+")
 _BEFORE_PLACES = word_set(english.BEFORE_PLACES)
 _A_PERSON, _AN_ORGANISATION, _A_PLACE = int(Kind.PERSON), int(Kind.ORGANISATION), int(Kind.PLACE)
 
@@ -53,21 +57,25 @@ class ShortForms:
 
     def resolve(self) -> tuple[list[Name], Ints]:
         """Return the names that follow no other, and each spot's place among them."""
-        leaders = list(range(len(self._names)))
+        leaders: dict[int, int] = {}
         people, given_names, bodies = self._people, self._given_names, self._bodies
         for name in self._names:
             text = name.text.lstrip("#").lower()
             may_follow = text in people or text in given_names or text in bodies or name.cues & NO_SMALLS
             if may_follow and not (name.rules and name.rules.are_binding) and (full := self._full_name(name, text)):
                 full.cues |= name.cues & WANTED
-                if full.type != PERSON or not self._keep_places(name, full):
+                if full is not name and (full.type != PERSON or not self._keep_places(name, full)):
                     leaders[name.place] = full.place
-        kept = [name for name in self._names if leaders[name.place] == name.place]
-        places = [UNKNOWN] * len(leaders)
+            elif name.cues & NO_SMALLS and self._abbreviates_phrase(name, text):
+                name.type, name.number = OTHER, UNKNOWN
+        if not leaders:
+            return self._names, self._owners
+        kept = [name for name in self._names if name.place not in leaders]
+        places = [UNKNOWN] * len(self._names)
         for place, name in enumerate(kept):
             places[name.place] = place
-        for follower, leader in enumerate(leaders):
-            while leaders[leader] != leader:  # Each step is to a longer name, so this ends.
+        for follower, leader in leaders.items():
+            while leader in leaders:  # Each step is to a longer name, so this ends.
                 leader = leaders[leader]
             places[follower] = places[leader]
         return kept, np.array(places, np.int32)[self._owners]
@@ -147,6 +155,18 @@ class ShortForms:
         between = self._tokens.text[self._spots[spot - 1, END] : self._spots[spot, START]]
         is_defined = self._owners[spot - 1] == full.place and between.strip(' "“') == "("
         return full if is_defined or (len(letters) > 2 and full.type < UNTYPED and full.spot < spot) else None
+
+    def _abbreviates_phrase(self, acronym: Name, letters: str) -> bool:
+        """Whether the text defines it by everyday words, as in "blood pressure (BP)"."""
+        start = self._spots.item(min(acronym.body_spot, len(self._spots) - 1), START)
+        if self._tokens.text[start - 1] != "(" or not 1 < len(letters) <= _LONGEST or start == 0:
+            return False
+        words = _WORD.findall(self._tokens.text, max(start - _LONGEST_PHRASE, 0), start - 1)
+        for phrase in (words, [word for word in words if word not in english.SMALL_WORDS]):
+            spelling = phrase[-len(letters) :]
+            if "".join(word[0] for word in spelling).lower() == letters:
+                return spelling[-1].islower() and english.KINDS_OF_BODY.isdisjoint(spelling)
+        return False
 
     def _keep_places(self, short: Name, full: Name) -> bool:
         """Where a person's surname is also used as a place, as in "born in Jordan", move only its other spots."""

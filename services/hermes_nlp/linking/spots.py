@@ -16,16 +16,20 @@ from hermes_nlp.linking.units import (
     INITIAL,
     KNOWN,
     MARGIN,
+    MOSTLY_CAPITAL,
     OPENER,
     ROLE,
+    SEEN,
+    SEEN_SMALL,
     SELDOM_CAPITAL,
     SETTING,
     STYLE,
+    WORD,
     Units,
     is_capitalised,
 )
 from hermes_nlp.text.tokens import Tokens
-from hermes_nlp.text.words import LOWER, contains, word_set
+from hermes_nlp.text.words import LOWER, TITLE, contains, word_set
 
 PERSON, ORGANISATION, PLACE, OTHER, UNTYPED, UNREAD = range(6)
 """A spot's type. The name finder gives the first four; it saw no name if UNTYPED, and had no say if UNREAD."""
@@ -37,10 +41,10 @@ WANTED, CAPITAL_ANYWAY, CROWDED, GIVEN_NAME, SURNAME = 1, 2, 4, 8, 16
 ONE_WORD, MANY_WORDS, SHORT, NO_SMALLS, NO_CAPITALS, TAGGED = 32, 64, 128, 256, 512, 1024
 CUE_BITS = 11
 """The ranker reads that many."""
-AFTER_MR, AFTER_MS = 2048, 4096
+AFTER_MR, AFTER_MS, GREETED = 2048, 4096, 8192
 
-
-_NOT_ALONE = word_set(f"{english.HONORIFICS} {english.CALENDAR}")
+_NEARBY = 200  # Units.
+_NOT_ALONE = word_set(f"{english.HONORIFICS} {english.CALENDAR} {english.OFFICE_WORDS}")
 _MR, _MRS, _MS = (word_set(word)[0] for word in ("mr", "mrs", "ms"))
 
 
@@ -75,6 +79,16 @@ def impose(spots: Ints, wanted: Ints) -> Ints:
 
 
 @kernel
+def _is_small_nearby(traits: Codes, unit: int) -> bool:
+    """Whether the document's own spelling shows an everyday word: "Apple pie is best if the apple is sharp"."""
+    if traits[unit, SEEN] == SEEN_SMALL and traits[unit, FORM] == TITLE and 0 < traits[unit, CAPITALS] < MOSTLY_CAPITAL:
+        for other in range(max(unit - _NEARBY, 0), min(unit + _NEARBY, len(traits))):  # SEEN is hashed, and may err.
+            if traits[other, WORD] == traits[unit, WORD] and traits[other, FORM] == LOWER:
+                return True
+    return False
+
+
+@kernel
 def _merge(
     start: Ints,
     end: Ints,
@@ -103,6 +117,7 @@ def _merge(
         is_everyday = setting and 0 < traits[unit, CAPITALS] <= SELDOM_CAPITAL and not is_firm(traits[unit, KNOWN])
         is_slight = is_everyday or traits[unit, FORM] in (LOWER, INITIAL)
         is_no_name = (kind == UNTYPED and is_slight) or (kind >= OTHER and contains(not_alone, word[first[unit]]))
+        is_no_name = is_no_name or (setting == OPENER and _is_small_nearby(traits, unit))
         if unit < done or (is_no_name and stop - unit == 1):
             continue
         before = is_capitalised(traits[unit - 1, FORM]) and not traits[unit - 1, SETTING] & OPENER
