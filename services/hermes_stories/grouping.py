@@ -57,7 +57,7 @@ class Grouper:
             is_replay = bool(before.story) and document.revision == before.revision and not document.deleted
             if is_replay or assignment.version <= before.version:
                 return before
-        if before and before.desk and (document.deleted or before.desk != _desk_name(document)):
+        if before and before.desk and (document.deleted or not item.features or before.desk != _desk_name(document)):
             changes.articles[before.desk, document.id] = None
             if before.desk in self._desks:
                 self._desks[before.desk].forget(document.id)

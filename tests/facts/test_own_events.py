@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from hermes.errors import UsageError
 from hermes_nlp.facts.patterns import Translator
+from hermes_nlp.facts.rules import Rules
 from hermes_nlp.facts.symbols import Alphabet
 from tests.facts.marking import annotate, annotator, events
 
@@ -58,6 +59,12 @@ def test_a_mistake_is_named_with_its_file(tmp_path, body, cause):
     (path := tmp_path / "mine.toml").write_text(f"[events.fall]\n{body}")
     with pytest.raises(UsageError, match=f"mine.toml.*{re.escape(cause)}"):
         annotator(path)
+
+
+def test_every_shipped_pattern_compiles():
+    rules = Rules(None)
+    for rule in (*rules.relations, *rules.events.values()):
+        assert not any(pattern.match("") for pattern in (*rule.details, *dict(rule.patterns)))
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -83,6 +83,13 @@ def test_a_deletion_is_passed_on_and_leaves_nothing_of_the_document(store):
     assert places(stage, annotated("b", FERRY)) == [("b", None)]
 
 
+def test_a_deletion_leaves_nothing_even_after_a_revision_that_came_without_features(store):
+    stage, edit = StoriesStage(store), annotated("a", FERRY, revision=2)
+    edit.features = None
+    run(stage, annotated("a", FERRY), edit, annotated("a", revision=3, deleted=True))
+    assert not list(store.scan("records", prefix="story-articles/"))
+
+
 def test_a_document_overtaken_by_its_deletion_is_dropped_until_it_is_pushed_anew(store):
     stage = StoriesStage(store)
     run(stage, annotated("a", revision=2, deleted=True))

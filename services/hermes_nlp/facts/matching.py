@@ -14,7 +14,11 @@ class Matcher:
         for rule in types:
             for trigger in rule.triggers:
                 self._triggers.setdefault(trigger[0], []).append((trigger, rule))
-        self._trigger_start = re.compile(f"[{''.join(self._triggers)}]")
+        # Looking ahead, so that triggers may overlap, and "will" costs nothing unless the rest of a phrase follows.
+        starts = (
+            f"{first}(?={'|'.join(trigger[1:] for trigger, _ in each)})" for first, each in self._triggers.items()
+        )
+        self._trigger_start = re.compile("|".join(starts) or "(?!)")
 
     def matches(self, text: str) -> Iterator[tuple[Rule, re.Match[str]]]:
         for rule, start, end in self._stretches(text):

@@ -135,8 +135,8 @@ def _spell(
                         break
                     stop += 2
             elif not symbol and shape[token] == LOWER:
-                ending = codes[end[token] - 1]
-                symbol = INFLECTED if ending == _S or (ending == _D and codes[end[token] - 2] == _E) else PLAIN
+                ending, before = codes[end[token] - 1], codes[max(end[token] - 2, 0)]
+                symbol = INFLECTED if (ending == _S and before != _S) or (ending == _D and before == _E) else PLAIN
             elif not symbol:
                 symbol = CAPITALISED if shape[token] < DIGITS else MARK
             symbols[count], places[0, count], places[1, count], places[2, count] = (
