@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CLIENT := services/hermes_web/client
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.lock
+# An editable install leaves our own sources uncompiled, and not every Python is allowed to do that later.
+COMPILE := $(BIN)/python -m compileall -q -x node_modules shared services
 
 .PHONY: demo install test test-all lint client client-check generated lock servers servers-stop
 
@@ -49,10 +51,12 @@ $(BIN)/uv:
 
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
 	$(INSTALL) --editable .
+	@$(COMPILE)
 	@touch $@
 
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/uv
 	$(INSTALL) --editable ".[cluster,parquet]" --group dev
+	@$(COMPILE)
 	@touch $@ .venv/installed
 
 $(CLIENT)/node_modules: $(CLIENT)/package-lock.json

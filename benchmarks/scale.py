@@ -1,6 +1,6 @@
 """Cost and memory as a home grows: ``python -m benchmarks.scale DATA HOME [--documents 500000]``.
 
-It pushes made-up articles of ordinary length, a thousand for each day. The home is kept, for ``benchmarks.web``.
+It pushes made-up articles of ordinary length, a thousand for each day.
 """
 
 import argparse
@@ -22,6 +22,10 @@ _A_DAY = 1000
 _STEPS = 10
 
 
+def published_at(number: int) -> datetime:
+    return _FIRST_DAY + timedelta(days=number / _A_DAY)
+
+
 def made_up_articles(data: Path, first: int = 0) -> Iterator[bytes]:
     """Each has one real title, over paragraphs drawn from that article and two others, so few are copies."""
     with gzip.open(data / "news" / "allsides.dev.jsonl.gz") as file:
@@ -31,10 +35,9 @@ def made_up_articles(data: Path, first: int = 0) -> Iterator[bytes]:
         chance = random.Random(number)
         drawn = chance.sample(real, 3)
         paragraphs = [each for _, parts in drawn for each in chance.sample(parts, (len(parts) + 1) // 3)]
-        published = _FIRST_DAY + timedelta(days=number / _A_DAY)
         source = f"paper{int(chance.paretovariate(0.6)) % 500}.example"
         row = {"id": number, "source": source, "title": drawn[0][0], "text": "\n\n".join(paragraphs)}
-        yield json.dumps(row | {"published": published.isoformat()}).encode() + b"\n"
+        yield json.dumps(row | {"published": published_at(number).isoformat()}).encode() + b"\n"
         number += 1
 
 

@@ -6,16 +6,15 @@ and its workers' start-up.
 
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
 
 from hermes.backend import Backend
-from hermes.messages import CleanDocument, TaggedDocument
+from hermes.batching import batches
+from hermes.messages import TaggedDocument
 from hermes.settings import Settings
 from hermes.submitting import submit
 from hermes.supervisor import Supervisor
@@ -23,10 +22,9 @@ from hermes.topics import CLEAN_NEWS, READERS, TAGGED_NEWS
 from hermes_cleaner.stage import CleanerStage
 from hermes_cli.services import PIPELINE
 from hermes_indexer.stage import IndexerStage
-from hermes_nlp.analysis import Analysis
 from hermes_nlp.features import story_features
 from hermes_nlp.pipeline import Pipeline
-from hermes_nlp.text.tokens import tokenise
+from hermes_nlp.worker import CHUNK_SIZE
 from hermes_persister.stage import PersisterStage
 from hermes_producer.intake import Intake
 from hermes_producer.reading import read
@@ -59,20 +57,15 @@ def drain(backend: Backend, name: str, topic: str) -> None:
 
 
 def time_annotators(settings: Settings, documents: list[TaggedDocument]) -> None:
-    annotators = Pipeline(settings).warmed_up().annotators
-    for stored in documents:
-        clean = {name: getattr(stored, name) for name in CleanDocument.__struct_fields__}
-        marks = [("", time.process_time())]
-        tokens = tokenise(stored.text, stored.title)
-        analysis = Analysis(TaggedDocument(**clean, sentences=tokens.sentence_spans()), tokens)
-        marks.append(("tokens", time.process_time()))
-        for name, annotator in annotators.items():
-            annotator.annotate(analysis)
-            marks.append((name, time.process_time()))
-        story_features(analysis)
-        marks.append(("story features", time.process_time()))
-        for (_, before), (name, after) in pairwise(marks):
-            seconds[f"nlp: {name}"] += after - before
+    bare, annotators = Pipeline(settings, ()), Pipeline(settings).warmed_up().annotators
+    steps = {name: annotator.annotate for name, annotator in annotators.items()} | {"story features": story_features}
+    for chunk in batches(documents, CHUNK_SIZE):
+        with timed("nlp: tokens"):
+            analyses = [bare.analyse(document) for document in chunk]
+        for name, work in steps.items():
+            with timed(f"nlp: {name}"):
+                for analysis in analyses:
+                    work(analysis)
 
 
 def main(data: Path) -> None:

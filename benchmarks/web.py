@@ -1,6 +1,7 @@
 """How fast the API answers over HTTP, idle and during a push: ``python -m benchmarks.web DATA HOME``.
 
-``benchmarks.scale`` makes the home. The push adds to it.
+An empty home is first filled with 500,000 documents: the real articles, tagged once and then stored again and again
+under new ids, stories and dates, a thousand to a day. The push adds to it.
 """
 
 import os
@@ -14,14 +15,42 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 import urllib3
+from msgspec.structs import replace
 
 from benchmarks.pipeline import HERMES
-from benchmarks.scale import made_up_articles, start_push
+from benchmarks.scale import made_up_articles, published_at, start_push
+from hermes.backend import Backend
+from hermes.batching import batches
+from hermes.identity import Step, document_id
+from hermes.messages import TaggedDocument
+from hermes.settings import Settings
 
 _WORDS = "tariff election court immigration economy vaccine budget protest senate climate police trade school".split()  # noqa: SIM905
 _ENTITIES = ["Federal Reserve", "Nancy Pelosi", "China", "Google", "Texas", "Donald Trump", "NATO", "Iran"]
 _REQUESTS = 100
+_DOCUMENTS = 500_000
+
+
+def fill(data: Path, home: Path) -> None:
+    articles = data / "news" / "allsides.dev.jsonl.gz"
+    lines = subprocess.check_output([*HERMES, "annotate", articles]).splitlines()
+    real = [msgspec.json.decode(line, type=TaggedDocument) for line in lines]
+
+    def made_up(number: int) -> TaggedDocument:
+        round_number, document = number // len(real), real[number % len(real)]
+        own, story, original = (
+            key and document_id("public", key, str(round_number))
+            for key in (document.id, document.story, document.duplicate_of)
+        )
+        return replace(document, id=own, story=story, duplicate_of=original, published=published_at(number))
+
+    with Backend(Settings(home=home)) as backend:
+        for batch in batches(map(made_up, range(_DOCUMENTS)), 5000):
+            backend.documents.save([(document, msgspec.json.encode(document)) for document in batch], Step.TAGGED)
+            backend.index.write(batch)
+            backend.index.commit()
 
 
 def query(chance: random.Random) -> str:
@@ -57,6 +86,8 @@ def report(pool: urllib3.HTTPConnectionPool, when: str) -> None:
 
 
 def main(data: Path, home: Path) -> None:
+    if not home.exists():
+        fill(data, home)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     environment = os.environ | {"HERMES_HOME": str(home)}

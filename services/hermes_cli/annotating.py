@@ -1,6 +1,6 @@
 """Clean, annotate and group rows with no bus, store or index."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -8,10 +8,10 @@ import msgspec
 from hermes.batching import batches
 from hermes.errors import Unreadable
 from hermes.features import AnnotatedDocument
-from hermes.messages import TaggedDocument
+from hermes.messages import CleanDocument, TaggedDocument
 from hermes.settings import Settings
 from hermes.submitting import item_size
-from hermes.workers import Failed, WorkerPool
+from hermes.workers import Failed, Together, WorkerPool
 from hermes_nlp.worker import CHUNK_SIZE
 from hermes_producer.files.place import Place
 from hermes_producer.files.rows import fields_of, read_rows
@@ -52,19 +52,22 @@ def annotate_rows(
 def row_annotator(settings: Settings, tasks: Collection[str]) -> Callable[[Row], bytes | Unreadable]:
     """What each worker process runs."""
     from hermes_cleaner.cleaning import clean
-    from hermes_nlp.pipeline import Pipeline
+    from hermes_nlp.pipeline import Pipeline, Targets
 
     pipeline = Pipeline(settings, tasks).warmed_up()
 
-    def annotate(row: Row) -> bytes | Unreadable:
+    def prepared(row: Row) -> tuple[CleanDocument, Targets] | Unreadable:
         if isinstance(row, Unreadable):
             return row
         document = clean(row.item, settings)[0]
-        if isinstance(document, Unreadable):
-            return document
-        return msgspec.json.encode(pipeline.annotate(document, row.targets))
+        return document if isinstance(document, Unreadable) else (document, row.targets)
 
-    return annotate
+    def annotate(rows: Sequence[Row]) -> list[bytes | Unreadable]:
+        given = list(map(prepared, rows))
+        annotated = iter(pipeline.annotate([each for each in given if not isinstance(each, Unreadable)]))
+        return [each if isinstance(each, Unreadable) else msgspec.json.encode(next(annotated)) for each in given]
+
+    return Together(annotate)
 
 
 def _as_json(row: Mapping[str, Any]) -> dict[str, Any]:

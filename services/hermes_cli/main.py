@@ -1,5 +1,6 @@
 """The entry point. Each module of ``commands/`` holds one ``command``, and is imported only when it is called."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -53,4 +54,5 @@ def hermes(home: Path | None) -> None:
 def main() -> None:
     # Hermes gives each core a process of its own; idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # Imports and documents make many objects, and hardly any cycles.
     hermes(sys.argv[1:], prog_name="hermes")

@@ -1,11 +1,15 @@
 """How kernels are compiled, and the array types that they pass around."""
 
+import sys
 from collections.abc import Callable
 from typing import TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
+
+from hermes_nlp.kernel_cache import LOCATORS
 
 Bytes = NDArray[np.uint8]
 Codes = NDArray[np.uint32]
@@ -19,7 +23,26 @@ F = TypeVar("F", bound=Callable[..., object])
 def kernel(function: F) -> F:
     """Compile on first use, and keep the result on disk.
 
-    Numba's cache watches only the kernel's own file. After changing a kernel that another file calls, delete the
-    ``*.nbi`` files. Arrays read from globals are frozen into the cache too, so pass tables as arguments.
+    Arrays read from globals are frozen into the compiled code, so pass tables as arguments.
     """
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    # The setting is read at this moment only, so a program's own use of Numba is left as it was.
+    usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, LOCATORS
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual
+
+
+class _CompilingNotice(event.Listener):
+    told = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.told and started.data["dispatcher"].py_func.__module__.startswith("hermes_nlp"):
+            self.told = True
+            print("Compiling Hermes's kernels. This happens once, and takes up to half a minute.", file=sys.stderr)
+
+    def on_end(self, ended: event.Event) -> None:
+        """Only the start is worth telling."""
+
+
+event.register("numba:compile", _CompilingNotice())

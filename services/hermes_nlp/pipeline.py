@@ -5,8 +5,6 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from msgspec.structs import asdict
-
 from hermes.features import AnnotatedDocument
 from hermes.messages import CleanDocument, TaggedDocument
 from hermes.settings import Settings
@@ -14,11 +12,14 @@ from hermes_nlp.analysis import Analysis, Annotator
 from hermes_nlp.tasks import ANNOTATORS, TASKS, with_requirements
 from hermes_nlp.text.tokens import tokenise
 
+Targets = Sequence[tuple[int, int]]
+
 _STORY_FEATURES = "hermes_nlp.features:story_features"
 _WARM_UP: dict[str, Any] = {
     "language": "en",
     "title": "Example Corp buys a rival",
-    "text": "Example Corp of London bought Sample Bank for $2 million on Monday. Paris and Berlin welcomed the deal.",
+    "text": "Example Corp of London bought Sample Bank for $2 million on Monday. Paris and Berlin welcomed the deal. "
+    "The two firms will join their offices next year. Sample Bank has not said how many of its staff will stay.",
 }
 
 
@@ -35,21 +36,29 @@ class Pipeline:
 
     def warmed_up(self) -> Self:
         """Load or compile the kernels now, so that the time is not counted against the first document."""
-        self.annotate(CleanDocument(id="0", collection="public", kind="article", fetched=datetime.now(UTC), **_WARM_UP))
+        sample = CleanDocument(id="0", collection="public", kind="article", fetched=datetime.now(UTC), **_WARM_UP)
+        self.annotate([(sample, ())])
         return self
 
-    def annotate(self, clean: CleanDocument, targets: Sequence[tuple[int, int]] = ()) -> AnnotatedDocument:
-        """Annotate one document, and add what the stories stage needs of it."""
-        analysis = self.analyse(clean, targets)
-        features = self._story_features(analysis) if self._story_features else None
-        return AnnotatedDocument(document=analysis.document, features=features)
+    def annotate(self, given: Sequence[tuple[CleanDocument, Targets]]) -> list[AnnotatedDocument]:
+        """Annotate documents, and add what the stories stage needs of them."""
+        features = self._story_features or (lambda analysis: None)
+        return [AnnotatedDocument(document=each.document, features=features(each)) for each in self._run(given)]
 
-    def analyse(self, clean: CleanDocument, targets: Sequence[tuple[int, int]] = ()) -> Analysis:
+    def analyse(self, clean: CleanDocument, targets: Targets = ()) -> Analysis:
         """Annotate one document. The result's ``document`` is the tagged one."""
-        tokens = tokenise(clean.text, clean.title)
-        fields = {name: value for name, value in asdict(clean).items() if name in CleanDocument.__struct_fields__}
-        document = TaggedDocument(**fields, sentences=tokens.sentence_spans(), versions=dict(self._versions))
-        analysis = Analysis(document, tokens, targets)
+        return self._run([(clean, targets)])[0]
+
+    def _run(self, given: Sequence[tuple[CleanDocument, Targets]]) -> list[Analysis]:
+        """Each annotator takes all the documents in turn, so that its code and model stay in the processor's cache."""
+        analyses = [self._begin(clean, targets) for clean, targets in given]
         for annotator in self.annotators.values():
-            annotator.annotate(analysis)
-        return analysis
+            for analysis in analyses:
+                annotator.annotate(analysis)
+        return analyses
+
+    def _begin(self, clean: CleanDocument, targets: Targets) -> Analysis:
+        tokens = tokenise(clean.text, clean.title)
+        fields = {name: getattr(clean, name) for name in CleanDocument.__struct_fields__}
+        document = TaggedDocument(**fields, sentences=tokens.sentence_spans(), versions=dict(self._versions))
+        return Analysis(document, tokens, targets)

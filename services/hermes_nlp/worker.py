@@ -12,7 +12,7 @@ from hermes.messages import CleanDocument, TaggedDocument
 from hermes.settings import Settings
 from hermes.stage import Failure, Output, Stage
 from hermes.topics import ANNOTATED_NEWS, CLEAN_NEWS
-from hermes.workers import Failed, WorkerPool
+from hermes.workers import Failed, Together, WorkerPool
 
 if TYPE_CHECKING:
     from hermes_nlp.service.client import RemotePool
@@ -61,15 +61,17 @@ def message_annotator(settings: Settings) -> Callable[[bytes], Message]:
 
     pipeline = Pipeline(settings).warmed_up()
 
-    def annotate(payload: bytes) -> Message:
+    def annotate(payloads: Sequence[bytes]) -> list[Message]:
         try:
-            clean = _documents.decode(payload)
+            documents = list(map(_documents.decode, payloads))
         except ValueError as error:
             raise BadItemError(f"not a valid message: {error}") from None
-        if clean.deleted:
-            annotated = AnnotatedDocument(document=msgspec.json.decode(payload, type=TaggedDocument), features=None)
-        else:
-            annotated = pipeline.annotate(clean)
-        return Message(ANNOTATED_NEWS, clean.language or "", msgspec.json.encode(annotated))
+        annotated = iter(pipeline.annotate([(clean, ()) for clean in documents if not clean.deleted]))
+        results = (_tombstone(clean) if clean.deleted else next(annotated) for clean in documents)
+        return [Message(ANNOTATED_NEWS, each.document.language or "", msgspec.json.encode(each)) for each in results]
 
-    return annotate
+    return Together(annotate)
+
+
+def _tombstone(clean: CleanDocument) -> AnnotatedDocument:
+    return AnnotatedDocument(document=TaggedDocument(**msgspec.structs.asdict(clean)))

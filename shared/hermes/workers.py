@@ -1,5 +1,6 @@
 """A pool of processes that applies one function to many items, and survives an item that crashes or hangs it."""
 
+import gc
 import os
 import pickle
 import pkgutil
@@ -8,8 +9,9 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +26,7 @@ Out = TypeVar("Out")
 
 _ENTRY = "from hermes.workers import serve; serve()"
 _DYING_SECONDS = 5
+_WHOLE_CHUNK = 2**31
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,16 @@ class Failed:
     """Stands in the results for an item that gave none."""
 
     cause: str
+
+
+@dataclass(frozen=True)
+class Together(Generic[In, Out]):
+    """A function that is faster on a whole chunk. If a chunk fails in any way, its items are tried one by one."""
+
+    many: Callable[[Sequence[In]], list[Out]]
+
+    def __call__(self, item: In) -> Out:
+        return self.many([item])[0]
 
 
 class WorkerPool(Generic[In, Out]):
@@ -50,6 +63,8 @@ class WorkerPool(Generic[In, Out]):
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(settings.workers)
+        self._first_start = threading.Lock()
+        self._has_started = False
 
     def map(self, items: Iterable[In], size: Callable[[In], int] = lambda item: 0) -> Iterator[Out | Failed]:
         """The results in the order of the items, reading only a few chunks ahead."""
@@ -82,6 +97,11 @@ class WorkerPool(Generic[In, Out]):
         self.close()
 
     def _apply(self, chunk: list[In]) -> list[Out | Failed]:
+        with self._first_start:
+            # The first starts alone: if it has to compile, the others then only load what it compiled.
+            if not self._has_started:
+                self._workers[-1].apply([])
+                self._has_started = True
         worker = self._idle.get()
         try:
             return worker.apply(chunk)
@@ -104,11 +124,14 @@ class _Worker:
             return list(self._call(chunk))
         except ChildProcessError as death:
             status = death.args[0]
-        at = min(int.from_bytes(os.pread(self._place.fileno(), 4, 0)), len(chunk) - 1)
+        place = int.from_bytes(os.pread(self._place.fileno(), 4, 0))
+        if place == _WHOLE_CHUNK and len(chunk) > 1:
+            return [result for item in chunk for result in self.apply([item])]
+        at = min(place, len(chunk) - 1)
         if status == -signal.SIGALRM:
             culprit = [Failed(f"it took more than {self._settings.item_seconds:g} s (the setting item_seconds)")]
         elif suspect:
-            culprit = [Failed(f"it crashed the process that was reading it ({_explain(status)})")]
+            culprit = [Failed(f"it crashed the process that was reading it ({_explain(status)}), or ran out of memory")]
         else:  # The system or a person may have killed the worker: blame the item only if it happens again.
             culprit = self.apply(chunk[at : at + 1], suspect=True)
         before, after = chunk[:at], chunk[at + 1 :]
@@ -173,6 +196,7 @@ def serve() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library that prints must not write into the replies.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    gc.set_threshold(50_000)  # Imports and documents make many objects, and hardly any cycles.
 
     def answer(work: Callable[[Any], object]) -> None:
         try:
@@ -200,14 +224,21 @@ class _Applier:
 
     def apply(self, chunk: list[object]) -> list[object]:
         try:
+            if isinstance(self._function, Together) and len(chunk) > 1:
+                self._begin(_WHOLE_CHUNK)
+                with suppress(Exception):
+                    return self._function.many(chunk)
             return [self._apply_one(number, item) for number, item in enumerate(chunk)]
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
-    def _apply_one(self, number: int, item: object) -> object:
-        os.pwrite(self._place, number.to_bytes(4), 0)
+    def _begin(self, place: int) -> None:
+        os.pwrite(self._place, place.to_bytes(4), 0)
         # With no handler, the alarm ends the process even inside native code.
         signal.setitimer(signal.ITIMER_REAL, self._seconds)
+
+    def _apply_one(self, number: int, item: object) -> object:
+        self._begin(number)
         try:
             return self._function(item)
         except Exception as error:

@@ -6,7 +6,7 @@ import pytest
 
 from hermes.errors import HermesError, UsageError
 from hermes.settings import load_settings
-from hermes_nlp.kb import STARTER, Kind, KnowledgeBase, open_for
+from hermes_nlp.kb import STARTER, Kind, KnowledgeBase, knowledge_bases
 from tests.kb.dumps import WIKI, dump
 
 
@@ -19,19 +19,19 @@ def test_each_language_gets_its_own_and_english_falls_back_to_the_starter(built,
     italian = built(dump(WIKI, "it"), out="all/italian")
     for folder in ("all", "all/italian"):
         settings = load_settings(kb=tmp_path / folder)
-        assert [open_for(settings, code).version for code in ("it", "en")] == [italian.version, starter.version]
-        assert open_for(settings, "fr") is None
+        assert [knowledge_bases(settings)[code].version for code in ("it", "en")] == [italian.version, starter.version]
+        assert "fr" not in knowledge_bases(settings)
     english = built(dump(WIKI), out="all/english")
-    assert open_for(load_settings(kb=tmp_path / "all"), "en").version == english.version
+    assert knowledge_bases(load_settings(kb=tmp_path / "all"))["en"].version == english.version
 
 
 def test_a_setting_that_selects_none_or_two_is_an_error(built, tmp_path):
     with pytest.raises(UsageError, match="no knowledge base in"):
-        open_for(load_settings(kb=tmp_path / "all"), "en")
+        knowledge_bases(load_settings(kb=tmp_path / "all"))["en"]
     for folder in ("all/one", "all/two"):
         built(dump(WIKI), out=folder)
     with pytest.raises(UsageError, match="both for 'en'"):
-        open_for(load_settings(kb=tmp_path / "all"), "en")
+        knowledge_bases(load_settings(kb=tmp_path / "all"))["en"]
 
 
 @pytest.mark.parametrize(

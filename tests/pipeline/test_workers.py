@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hermes.errors import BadItemError, HermesError, OutageError
-from hermes.workers import Failed, WorkerPool
+from hermes.workers import Failed, Together, WorkerPool
 
 
 def moody(settings):
@@ -26,6 +26,11 @@ def moody(settings):
     return work
 
 
+def moody_together(settings):
+    work = moody(settings)
+    return Together(lambda items: list(map(work, items)))
+
+
 def broken(settings):
     raise HermesError("the model is missing")
 
@@ -40,11 +45,12 @@ def test_results_keep_the_order_of_the_items(settings):
     assert run(settings, items, workers=2) == [item.upper() for item in items]
 
 
-def test_an_item_that_raises_crashes_or_hangs_costs_only_itself(settings):
-    assert run(settings, ["a", "bad", "crash", "b", "bug", "hang", "c"], item_seconds=2) == [
+@pytest.mark.parametrize("factory", ["moody", "moody_together"])
+def test_an_item_that_raises_crashes_or_hangs_costs_only_itself(settings, factory):
+    assert run(settings, ["a", "bad", "crash", "b", "bug", "hang", "c"], factory, item_seconds=2) == [
         "A",
         Failed("it is torn"),
-        Failed("it crashed the process that was reading it (SIGKILL)"),
+        Failed("it crashed the process that was reading it (SIGKILL), or ran out of memory"),
         "B",
         Failed("unexpected KeyError: 'oops'"),
         Failed("it took more than 2 s (the setting item_seconds)"),

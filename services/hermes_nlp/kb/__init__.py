@@ -4,6 +4,6 @@ Importing this package does not import Numba. The kernels that look names up are
 """
 
 from hermes_nlp.kb.layout import Kind, Source
-from hermes_nlp.kb.reader import STARTER, KnowledgeBase, knowledge_bases, open_for
+from hermes_nlp.kb.reader import STARTER, KnowledgeBase, knowledge_bases
 
-__all__ = ["STARTER", "Kind", "KnowledgeBase", "Source", "knowledge_bases", "open_for"]
+__all__ = ["STARTER", "Kind", "KnowledgeBase", "Source", "knowledge_bases"]

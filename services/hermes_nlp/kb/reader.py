@@ -104,10 +104,6 @@ def knowledge_bases(settings: Settings) -> dict[str, KnowledgeBase]:
     return found
 
 
-def open_for(settings: Settings, language: str) -> KnowledgeBase | None:
-    return knowledge_bases(settings).get(language)
-
-
 def _folders(root: Path) -> list[Path]:
     if root.name == FILE_NAME and root.is_file():
         return [root.parent]

@@ -1,0 +1,61 @@
+"""When a compiled kernel is out of date.
+
+Numba watches only a kernel's own file, though it compiles in the kernels and constants that the file imports. After an
+upgrade that would leave old machine code running. These locators watch the imports too.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import xxhash
+from numba.core import caching
+
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(rb"^from hermes_nlp([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@cache
+def stamp(path: Path) -> int:
+    """A hash of a module, and of all that it imports from this package, however indirectly."""
+    files, waiting = set(), [path]
+    while waiting:
+        if (file := waiting.pop()) not in files:
+            files.add(file)
+            waiting += _read(file)[1]
+    return sum(_read(file)[0] for file in files)
+
+
+@cache
+def _read(path: Path) -> tuple[int, list[Path]]:
+    source, imported = path.read_bytes(), []
+    for module, names in _IMPORT.findall(source):
+        base = _PACKAGE.joinpath(*module.decode().split("."))
+        if base.is_dir():
+            choices = [base / f"{name}.py" for name in ["__init__", *re.findall(r"\w+", names.decode())]]
+            imported += filter(Path.is_file, choices)
+        else:
+            imported.append(base.with_suffix(".py"))
+    return xxhash.xxh3_64_intdigest(source), imported
+
+
+class _WatchingImports:
+    _py_file: str
+
+    def get_source_stamp(self) -> int:
+        return stamp(Path(self._py_file))
+
+
+class Chosen(_WatchingImports, caching.UserProvidedCacheLocator):
+    """In ``NUMBA_CACHE_DIR``."""
+
+
+class BesideSource(_WatchingImports, caching.InTreeCacheLocator):
+    """In ``__pycache__``, if that can be written."""
+
+
+class UserWide(_WatchingImports, caching.UserWideCacheLocator):
+    """In the user's cache folder."""
+
+
+LOCATORS = ",".join(f"{__name__}.{locator.__name__}" for locator in (Chosen, BesideSource, UserWide))
