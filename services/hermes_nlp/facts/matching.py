@@ -23,9 +23,10 @@ class Matcher:
     def matches(self, text: str) -> Iterator[tuple[Rule, re.Match[str]]]:
         for rule, start, end in self._stretches(text):
             for pattern, is_claim in rule.patterns:
-                for match in pattern.finditer(text, start, end):
-                    if not (is_claim and self._is_doubted(match)):
-                        yield rule, match
+                if first := pattern.search(text, start, end):  # Few match, and this is quicker than an iterator.
+                    for match in pattern.finditer(text, first.start(), end):
+                        if not (is_claim and self._is_doubted(match)):
+                            yield rule, match
 
     def _stretches(self, text: str) -> Iterable[tuple[Rule, int, int]]:
         """Where each rule is worth trying."""
