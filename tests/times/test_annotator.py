@@ -62,6 +62,69 @@ def test_values_in_a_report(analyse, sentence, expected):
     assert found(analyse(REPORT + sentence).document) == expected
 
 
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("It met last fall.", [("last fall", "2024-FA")]),
+        ("It met six weeks ago.", [("six weeks ago", "2025-W05")]),
+        ("It met in the week of March 3.", [("the week of March 3", "2025-W10")]),
+        ("The ferry made a trial flight Monday.", [("Monday", "2025-03-10")]),
+        ("The vote was postponed until Monday.", [("Monday", "2025-03-17")]),
+        ("It will shut in the fourth quarter.", [("the fourth quarter", "2025-Q4")]),
+        ("It will report on the fourth quarter of 2024.", [("the fourth quarter of 2024", "2024-Q4")]),
+        ("It shut under plans announced in January.", [("January", "2025-01")]),
+        ("He was fined last year in the June 2022 case.", [("last year", "2024"), ("June 2022", "2022-06")]),
+        ("Tolls rose in H1 2024 and in FY23.", [("H1 2024", "2024-H1"), ("FY23", "2023")]),
+        ("It was the wettest since 1999-00.", [("1999", "1999"), ("00", "2000")]),
+        ("The work took 2 1/2 years.", [("2 1/2 years", "P2Y6M")]),
+        ("The wall stood for two thousand years.", [("two thousand years", "P2000Y")]),
+        ("It meets every other week.", [("every other week", "P2W")]),
+        ("It meets twice a week.", [("twice a week", "P1W")]),
+        ("It meets on Tuesday nights.", [("Tuesday nights", "XXXX-WXX-2TNI")]),
+        ("It meets on the first Monday of every month.", [("the first Monday of every month", "P1M")]),
+        (
+            "Tolls for the quarter ended Sept. 30 rose from a year earlier.",
+            [("the quarter", "2024-Q3"), ("Sept. 30", "2024-09-30"), ("a year earlier", "2023-Q3")],
+        ),
+        (
+            "Tolls rose in the third quarter. For nine months they fell from a year ago.",
+            [("the third quarter", "2024-Q3"), ("nine months", "P9M"), ("a year ago", "2024")],
+        ),
+        (
+            "It flooded on Monday and dried later in the day.",
+            [("Monday", "2025-03-10"), ("later in the day", "2025-03-10")],
+        ),
+        ("It shut in 1998 and opened two years later in Port Ansel.", [("1998", "1998"), ("two years later", "2000")]),
+        ("It met last May, and again late in 2024.", [("last May", "2024-05"), ("late in 2024", "2024")]),
+        ("Tolls stood at 2.46 billion, or at 6.45 percent quarter on quarter.", []),
+        ("On Monday, two of the crew left.", [("Monday", "2025-03-10")]),
+        ("The pilot, in her late 40s, made a last-minute turn.", []),
+        ("Shares in Sun rose, and may fall.", []),
+    ],
+)
+def test_spans_and_values_in_a_report(analyse, sentence, expected):
+    assert [(span, value) for span, _, value in found(analyse(REPORT + sentence).document)] == expected
+
+
+def test_a_history_keeps_its_year_past_a_mention_of_the_present(analyse):
+    years = " ".join(f"The quay flooded in {year}." for year in range(1901, 1913))
+    text = years + " A plaque was put up this year. The wall would be rebuilt by October 4, and it fell in February."
+    assert [time.value for time in analyse(text).document.times[-3:]] == ["2025", "1912-10-04", "1913-02"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "span", "value"),
+    [
+        ("fr", "Le phare a fermé il y a trois ans", "il y a trois ans", "2022"),
+        ("fr", "Le phare a fermé dans les années 80", "années 80", "198"),
+        ("it", "Il faro ha chiuso negli anni '70", "anni '70", "197"),
+    ],
+)
+def test_spans_and_values_in_other_languages(analyse, language, text, span, value):
+    ((words, _, given),) = found(analyse(text, language).document)
+    assert (words.removeprefix("les "), given) == (span, value)
+
+
 def test_an_interval_is_in_the_documents_offset(analyse):
     (time,) = analyse(REPORT + "It met yesterday.").document.times
     assert (time.begin.isoformat(), time.until.isoformat()) == (

@@ -54,6 +54,22 @@ def check(text, begin, end, reference=WEDNESDAY, **options):
         ("Black Friday through Cyber Monday", "11-28", "12-02"),
         ("until February 29", None, "2028-03-01"),
         ("now", "03-12T10:00", "03-12T10:00"),
+        ("Not valid after 6/30/25", None, "07-01"),
+        ("Not available until April 1", "04-01", None),
+        ("Kiln sale! Doors open tomorrow at 9am", "03-13T09:00", None),
+        ("Now through Friday Easter sale", None, "03-15"),
+        ("Tuesday kiln sale. Today online only.", "03-12", "03-13"),
+        ("Reply by COB Friday", None, "03-14T17:00"),
+        ("Reply by close of business Friday", None, "03-15"),
+        ("Open 22:00-02:00 on Saturday", "03-15T22:00", "03-16T02:00"),
+        ("Open from 10pm until 2am on Saturday", "03-14T22:00", "03-15T02:00"),
+        ("Let us meet a week on Friday", "03-21", "03-22"),
+        ("A table for 2 on May 18", "05-18", "05-19"),
+        ("the 21st of april", "04-21", "04-22"),
+        ("Get it by Easter! Kiln sale ends in 2 days.", None, "03-15"),
+        ("Kiln sale April 24 online only", None, "04-25"),
+        ("The kiln fair is back April 13-16: 30% off", "04-13", "04-17"),
+        ("See you 2moro", "03-13", "03-14"),
     ],
 )
 def test_window(text, begin, end):
@@ -66,6 +82,29 @@ def test_window(text, begin, end):
 )
 def test_a_zone_follows_daylight_saving(text, end):
     assert check(text, None, end).end.utcoffset() == moment(end).utcoffset()
+
+
+@pytest.mark.parametrize(
+    ("text", "end"),
+    [
+        ("Ends 2025-04-01T14:30:00Z", "04-01T14:30+00:00"),
+        ("Ends 2025-04-01T02:30:00+05:30", "04-01T02:30+05:30"),
+        ("Ends Tue, 1 Apr 2025 09:15:00 -0800", "04-01T09:15-08:00"),
+        ("Ends July 4 at 3pm UTC+2", "07-04T15:00+02:00"),
+        ("Ends July 4 at 4:30 UTC", "07-04T04:30+00:00"),
+    ],
+)
+def test_an_offset_is_read(text, end):
+    assert check(text, None, end).end.utcoffset() == moment(end).utcoffset()
+
+
+def test_a_dash_after_gmt_can_still_make_a_range():
+    check("July 4, 9am GMT-5pm", "07-04T09:00+00:00", "07-04T17:00+00:00")
+
+
+@pytest.mark.parametrize("text", ["Day 2 of the trip, year 3 of school", "We stayed 6 nights", "The first day of term"])
+def test_counting_days_gives_no_window(text):
+    check(text, None, None)
 
 
 def test_a_range_under_way_across_new_year_is_not_put_off():
@@ -118,6 +157,9 @@ def test_a_stated_end_wins_over_a_vague_one():
         "Ring 555-0123 or 1-800-555-0188.",
         "See https://example.com/2024/05/06/friday",
         "It ends on February 30.",
+        "Use code Summer or ring 555-1230.",
+        "Ring (206) 555-1212.",
+        "C'mon, it is happy hour by the Christmas tree.",
     ],
 )
 def test_a_text_with_no_time_has_no_window(text):

@@ -4,7 +4,7 @@ A rule is a name and a colon, then one choice on each indented line, perhaps aft
 
     <rule>  <rule@B>      another rule; its points are begins
     {kind}  {kind:value}  a word from the lexicon; {kind!} leaves out doubtful ones, such as "may"
-    {doubtful}            a doubtful word in lower case; {Doubtful} has a capital
+    {doubtful}            a doubtful word in lower case; {Doubtful} has a capital; {doubtful:kind} is of that kind
     #name                 a number or a made-up word, from ``_draw``
     &en                   nothing, but the choice is for this language only; &!en is for all the others
     anything else         itself
@@ -129,7 +129,7 @@ class Generator:
         if not self._words[kind]:
             raise _NoSuchWordError
         word = self._random.choice(self._words[kind])
-        if kind == "Doubtful" or (kind in ("month", "weekday") and self._language in ("en", "de")):
+        if kind.startswith("Doubtful") or (kind in ("month", "weekday") and self._language in ("en", "de")):
             return word.title()
         return word.upper() if kind == "zone" else word
 
@@ -140,7 +140,9 @@ class Generator:
         for phrase, meaning in self._lexicon.phrases.items():
             senses = self._lexicon.senses[meaning]
             if kind.lower() == "doubtful":
-                fits = "?" in senses and not _DOUBTFUL_KINDS.isdisjoint(senses)
+                fits = "?" in senses and not _DOUBTFUL_KINDS.isdisjoint(senses) and (not value or value in senses)
+            elif kind == "common":  # Not "this", which would make a decoy of "this fall".
+                fits = senses.keys() == {kind}
             else:
                 fits = kind in senses and value in ("", str(senses[kind])) and not ("!" in wanted and "?" in senses)
             if fits:
@@ -188,6 +190,8 @@ class Generator:
             "short_year": [f"{year % 100:02}"],
             "late_year": [f"{between(32, 99)}"],
             "decade": [f"{year // 10}0s", f"{year // 10 % 10}0s"] if self._language == "en" else [],
+            "tens": [f"{between(2, 9)}0"],
+            "stamp": [f"{hour:02}:{minute:02}:00"],
             "week": [f"{between(1, 52)}"],
             "hour": [f"{month}"],
             "hour24": [f"{hour}"],

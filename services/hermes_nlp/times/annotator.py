@@ -8,7 +8,7 @@ from hermes_nlp.times.guessing import reconsider_language
 from hermes_nlp.times.lexicon import LANGUAGES
 from hermes_nlp.times.readers import Readers
 
-_RULES_VERSION = 1
+_RULES_VERSION = 2
 _DETECTABLE = 40  # In more tokens than these, the language that the cleaner gave is taken as it is.
 
 

@@ -37,9 +37,10 @@ _KINDS_BY_FLAG = {
     forms.ORDINAL_SUFFIX: "ordinal_suffix",
     forms.DECADE_SUFFIX: "decade_suffix",
     forms.CURRENCY: "currency",
-    forms.PERCENT: "percent",
+    forms.PERCENT: "percent scale",
     forms.ADDRESS: "address",
     forms.PASSWORD: "password",
+    forms.MERIDIAN: "meridian",
     forms.PAST: "past_tense",
     forms.FUTURE: "future_tense",
     forms.OFFER: "offer validity",
@@ -54,7 +55,18 @@ _FLAGS = {
 }
 _UNSEEN_BY_TAGGER = {
     *("number_joiner", "ordinal_suffix", "decade_suffix", "anchored", "final", "rolling", "weak", "ended"),
-    *("past_tense", "future_tense", "offer", "validity", "password", "common"),
+    *(
+        "past_tense",
+        "future_tense",
+        "offer",
+        "validity",
+        "password",
+        "common",
+        "possessive",
+        "plural",
+        "meridian",
+        "scale",
+    ),
 }
 
 
@@ -107,7 +119,7 @@ def load_lexicon(language: str) -> Lexicon:
                 bits |= _FLAGS.get(kind, 0)
             # A doubtful word has a meaning for each letter case, and the kernel steps from the first to the right one.
             for variant in [f"{name}?{case}" for case in _CASES] if _DOUBT in meant else [name]:
-                senses.append(meant)
+                senses.append(meant | {"lower": 1} if variant.endswith("?lower") else meant)
                 classes.append(variant)
                 flags.append(bits)
         phrases[phrase] = meanings[key]

@@ -15,7 +15,7 @@ from hermes_nlp.times.labels import LABELS, role_of
 from hermes_nlp.times.lexicon import load_lexicon
 from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, STOP
 from hermes_nlp.times.tagging.model import Model
-from hermes_nlp.times.tagging.phrases import find_phrases
+from hermes_nlp.times.tagging.phrases import Phrases, find_phrases
 from hermes_nlp.times.tagging.terms import read_terms
 from hermes_nlp.times.tagging.viterbi import Tagger
 from hermes_nlp.times.translation.dates import FUTURE, PAST, Context
@@ -47,6 +47,12 @@ class Reading(NamedTuple):
     terms: Ints
 
 
+class _Genre(NamedTuple):
+    is_offer: bool
+    is_report: bool
+    is_short: bool
+
+
 class TimeReader:
     def __init__(self, model: Model, language: str, locale: str | None = None) -> None:
         self.lexicon = lexicon = load_lexicon(language)
@@ -67,12 +73,7 @@ class TimeReader:
         phrases = find_phrases(terms, self.lexicon.flags, tokens.bounds)
         if not phrases.rows:
             return Reading([], [], None, terms)
-        size = len(tokens.word)
-        is_offer = 2 * phrases.offer_words >= max(phrases.past_words, size / _TOKENS_AN_OFFER_WORD_COVERS)
-        is_report = phrases.past_words >= _PAST_WORDS_OF_A_REPORT and not is_offer
-        is_short = size <= _SHORT_TEXT and not (
-            is_report and tokens.body_token
-        )  # A report with a headline is an article.
+        is_offer, is_report, is_short = genre = _genre(phrases, tokens)
         keeps_loose = is_short and not is_report
         context = Context(written, midnight(written), self._habits.country, is_report)
         quoted = QuotedContexts(quotes, context) if quotes else None
@@ -105,7 +106,7 @@ class TimeReader:
                 begin, until = (period.begin, period.end) if period else (None, None)
                 times.append(Time(start, end, resolved.type, resolved.value, begin, until))
                 time_tokens += (first_token, stop_token)
-        validity = _validity(candidates, written, is_offer, size if is_short else None) if candidates else None
+        validity = _validity(candidates, written, genre, len(tokens.word)) if candidates else None
         return Reading(times, time_tokens, validity, terms)
 
     def _parse_phrase(self, key: bytes) -> tuple[Expression, ...]:
@@ -117,17 +118,26 @@ class TimeReader:
         return parse(words, self._habits)
 
 
+def _genre(phrases: Phrases, tokens: Tokens) -> _Genre:
+    size = len(tokens.word)
+    is_offer = 2 * phrases.offer_words >= max(phrases.past_words, size / _TOKENS_AN_OFFER_WORD_COVERS)
+    is_report = phrases.past_words >= _PAST_WORDS_OF_A_REPORT and not is_offer
+    is_article = is_report and tokens.body_token > 0  # A report with a headline, however brief.
+    return _Genre(is_offer, is_report, size <= _SHORT_TEXT and not is_article)
+
+
 def _leaning(tense: int, expressions: Sequence[Expression]) -> int:
     """A message looks ahead unless a verb looks back. The "extended" in "extended until Friday" does not."""
     is_past = tense == PAST or (tense < PAST and not any(said.side in ("until", "begin") for said in expressions))
     return PAST if is_past else FUTURE
 
 
-def _validity(candidates: list[Resolved], written: datetime, is_offer: bool, short_size: int | None) -> Validity | None:
+def _validity(candidates: list[Resolved], written: datetime, genre: _Genre, size: int) -> Validity | None:
+    is_offer = genre.is_offer
     try:
-        if short_size is not None:
+        if genre.is_short:
             window = find_window(candidates, written, is_offer)
-            is_bare = short_size <= _BARE_PHRASE and not is_offer
+            is_bare = size <= _BARE_PHRASE and not is_offer
             return window_of_phrase(candidates[0], written) if window is None and is_bare else window
         return find_stated_window([time for time in candidates if is_offer or not time.said.vague], written)
     except (ValueError, OverflowError):  # A length that runs off the calendar.

@@ -9,13 +9,13 @@ COLUMNS = 8
 FORMS = (
     *("lower", "plural", "title", "upper", "mark", "past-form", "break", "serial", "amount"),
     *("0-12", "13-24", "25-31", "32-99", "hhmm", "year", "old-year", "large", "spelled", "nth", "1990s", "decimal"),
-    *("h:mm", "d/m", "1/2", "m/y", "d/m/y", "d.m.yyyy", "d.m.yy", "d.m.", "d.m", "h.mm", "d.mm"),
+    *("h:mm", "d/m", "1/2", "m/y", "d/m/y", "d.m.yyyy", "d.m.yy", "d.m.", "d.m", "h.mm", "d.mm", "+hh:mm"),
 )
 LOWER_WORD, PLURAL_WORD, TITLE_WORD, UPPER_WORD, MARK, PAST_FORM, BREAK, CODE, AMOUNT = range(9)
 TO_12, TO_24, TO_31, TO_99, HHMM, YEAR, OLD_YEAR, LARGE, SPELLED, NTH, DECADE, DECIMAL = range(9, 21)
 CLOCK, SLASHED, FRACTION, MONTH_YEAR, DATE, DOTTED_DATE, DOTTED_SHORT, DOT_CLOSED = range(21, 29)
-DOT_DAY, DOT_CLOCK, DOT_EITHER = range(29, 32)
+DOT_DAY, DOT_CLOCK, DOT_EITHER, OFFSET = range(29, 33)
 
 # What the kernels need to know of a meaning, as bits.
 NUMBER, ORDINAL, NUMBER_JOINER, ORDINAL_SUFFIX, DECADE_SUFFIX, CURRENCY, PERCENT, CASED = (1 << n for n in range(8))
-JOINS, LEADS, TRAILS, PAST, FUTURE, OFFER, VALIDITY, ADDRESS, PASSWORD = (1 << n for n in range(8, 17))
+JOINS, LEADS, TRAILS, PAST, FUTURE, OFFER, VALIDITY, ADDRESS, PASSWORD, MERIDIAN = (1 << n for n in range(8, 18))

@@ -5,7 +5,7 @@ from hermes_nlp.text.words import DIGITS, GLUED, SPACE
 from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.tagging.forms import MEANING, WIDTH, A, B, C
 
-_COLON, _COMMA, _DASH, _DOT, _H, _SLASH, _ZERO = map(ord, ":,-.h/0")
+_COLON, _COMMA, _DASH, _DOT, _H, _PLUS, _SLASH, _T, _ZERO = map(ord, ":,-.h+/T0")
 _LARGEST = 10**6
 
 
@@ -47,7 +47,24 @@ def read_numeral(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes,
     elif parts == 2 and (separator in (_DOT, _COMMA)):
         term[C] = last_width
     term[MEANING] = form
+    if form == forms.DATE and last + 2 < size and codes[end[last]] == _T and shape[last + 2] == DIGITS:
+        last += end[last + 1] == end[last] + 1  # The T of ISO 8601.
     return last + 1
+
+
+@kernel
+def read_offset(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes, at: int, term: Ints) -> int:
+    """Read "+2", "-0800" or "+05:30" into minutes, and return the token after it, or 0 if it is no offset."""
+    sign, size = codes[start[at]], len(start)
+    if (sign != _PLUS and sign != _DASH) or at + 1 == size or gap[at + 1] != GLUED or shape[at + 1] != DIGITS:
+        return 0
+    stop = read_numeral(codes, start, end, shape, gap, at + 1, term)
+    hours, minutes = (term[A] // 100, term[A] % 100) if term[WIDTH] == 4 else (term[A], max(term[B], 0))
+    touches_word = stop < size and gap[stop] == GLUED and shape[stop] < DIGITS  # "9 GMT-5pm" is a range.
+    if hours > 14 or minutes % 15 or minutes > 45 or term[C] >= 0 or touches_word:
+        return 0
+    term[A] = (hours * 60 + minutes) * (1 if sign == _PLUS else -1)
+    return stop
 
 
 @kernel
@@ -85,6 +102,8 @@ def _pair(separator: int, a: int, b: int, first_width: int, last_width: int) -> 
         return -1
     if 1900 <= max(a, b) < 2100 and 1 <= min(a, b) <= 12 and b != (a + 1) % 100:
         return forms.MONTH_YEAR
+    if separator == _DASH and first_width == 3 and last_width == 4 and (a % 100 % 15 or b % 100 % 15 or b > 2400):
+        return forms.CODE  # A telephone number, and not "930-1030".
     if separator == _DASH or 1900 <= a < 2100:
         return -1
     if a < b <= 4 and last_width == 1:

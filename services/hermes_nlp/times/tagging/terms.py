@@ -7,11 +7,12 @@ from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import DIGITS, GLUED, LINE, LOWER, TITLE, UNCASED, UPPER
 from hermes_nlp.times.lexicon import PHRASE_STEP, Lexicon
 from hermes_nlp.times.tagging import forms
-from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, MEANING, STOP, A
-from hermes_nlp.times.tagging.numerals import read_numeral
+from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, MEANING, STOP, WIDTH, A, C
+from hermes_nlp.times.tagging.numerals import read_numeral, read_offset
 from hermes_nlp.times.tagging.tables import MISSING, look_up
 
 _AT, _DASH, _DOT, _HASH, _S = map(ord, "@-.#s")
+_MOST_YEARS = 20  # In a range such as "1998-99".
 
 
 def read_terms(tokens: Tokens, lexicon: Lexicon) -> Ints:
@@ -76,17 +77,26 @@ def _group(
 
         stop, meaning = at, entries[at] >> 1
         is_joined = at >= checked and at + 1 < size and gap[at + 1] == GLUED
+        is_word = shape[at] != DIGITS
+        if is_joined and not is_word and entries[at] & 1:  # "2moro".
+            is_word = look_up(keys, table, word[at] * np.uint64(PHRASE_STEP) + word[at + 1]) > 1
+            is_joined = not is_word
         if is_joined and (shape[at + 1] <= DIGITS or flags[at] & forms.ADDRESS):
             checked, is_code = _code_end(codes, start, shape, gap, entries, flags, at)
             stop = checked if is_code else at
         is_password = meaning_flags[terms[count - 1, MEANING]] & forms.PASSWORD  # "Code TODAY", "size 5/6".
-        if is_password and stop == at and shape[at] == UPPER:
+        if is_password and stop == at and (shape[at] == UPPER or shape[at] == TITLE):
             stop = at + 1
         elif is_password and stop == at and shape[at] == DIGITS:
             stop = read_numeral(codes, start, end, shape, gap, at, terms[count])
+        is_code = stop > at
+        is_meridian = flags[at] & forms.MERIDIAN > 0 and at + 1 < size and gap[at + 1] == GLUED  # "UTC+2".
+        follows_seconds = terms[count - 1, MEANING] == forms.CLOCK and terms[count - 1, C] >= 0  # "09:15:00 -0800".
+        if not is_code and (is_meridian or follows_seconds):
+            stop = max(at, read_offset(codes, start, end, shape, gap, at + is_meridian, terms[count]))
         if stop > at:
-            meaning = forms.CODE
-        elif shape[at] == DIGITS:
+            meaning = forms.CODE if is_code else forms.OFFSET
+        elif not is_word:
             stop = read_numeral(codes, start, end, shape, gap, at, terms[count])
             meaning = terms[count, MEANING]
             touches = stop < size and gap[stop] == GLUED
@@ -98,6 +108,11 @@ def _group(
                 meaning, stop = forms.NTH, stop + 1
             elif whole and touches and flags[stop] & forms.DECADE_SUFFIX and terms[count, A] % 10 == 0:
                 meaning, stop = forms.DECADE, stop + 1
+            elif whole and terms[count, WIDTH] == 2 and at > 1 and codes[start[at - 1]] == _DASH and gap[at] == GLUED:
+                years = (terms[count, A] - terms[count - 2, A]) % 100
+                follows_year = terms[count - 2, MEANING] == forms.YEAR and gap[at - 1] == GLUED
+                if follows_year and 0 < years <= _MOST_YEARS and (at == 2 or codes[start[at - 3]] != _DASH):
+                    meaning, terms[count, A] = forms.YEAR, terms[count - 2, A] + years
             elif dot and (meaning == forms.DOT_DAY or meaning == forms.DOT_EITHER):
                 meaning, stop = forms.DOT_CLOSED, stop + 1
         else:

@@ -30,6 +30,7 @@ _MOST_WORDS = 600
 _LEAST_SHARE = 1 / 2000  # Of the sentences. A rarer word is known only by its shape.
 _MOST_TRIPLES = 130_000
 _WELL_KNOWN = 100
+_STRAY_SHARE = 1 / 200  # A word that is unlabelled more rarely than this is taken to be always a time.
 _COST_SCALE = 8
 
 
@@ -96,7 +97,7 @@ def estimate(observed: Sequence[list[Observed]], languages: list[str], order: in
     pairs = _pair_probabilities(np.array(path), list(states))
     backoff, triples = _triple_costs(path if order == 2 else [], pairs)
     arrays = Arrays(
-        *_emissions(symbols, states, far, Counter(symbol for row in sequences for symbol, _ in row)),
+        *_emissions(symbols, states, far, Counter(state for row in sequences for state in row)),
         np.array([symbol in triggers for symbol in symbols], np.uint8),
         _costs(pairs),
         backoff,
@@ -124,13 +125,15 @@ def _near(is_trigger: list[bool], window: int) -> list[bool]:
 
 
 def _emissions(
-    symbols: list[str], states: dict[tuple[str, int], int], far: Counter[str], seen: Counter[str]
+    symbols: list[str], states: dict[tuple[str, int], int], far: Counter[str], seen: Counter[tuple[str, int]]
 ) -> tuple[Ints, Ints]:
     """<NA> emits, with add-one smoothing, each symbol that is no context word, unless it is well known to be a time."""
     choices, rows = [0], []
     for symbol in symbols:
-        rows += [(states[symbol, label], label, 0) for label in range(len(LABELS)) if (symbol, label) in states]
-        if (symbol, 0) not in states and (seen[symbol] < _WELL_KNOWN or len(rows) == choices[-1]):
+        total = sum(seen[symbol, label] for label in range(len(LABELS)))
+        labels = range(seen[symbol, 0] < total * _STRAY_SHARE, len(LABELS))
+        rows += [(states[symbol, label], label, 0) for label in labels if (symbol, label) in states]
+        if (symbol, 0) not in states and (total < _WELL_KNOWN or len(rows) == choices[-1]):
             rows.append((NA, 0, int(_costs(np.array((far[symbol] + 1) / (far.total() + len(symbols)))))))
         choices.append(len(rows))
     return np.array(choices, np.int32), np.array(rows, np.int32)

@@ -3,14 +3,17 @@
 from msgspec import Struct
 
 from hermes_nlp.times.lexicon import Senses
+from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.translation.expression import Slots, Word
 from hermes_nlp.times.translation.lengths import Around, count_of, ordinal_of, unit_slots
 from hermes_nlp.times.translation.points import POINT_RULES, WITH_MINUTES, Habits
 
 CLOCK_TAILS = ("TPAP", "TPZ", "TPmN")
+DEPENDANTS = (*CLOCK_TAILS, "TPWN")
 
 _MODIFIERS = frozenset({"the", "step", "same", "edge", "about", "fiscal", "every"})
 _FOLLOWERS = frozenset({"step_after", "ago", "later"})
+_CUES = frozenset({"on", "until", "begin", "from", "between", "dash", "step", "edge", "every"})
 _STEPPED = frozenset({"weekday", "month", "season", "holiday", "day", "part"})
 
 
@@ -26,7 +29,7 @@ class Atom(Struct, gc=False):
 
     @property
     def stands_alone(self) -> bool:
-        return not self.is_bare and self.role not in CLOCK_TAILS
+        return not self.is_bare and self.role not in DEPENDANTS
 
 
 def read_atoms(words: list[Word], habits: Habits) -> list[Atom]:
@@ -46,8 +49,8 @@ def read_atoms(words: list[Word], habits: Habits) -> list[Atom]:
         slots = _slots(word, [words[prefix] for prefix in prefixes], around, habits)
         stop = _stop(words, at, slots, around)
         if slots or word.role in ("TPAP", "TPmN"):
-            slots["first"], slots["stop"] = first, stop
-            if "weak" in word.senses or ("?" in word.senses and word.role in ("TPDS", "TPMS") and not around.links):
+            slots["first"], slots["stop"] = _first(words, gap, first, at, slots), stop
+            if _is_doubtful(word, around):
                 slots["loose"] = True
             if "edge" in around.modifiers:
                 slots["edge"] = around.modifiers["edge"]
@@ -58,9 +61,31 @@ def read_atoms(words: list[Word], habits: Habits) -> list[Atom]:
     return atoms
 
 
+def _is_doubtful(word: Word, around: Around) -> bool:
+    """Whether a word such as "Sun" or "may" has too little before it to be trusted in a report."""
+    senses, links = word.senses, around.links
+    if "?" not in senses or word.role not in ("TPDS", "TPMS", "TPSS"):
+        return "weak" in senses
+    if word.role == "TPMS" and "lower" not in senses:
+        return not links
+    if (word.role == "TPMS" and links.get("step") == 0) or (word.role == "TPSS" and "to" in links):
+        return "lower" in senses  # "This may", "began to fall".
+    return _CUES.isdisjoint(links) and (word.role == "TPDS" or "of" not in links)
+
+
+def _first(words: list[Word], gap: int, first: int, at: int, slots: Slots) -> int:
+    """Take in the "il y a" before a length, and leave out the article in "the 1992 vote"."""
+    if slots.get("mode") == "shift":
+        return next((place for place in range(gap, first) if "ago_before" in words[place].senses), first)
+    is_name = "year" in slots or "holiday" in slots or words[at].role == "TPMS"
+    return at if is_name and first == at - 1 and words[first].senses.keys() <= {"the", "possessive"} else first
+
+
 def _is_bare(word: Word, slots: Slots) -> bool:
     if word.role == "TPHN":
         return word.form not in WITH_MINUTES
+    if word.role == "TPMN":
+        return "year" not in slots
     if word.role == "TPYN":
         return "year" in slots and word.number < 1000
     return "day" in slots and "month" not in slots
@@ -79,6 +104,8 @@ def _surroundings(words: list[Word], gap: int, head: int, at: int) -> tuple[int,
     first = head
     for place in range(at - 1, gap - 1, -1):
         senses = words[place].senses
+        if "in" in senses and place > gap and "edge" in words[place - 1].senses:
+            continue  # "Late in May".
         if "the" in modifiers and "edge" not in senses and "about" not in senses and "edge" not in modifiers:
             break  # In "past the May deadline", "past" says nothing of May.
         if not _MODIFIERS.isdisjoint(senses):
@@ -112,8 +139,12 @@ def _slots(word: Word, prefixes: list[Word], around: Around, habits: Habits) -> 
         elif (value := count_of(prefix)) is not None:
             count = count + value if count and count >= 1 and 0 < value < 1 else value
 
+    if word.form == forms.DECADE and word.a < 100 and "possessive" in around.modifiers:
+        return {}  # "In her 40s".
     if word.role in POINT_RULES:
         slots = POINT_RULES[word.role](word, habits)
+        if slots and "plural" in senses and "step" not in around.modifiers:
+            slots["every"] = True
     elif word.role == "TPWN":
         slots = {"nth": (word.number, "week")} if 1 <= word.number <= 53 else {}
     elif "holiday" in senses:
@@ -136,12 +167,14 @@ def _modified(slots: Slots, count: float | None, ordinal: int | None, around: Ar
     step = around.modifiers.get("step", around.after.get("step_after"))
     if "weekday" in slots and around.contained and (place := ordinal_of(ordinal, around)):
         return {"nth": (place, slots["weekday"])}
-    if "every" in slots and count and count > 0:  # Three Fridays from now.
+    if "every" in slots and "weekday" in slots and count and count > 0:  # Three Fridays from now.
         return {"weekday": slots["weekday"], "step": int(-count if "ago" in around.after else count), "count": count}
     if "every" in around.modifiers:
         slots["every"] = True
     elif "reference" in slots:
         return slots
+    elif slots.keys() == {"part", "every"}:
+        slots["loose"] = True
     elif slots.keys() == {"part"}:
         if step is not None:
             slots["days"] = 1 if step == "coming" else step

@@ -1,7 +1,6 @@
 """Place a clock time, or a part of the day, on its day."""
 
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -51,9 +50,9 @@ def hour_of_day(said: Expression) -> int:
 
 def clock_on(day: datetime, hour: int, said: Expression) -> Period:
     """The time stays in the zone that the text names, so that it reads as it was written."""
-    zone = ZoneInfo(said.zone) if said.zone and day.year >= _FIRST_YEAR_OF_ZONES else day.tzinfo
+    zone = said.zone if said.zone and day.year >= _FIRST_YEAR_OF_ZONES else day.tzinfo
     begin = datetime(day.year, day.month, day.day, 0, 0, 0, 0, zone)
     moment = begin + timedelta(0, hour * 3600 + said.minute * 60 + (said.second or 0))
     period = instant(moment, "second" if said.second is not None else "minute" if said.minute else "hour")
     value = f"{day.date()}T24:00" if hour == 24 and not said.minute else period.value
-    return replace(period, value=f"{value}Z" if said.zone == "UTC" else value)
+    return replace(period, value=f"{value}Z" if said.zone is UTC else value)

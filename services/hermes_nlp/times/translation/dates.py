@@ -23,14 +23,17 @@ from hermes_nlp.times.translation.periods import (
 )
 
 PAST, EITHER, FUTURE = -1, 0, 1
+SURELY_HISTORY = 8
 
 _JUST_PASSED = timedelta(days=14)  # An offer that "ends March 3", read on March 5, has ended.
 # How many times as far away a date counts, for lying on the wrong side of today.
-_AHEAD_BY_TENSE = {PAST: 5, EITHER: 2, FUTURE: 1}
+_AHEAD_BY_TENSE = {PAST: 4, EITHER: 2, FUTURE: 1}
 _BEHIND_BY_TENSE = {PAST: 1, EITHER: 1, FUTURE: 5}
+_RESULTS_DUE = 60 * DAY  # A report may still look ahead to the results of a quarter that ended this long ago.
 # How far ahead a report's bare weekday, or the start of its bare quarter, may lie.
-_WEEKDAYS_AHEAD = {PAST: 0, EITHER: 2, FUTURE: 6}
-_QUARTERS_AHEAD = {PAST: 0 * DAY, EITHER: 45 * DAY, FUTURE: 180 * DAY}
+_WEEKDAYS_AHEAD = {PAST: 0, EITHER: 3, FUTURE: 6}
+_QUARTERS_AHEAD = {PAST: 0 * DAY, EITHER: 45 * DAY}
+_PRECISIONS = {"week": "day", "decade": "year", "century": "year"}
 _SHORT_UNITS = ("second", "minute", "hour")
 
 
@@ -44,8 +47,12 @@ class Context(Struct, gc=False):
     anchor: Period | None = None
     """The time last named."""
     quarter: Period | None = None
+    compares_quarters: bool = False
+    """Whether "a year ago" means that quarter of last year. It does not once the text turns to "the nine months"."""
     opened: Period | None = None
     """The time last named as a begin."""
+    story: Period | None = None
+    """The time last named that is years away."""
     distance: int = 0
     """How many more of the times so far were long ago than recent. In a history, "in May" follows the story."""
 
@@ -100,9 +107,10 @@ def _moved(said: Expression, context: Context) -> datetime:
 def _whole_unit(said: Expression, moment: datetime, context: Context) -> Period:
     if said.mode == "period" or said.unit in _SHORT_UNITS:
         return containing(moment, said.unit)
-    if said.unit == "year" and said.count == 1 and said.direction < 0 and context.quarter:
+    if said.unit == "year" and said.count == 1 and said.direction < 0 and context.quarter and context.compares_quarters:
         return containing(shifted(context.quarter.begin, -1, "year"), "quarter")  # Results "a year ago".
-    period = containing(moment, {"week": "day", "decade": "year", "century": "year"}.get(said.unit, said.unit))
+    is_rough = said.unit == "week" and said.direction < 0 and said.count > 1  # Nobody means a day by "six weeks ago".
+    period = containing(moment, "week" if is_rough else _PRECISIONS.get(said.unit, said.unit))
     return replace(period, pivot=midnight(moment))
 
 
@@ -130,21 +138,22 @@ def _in_year(said: Expression, year: int, month: int | None, context: Context) -
     return nth_in(whole, *said.nth) if said.nth else whole
 
 
+def _story(context: Context) -> Period | None:
+    """The time that a history has reached, if the text is one."""
+    if context.distance >= SURELY_HISTORY:
+        return context.story
+    is_in_story = context.distance > 2 and context.anchor is context.story and context.tense != FUTURE
+    return context.story if is_in_story else None
+
+
 def _choose_year(said: Expression, context: Context) -> Period | None:
-    year, anchor = context.today.year, context.anchor
-    if (
-        anchor
-        and context.distance > 2
-        and said.step is None
-        and context.tense != FUTURE
-        and abs(anchor.begin.year - year) > 1
-    ):
-        story = Context(anchor.begin, midnight(anchor.begin), context.country, True)
-        return (
-            _in_year(said, anchor.begin.year, said.month, story)
-            if anchor.grain == "year"
-            else _choose_year(said, story)
-        )
+    if said.nth and not said.month and said.nth[1] not in ("quarter", "half", "week"):
+        return None  # "The first day of spring".
+    if said.step is None and (story := _story(context)):
+        then = Context(story.begin, midnight(story.begin), context.country, True, FUTURE)
+        is_year = story.grain == "year"
+        return _in_year(said, story.begin.year, said.month, then) if is_year else _choose_year(said, then)
+    year = context.today.year
     if (said.step == 0 and not said.season) or (said.nth and said.nth[1] == "week" and not said.month):
         return _in_year(said, year, said.month, context)
     reach = 8 if (said.month, said.day) == (2, 29) or (said.holiday and is_rare(said.holiday)) else 1
@@ -186,7 +195,8 @@ def _choose(said: Expression, candidates: list[Period], context: Context) -> Per
         return next((period for period in candidates if period.end > earliest), candidates[-1] if candidates else None)
 
     if said.nth and said.nth[1] in ("quarter", "half") and candidates:
-        # Reports speak of one that has begun, unless they look ahead and it ended long ago.
+        if context.tense == FUTURE:
+            return next((period for period in candidates if period.end > today - _RESULTS_DUE), None)
         latest = today + _QUARTERS_AHEAD[context.tense]
         return next((period for period in reversed(candidates) if period.begin <= latest), None)
 

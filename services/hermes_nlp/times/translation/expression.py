@@ -1,5 +1,6 @@
 """What a time expression says, before it is known when it was written."""
 
+from datetime import tzinfo
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -35,7 +36,7 @@ class Expression(Struct, gc=False, frozen=True):
     stop: int
     """Its terms, counted from the start of its phrase."""
     side: Literal["", "from", "begin", "after", "until", "before"] = ""
-    link: Literal["", "to", "and"] = ""
+    link: Literal["", "to", "and", "ended"] = ""
     """How it follows the expression before it."""
     exact: bool = False
     """Marked by "on" or "only" as the whole of a window, and not just its end."""
@@ -59,6 +60,8 @@ class Expression(Struct, gc=False, frozen=True):
     step: int | str | None = None
     """-1 for last, 0 for this, 1 for next, or "coming"."""
     edge: str | None = None
+    whole: str = ""
+    """The unit that is meant in "the week of May 3"."""
 
     part: str | None = None
     hour: int | None = None
@@ -66,7 +69,7 @@ class Expression(Struct, gc=False, frozen=True):
     second: int | None = None
     meridiem: str | None = None
     """"am", "pm", or "either" for an hour that could be both."""
-    zone: str | None = None
+    zone: tzinfo | None = None
 
     mode: Literal["", "length", "ahead", "span", "period", "shift", "offset"] = ""
     """How ``count`` and ``unit`` are meant: two days; in two days; the last two days; next week; two days ago; two

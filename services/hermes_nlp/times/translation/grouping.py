@@ -50,6 +50,10 @@ def offset_direction(length: Slots, atom: Atom) -> int:
         return -1
     if "from" in links and "of" not in links and "hour" not in slots and not length.get("lasting"):
         return 1
+    if "on" in links and "weekday" in slots and (length["count"], length["unit"]) == (1, "week"):
+        return int(
+            length["mode"] == "length" and not (length.get("lasting") or length.get("loose"))
+        )  # A week on Friday.
     is_from_today = "begin" in links and ("days" in slots or "reference" in slots) and not length.get("lasting")
     return int("after" in links or "plus" in links or is_from_today)
 
@@ -82,6 +86,8 @@ def _continues(members: list[Atom], atom: Atom, following: Atom | None) -> bool:
         return True
     if is_now:
         return "count" in head and "weekday" in head  # Three Fridays from now.
+    if slots.get("every") and slots.get("unit") == "month" and "of" in links:
+        return "nth" in head or "day" in head  # The first Monday of every month.
     if is_same_quarter(head, slots) and _SEPARATORS.isdisjoint(links):
         return True
 
@@ -104,6 +110,10 @@ def _is_parted(settled: int, adding: int, atom: Atom, following: Atom | None) ->
         # "Friday until 5pm" is one time, but in "Friday until 5pm Sunday" the hour is Sunday's.
         is_dated = following and _settled(following.slots) & _DATE and _SEPARATORS.isdisjoint(following.links)
         return "and" in links or bool(is_dated and "at" not in links)
+    if "holiday" in atom.slots and settled & _WEEKDAY and "of" not in links:  # "Through Friday Easter sale".
+        return True
+    if adding == _MONTH and links and following and not following.links and settled & _settled(following.slots) & _YEAR:
+        return True  # In "last year in the May 2019 case", the month goes with the year after it.
     if "dash" in links and settled & _ONE_DAY and (adding & (_WEEKDAY | _NEAR_DAY) or settled & _HOUR):
         return not settled & _YEAR or bool(settled & _WEEKDAY)
     return settled == _YEAR and "comma" in links

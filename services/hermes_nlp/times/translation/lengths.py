@@ -40,6 +40,8 @@ def count_of(word: Word) -> float | None:
 def unit_slots(word: Word, count: float | None, ordinal: int | None, around: Around) -> Slots:
     senses, modifiers = word.senses, around.modifiers
     unit = senses.get("unit") or senses["units"]
+    if count is None and "plural" in senses:  # Only counted nights are a length.
+        return {}
     if count is None and "unit" not in senses:
         count = SOME
     if count is None and "?" in senses and unit != "period":
@@ -48,10 +50,12 @@ def unit_slots(word: Word, count: float | None, ordinal: int | None, around: Aro
         unit, count = "week", 2 * count if count and count > 0 else count or 2
     if unit in ("period", "half") and (count or "every" in modifiers):
         return {}
-    if count is None and ordinal is None and ("offset" in around.after or "rolling" in modifiers):
+    is_offset = "offset" in around.after and "step" not in modifiers
+    if count is None and ordinal is None and (is_offset or "rolling" in modifiers):
         count = 1
     if "every" in modifiers or (count == SOME and unit in ("weekend", "workweek")):
-        return {"mode": "length", "unit": unit, "count": count if count and count > 0 else 1, "every": True}
+        count = count if count and count > 0 else modifiers.get("every", 1)
+        return {"mode": "length", "unit": unit, "count": count, "every": True}
     if count == 1 and unit == "weekend":
         count = None
     if count is None and (counted := _counted_off(unit, ordinal, around)):
@@ -113,17 +117,21 @@ def _period(unit: str, around: Around) -> Slots:
     step = modifiers.get("step", around.after.get("step_after"))
     slots: Slots = {"mode": "period", "unit": unit, "count": 1}
     if step is not None:
-        if unit in SECONDS and unit not in ("day", "week") and step:
+        if step and (unit in ("second", "minute", "hour") or (unit == "decade" and "the" in modifiers)):
             return {"mode": "span", "unit": unit, "count": 1, "direction": -1 if step == -1 else 1}
         anchored = ("anchored" in modifiers and "edge" not in modifiers) or "anchored" in around.after
         anchored = anchored or (unit == "day" and step != 0)
         return slots | {"direction": 1 if step == "coming" else step, "anchored": anchored}
     if "same" in modifiers:
         return slots | {"anchored": True}
+    if unit in ("week", "weekend") and around.contained and "of" in around.after and "edge" not in modifiers:
+        return {"whole": unit}
     if unit == "year" and "ended" in around.after:
         return {"mode": "length", "unit": unit, "count": 1}
     if unit in ("quarter", "period"):
         return slots | {"anchored": True, "loose": "the" not in modifiers}
+    if unit == "day" and "the" in modifiers and ("edge" not in modifiers or "in" in around.links):
+        return slots | {"anchored": True, "loose": "possessive" in modifiers}
     is_clock_unit = unit in ("second", "minute", "hour")
     is_whole = "on" in around.links and unit in ("week", "month", "year")  # All week.
     if (

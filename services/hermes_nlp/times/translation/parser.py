@@ -33,7 +33,8 @@ def _expression(members: list[Atom], previous: Expression | None, habits: Habits
     if "onwards" in after or (habits.sides_by_label and members[0].begins and not side):
         side = "begin"
     slots["side"] = side
-    slots["exact"] = "on" in links or "only" in links or "only" in after
+    is_channel = "lasting" in after and "days" not in slots  # "May 3 online only" says where, and not when.
+    slots["exact"] = "on" in links or "only" in links or ("only" in after and not is_channel)
     if previous:
         slots["link"] = _link(previous, slots, links)
     return Expression(**slots)
@@ -69,14 +70,18 @@ def _side(links: Senses) -> str:
 
 def _link(previous: Expression, slots: Slots, links: Senses) -> str:
     is_length = previous.mode in ("length", "span") or slots.get("mode") in ("length", "span")
+    if "ended" in links and previous.unit == "quarter" and previous.mode == "period":
+        return "ended"
     if is_length or "ended" in links or previous.vague or previous.side in ("until", "before"):
         return ""
+    is_coarser = _FINE_FIELDS.isdisjoint(slots)
+    if "to" in links and is_coarser and previous.weekday is not None and "month" in slots and not previous.side:
+        return ""  # "A change on Friday to May's figure".
     if "to" in links or "until" in links or ("slash" in links and previous.year):
         return "to"
     if "dash" in links and "begin" not in links:
         # A dash also sets off a heading, as in "March 15 - March Madness".
-        is_coarser = (previous.day or previous.days is not None) and _FINE_FIELDS.isdisjoint(slots)
-        return "" if is_coarser else "to"
+        return "" if is_coarser and (previous.day or previous.days is not None) else "to"
     if "and" in links:
         return "to" if previous.side == "from" else "and"
     return "to" if not links and ("hour" in slots if previous.hour else previous.day and "day" in slots) else ""

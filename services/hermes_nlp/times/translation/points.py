@@ -1,7 +1,9 @@
 """What one labelled word of a point in time contributes."""
 
 from collections.abc import Callable
+from datetime import UTC, timedelta, timezone
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.translation.expression import Slots, Word
@@ -89,7 +91,11 @@ def _hour(word: Word, habits: Habits) -> Slots:
     if slots["hour"] > 24 or slots.get("minute", 0) > 59 or not (word.width or word.number):
         return {}
     is_padded = slots["hour"] < 10 and word.width in (2, 4)
-    if 1 <= slots["hour"] <= 12 and not is_padded and (habits.twelve_hours or "minute" not in slots):
+    if (
+        1 <= slots["hour"] <= 12
+        and not (is_padded or "second" in slots)
+        and (habits.twelve_hours or "minute" not in slots)
+    ):
         slots["meridiem"] = "either"
     return slots
 
@@ -104,7 +110,16 @@ def _meridiem(word: Word, habits: Habits) -> Slots:
     return {"meridiem": meridiem} if meridiem in ("am", "pm") else {}
 
 
+def _zone(word: Word, habits: Habits) -> Slots:
+    if word.form == forms.OFFSET:
+        return {"zone": timezone(timedelta(minutes=word.a))}
+    name = word.senses.get("zone")
+    return {"zone": UTC if name == "UTC" else ZoneInfo(name)} if name else {}
+
+
 def _season(word: Word, habits: Habits) -> Slots:
+    if "half_year" in word.senses:
+        return {"nth": (word.senses["half_year"], "half")}
     if "quarter" in word.senses:
         return {"nth": (word.senses["quarter"], "quarter")}
     return {"season": word.senses["season"]} if "season" in word.senses else {}
@@ -124,7 +139,7 @@ POINT_RULES: dict[str, Callable[[Word, Habits], Slots]] = {
     "TPHN": _hour,
     "TPmN": _minutes,
     "TPAP": _meridiem,
-    "TPZ": _sense("zone"),
+    "TPZ": _zone,
     "TPPS": _sense("part"),
     "TPSS": _season,
     "TPRS": _sense("reference"),

@@ -16,12 +16,15 @@ from hermes_nlp.times.translation.periods import (
 )
 
 _MONTH_FIELDS = ("year", "month", "mode", "unit", "count", "direction")
+_HALF_A_QUARTER = 45 * DAY
 
 
 def locate(said: Expression, context: Context) -> Period | None:
     period = resolve_date(said, context)
     if said.hour is not None or said.part:
         period = resolve_clock(said, period, context)
+    elif period and said.whole and period.grain == "day":
+        period = containing(period.begin, said.whole)
     elif period and said.edge:
         period = edge_of(period, said.edge, context.today)
     if period and said.mode == "offset":
@@ -51,14 +54,15 @@ def locate_pair(first: Expression, second: Expression, context: Context) -> tupl
     first, second = _share_clock(*_share_date(first, second))
     if second.link == "and":
         begin, end = locate(first, context), locate(second, context)
+    elif second.link == "ended":
+        end = locate(replace(second, side=""), context)
+        begin = context.quarter = end and containing(end.begin - _HALF_A_QUARTER, "quarter")
     elif second.hour is not None and not is_dated(second):
         begin = locate(first, context)
         end = begin and _clock_after(begin, second)
     elif first.hour is not None and not is_dated(first):
         end = locate(second, context)
-        begin = end and clock_on(midnight(end.begin), hour_of_day(first), first)
-        if begin and end and begin.begin > end.end:
-            begin = clock_on(midnight(end.begin) - DAY, hour_of_day(first), first)
+        begin, end = _hours_on_day(first, second, end) if end else (None, None)
     elif floats(first) and first.year is None and first.side != "begin" and (first.day or floats(second)):
         # The end comes first, so that a range which is under way is not put off for a week or a year.
         end = locate(second, context)
@@ -67,6 +71,17 @@ def locate_pair(first: Expression, second: Expression, context: Context) -> tupl
         begin = locate(first, context)
         end = begin and locate(second, looking_from(begin, FUTURE, context) if floats(second) else context)
     return begin, end
+
+
+def _hours_on_day(first: Expression, second: Expression, end: Period) -> tuple[Period, Period]:
+    """ "10pm-2am on Saturday" begins on Saturday, but "10pm until 2am on Saturday" ends on it."""
+    day, hour = midnight(end.begin), hour_of_day(first)
+    begin = clock_on(day, hour, first)
+    if begin.begin <= end.end:
+        return begin, end
+    if second.hour is None or second.side == "until" or second.days == 1 or hour_of_day(second) >= 24:
+        return clock_on(day - DAY, hour, first), end
+    return begin, clock_on(day + DAY, hour_of_day(second), second)
 
 
 def _latest(said: Expression, end: Period, context: Context) -> Period | None:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hermes.messages import TimeType
 from hermes_nlp.times.translation.clocks import hour_of_day
-from hermes_nlp.times.translation.dates import FUTURE, Context
+from hermes_nlp.times.translation.dates import FUTURE, SURELY_HISTORY, Context
 from hermes_nlp.times.translation.expression import FEW, Expression
 from hermes_nlp.times.translation.periods import (
     DAY,
@@ -59,6 +59,8 @@ def _one(said: Expression, context: Context) -> Resolved | None:
     if said.vague:
         return Resolved(said, "DURATION", "PXD")
     if said.mode in ("length", "span", "ahead"):
+        if said.unit == "month" and said.count > 3:
+            context.compares_quarters = False
         if said.lasting or (said.count == FEW and said.direction > 0):
             said = replace(said, lasting=context.tense == FUTURE)  # What lasted "for six years" holds no longer.
         return Resolved(said, "DURATION", duration_value(said.count, said.unit), _reach(said, context))
@@ -72,14 +74,17 @@ def _named(said: Expression, period: Period | None, context: Context) -> Resolve
     """Note a time in the context, for those that follow it."""
     if period is None:
         return None
+    context.compares_quarters |= period.grain == "quarter" and not said.season
     if not (said.anchored or said.holiday or (said.loose and not said.month)):
         context.anchor = period
         if period.grain == "quarter" and "Q" in period.value and said.year is None and said.mode != "shift":
             context.quarter = period if period.end <= context.today or not context.quarter else context.quarter
         if said.side in ("begin", "from"):
             context.opened = period
-        is_distant = abs(period.begin.year - context.today.year) > 1
-        context.distance += 1 if is_distant else -3
+        if abs(period.begin.year - context.today.year) > 1:
+            context.story, context.distance = period, min(context.distance + 1, 2 * SURELY_HISTORY)
+        elif said.year or not (said.month or said.season):  # A guessed year is no evidence.
+            context.distance -= 3
     return Resolved(said, period.type, period.value, period)
 
 
