@@ -5,14 +5,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import get_args
 
+import xxhash
+
 from hermes.backend import Backend
 from hermes.batching import batches
 from hermes.messages import TaggedDocument
 from hermes.patience import Wait, give_up, patiently
 from hermes.reindexing import document_batches
 from hermes.store import Cell, Table
+from hermes.store.documents import CLEANER
 
 _CELLS = 1024
+_MARKS = "migrated/"
 
 
 @dataclass
@@ -46,8 +50,27 @@ class Migration:
         self.refused |= self.cluster.index.write(documents)
 
     def _store(self, table: Table, cells: list[Cell]) -> None:
-        """Of a document the later version wins. Of a user, source or other record, the cluster's own does."""
         if table == "records":
-            there = {(cell.key, cell.column) for cell in self.cluster.store.get(table, [cell.key for cell in cells])}
-            cells = [cell for cell in cells if (cell.key, cell.column) not in there]
-        self.cluster.store.put(table, cells)
+            self._store_records(cells)
+        else:
+            self.cluster.store.put(table, self._not_overtaken(cells) if table == "letters" else cells)
+
+    def _not_overtaken(self, letters: list[Cell]) -> list[Cell]:
+        """A dead letter holds its document's text, which the cluster may since have replaced or deleted."""
+        ids = [cell.key for cell in letters]
+        here, there = (side.documents.versions(ids, CLEANER) for side in (self.home, self.cluster))
+        return [cell for cell in letters if there.get(cell.key, 0) <= here.get(cell.key, 0)]
+
+    def _store_records(self, cells: list[Cell]) -> None:
+        """The cluster's own record wins. Each is marked as offered, so that a removed user does not come back."""
+        marks = {cell: _mark(cell) for cell in cells if not cell.key.startswith(_MARKS)}
+        found = self.cluster.store.get("records", [each.key for pair in marks.items() for each in pair])
+        there = {(cell.key, cell.column) for cell in found}
+        new = [pair[0] for pair in marks.items() if there.isdisjoint((each.key, each.column) for each in pair)]
+        self.cluster.store.put("records", new)
+        self.cluster.store.put("records", list(marks.values()))
+
+
+def _mark(record: Cell) -> Cell:
+    name = xxhash.xxh3_128_hexdigest(f"{record.version} {record.key}".encode(errors="surrogatepass"))
+    return Cell(_MARKS + name, record.column, 0, b"")

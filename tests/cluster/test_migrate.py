@@ -1,10 +1,14 @@
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from hermes.backend import Backend
-from hermes.messages import RawItem
+from hermes.messages import DeadLetter, RawItem
+from hermes.migrating import Migration
 from hermes.settings import load_settings
+from hermes.store.documents import Cleaned
+from hermes.store.records import Records
 from hermes.submitting import submit
 from hermes.watchlists import Watchlists
 from tests.cluster.namespaces import export, fresh_namespace
@@ -35,6 +39,27 @@ def test_a_home_moves_into_a_cluster_and_carries_on_there(hermes, settings, monk
             assert Watchlists(backend.store).get("cities") == ["Lisbon", "Porto"]
         spawn("serve", "cleaner")
         assert "5 unchanged, 1 deleted" in hermes("push", rows, "--wait", "--timeout", 300, status=1).stderr
+
+
+@pytest.mark.servers
+def test_a_second_migration_brings_back_nothing_that_the_cluster_removed(settings, monkeypatch):
+    letter = DeadLetter(id="a", stage="nlp", origin="a", cause="why", failed=datetime.now(UTC), payload=b"Quaggas")
+    with Backend(settings) as home, fresh_namespace() as variables:
+        export(variables, monkeypatch)
+        home.documents.save_cleaned({"a": Cleaned(passed=1)})
+        home.letters.save([letter])
+        Records(home.store, "people", str).put("leaver", "admin")
+        with Backend(load_settings()) as cluster:
+            people = Records(cluster.store, "people", str)
+            Migration(home, cluster).run()
+            assert (cluster.letters.payload(letter), people.get("leaver")) == (b"Quaggas", "admin")
+
+            cluster.documents.save_cleaned({"a": Cleaned(passed=7, held=True)})
+            cluster.letters.remove(["a"])
+            people.remove("leaver")
+            Records(home.store, "people", str).put("joiner", "reader")
+            Migration(home, cluster).run()
+            assert (cluster.letters.payload(letter), dict(people.items())) == (b"", {"joiner": "reader"})
 
 
 def test_it_says_what_it_lacks(hermes, monkeypatch):
