@@ -30,8 +30,11 @@ class _Json(logging.Formatter):
 
 class _Plain(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
-        message = "".join(letter if letter.isprintable() else " " for letter in redact(record.message))
+        message = "".join(letter if letter.isprintable() else " " for letter in record.message)
         return f"{self.formatTime(record, '%H:%M:%S')} {record.levelname.lower():<7} {message}"
+
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))  # With its traceback.
 
 
 def start_logging(service: str) -> None:

@@ -65,3 +65,11 @@ def test_an_authority_that_cannot_be_read_is_a_wrong_call(refusing):
 def test_settings_do_not_show_their_secrets():
     secrets = dict.fromkeys(("kafka_password", "elasticsearch_password", "elasticsearch_api_key"), "hunter2")
     assert "hunter2" not in repr(load_settings(**secrets, elasticsearch="https://me:hunter2@search.invalid"))
+
+
+@pytest.mark.parametrize("url", ["https://elastic:quagga/1@127.0.0.1:9200", "https://elastic:quagga@bad host:9200"])
+def test_a_mistyped_address_does_not_give_its_password_away(hermes, monkeypatch, url):
+    monkeypatch.setenv("HERMES_ELASTICSEARCH", url)
+    told = hermes("search", "ferry", status=2).stderr
+    assert "settings for Elasticsearch are wrong" in told
+    assert "quagga" not in told

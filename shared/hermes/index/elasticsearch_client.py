@@ -10,6 +10,7 @@ import msgspec
 from elasticsearch import ApiError, Elasticsearch, TransportError
 
 from hermes.errors import BadItemError, HermesError, OutageError, UsageError
+from hermes.fetching.redaction import redact
 from hermes.index.elasticsearch_mapping import source
 from hermes.index.entries import entry_version
 from hermes.messages import TaggedDocument
@@ -46,7 +47,7 @@ def connect(settings: Settings) -> Elasticsearch:
         urls = [_full_url(url.strip()) for url in (settings.elasticsearch or "").split(",")]
         return Elasticsearch(urls, request_timeout=_TIMEOUT_SECONDS, max_retries=len(urls), **options)
     except ValueError as error:
-        raise UsageError(f"The settings for Elasticsearch are wrong: {error}") from None
+        raise UsageError(f"The settings for Elasticsearch are wrong: {redact(str(error))}") from None
 
 
 @contextmanager
@@ -103,7 +104,10 @@ def _full_url(url: str) -> str:
     """The client wants a scheme and a port spelt out."""
     parts = urlsplit(url if "//" in url else f"http://{url}")
     port = (443 if parts.scheme == "https" else 80) if "//" in url else 9200
-    return (parts if parts.port else parts._replace(netloc=f"{parts.netloc}:{port}")).geturl()
+    try:
+        return (parts if parts.port else parts._replace(netloc=f"{parts.netloc}:{port}")).geturl()
+    except ValueError:  # Its message would quote the "port", which may be the start of a password.
+        raise ValueError("a URL has a bad port, or a password that belongs in elasticsearch_password.") from None
 
 
 def _cause(error: Any) -> str:
