@@ -17,7 +17,7 @@ x-checks: &checks
   start_period: 120s
 
 x-stage: &stage
-  image: hermes-nlp:0.1.0
+  # The stages share their layers, and not a tag: builds that run side by side fail when they export the same one.
   build:
     context: .
     dockerfile: deploy/images/hermes.Dockerfile

@@ -4,10 +4,7 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv --without-pip /opt/hermes \
- && pip --python /opt/hermes/bin/python install --no-cache-dir --no-compile --constraint requirements.lock '.[cluster]'
-# Compiled code is checked against its source's time of change, of which an image keeps only whole seconds.
-RUN find /opt/hermes -name '*.py' -exec touch --date=2000-01-01 {} + \
- && python -m compileall -q /opt/hermes/lib
+ && pip --python /opt/hermes/bin/python install --no-cache-dir --constraint requirements.lock '.[cluster]'
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/hermes hermes \

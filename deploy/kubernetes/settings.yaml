@@ -1,4 +1,4 @@
-# Where the servers are. They are not part of these manifests.
+# Where the servers are. They are not part of these manifests. autoscaling.yaml names Kafka too.
 # Passwords go in a secret of the same name:
 #   kubectl create secret generic hermes --from-literal=HERMES_ELASTICSEARCH_PASSWORD=...
 apiVersion: v1
@@ -10,6 +10,7 @@ data:
   HERMES_HBASE: hbase-thrift:9090
   HERMES_ELASTICSEARCH: http://elasticsearch:9200
   HERMES_KAFKA_PARTITIONS: "24"
+  # HERMES_PUBLIC_URL: https://hermes.example.com  # The web page refuses host names that it was not told of.
   HERMES_HOST: 0.0.0.0
   HERMES_HEALTH_PORT: "8710"
   HERMES_WORKERS: "1"

@@ -68,7 +68,11 @@ items:
         metadata: {labels: *cleaner, annotations: *scraped}
         spec:
           <<: *pod
-          containers: [{<<: *container, args: [serve, cleaner]}]
+          containers:
+            - <<: *container
+              args: [serve, cleaner]
+              # Room for a worker at max_memory_mb beside the item in hand, so that a huge file fails alone.
+              resources: {requests: {cpu: 500m, memory: 512Mi}, limits: {memory: 3Gi}}
 
   - apiVersion: apps/v1
     kind: Deployment

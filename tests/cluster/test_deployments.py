@@ -38,6 +38,11 @@ def test_compose_has_every_stage_and_publishes_only_on_this_machine():
     assert not {"ports", "container_name"} & COMPOSE["nlp"].keys()  # Either would stop it from being scaled.
 
 
+def test_no_two_services_build_the_same_tag():
+    tags = [service.get("image", name) for name, service in COMPOSE.items() if "build" in service]
+    assert len(tags) == len(set(tags))
+
+
 def test_the_images_have_the_versions_that_the_tests_run():
     for name in ("kafka", "hbase", "elasticsearch"):
         version = COMPOSE[name]["image"].partition(":")[2]
