@@ -1,8 +1,9 @@
 """What the web service borrows from the other services."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -11,8 +12,9 @@ from hermes.coverage import Story, Trend
 from hermes.errors import BadItemError, Unreadable
 from hermes.explanations import Explanation
 from hermes.features import AnnotatedDocument
+from hermes.index.keys import TAGGED
 from hermes.messages import RawItem, TaggedDocument
-from hermes.query.tree import Query
+from hermes.query.tree import Keys, Query, all_of
 from hermes.settings import Settings
 from hermes.sources import Source
 from hermes.workers import Failed, WorkerPool
@@ -29,7 +31,14 @@ T = TypeVar("T")
 Job = Row | TaggedDocument
 
 _FEWEST_TRENDS = 3
+_TRENDS_SECONDS = 60
 _WEEK_HOURS = 7 * 24
+
+
+class _Counted(NamedTuple):
+    trends: list[Trend]
+    documents: int
+    when: float
 
 
 class ServiceAbilities:
@@ -37,6 +46,7 @@ class ServiceAbilities:
 
     def __init__(self, backend: Backend) -> None:
         self._backend, self._settings = backend, backend.settings
+        self._trends: dict[tuple[Query, int], _Counted] = {}
         self._models = WorkerPool[Job, bytes | Unreadable](f"{__name__}:models", replace(self._settings, workers=1))
 
     def annotate(self, row: dict[str, Any]) -> TaggedDocument:
@@ -66,6 +76,14 @@ class ServiceAbilities:
         return tell_story(documents)
 
     def trends(self, scope: Query, limit: int) -> list[Trend]:
+        """Counted again after a minute, or sooner if the documents have shrunk or grown by a hundredth."""
+        documents, now = self._backend.index.count(all_of(scope, Keys("key", (TAGGED,)))), time.monotonic()
+        kept = self._trends.get((scope, limit))
+        if not (kept and now - kept.when < _TRENDS_SECONDS and kept.documents <= documents <= 1.01 * kept.documents):
+            kept = self._trends[scope, limit] = _Counted(self._count_trends(scope, limit), documents, now)
+        return kept.trends
+
+    def _count_trends(self, scope: Query, limit: int) -> list[Trend]:
         """Those of the last day, or of the last week if a day has too few."""
         trends = find_trends(self._backend, scope, limit)
         if len(trends) >= min(limit, _FEWEST_TRENDS):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from hermes.index import analysis
 from hermes.index.keys import TONES, entity_key
 from hermes.messages import Entity, TaggedDocument
-from hermes.query.tree import All, AnyOf, Keys, Query, wanted_words
+from hermes.query.tree import All, AnyOf, Keys, Query, Words, wanted_words
 
 _MOST_CHARACTERS = 100_000
+_PIECE = 800
 _LEAD_IN = 60
 
 
@@ -23,7 +24,7 @@ def snippet(document: TaggedDocument, query: Query, length: int = 240) -> Snippe
     """The evidence for an entity that was asked for, else the first match, else the summary or the opening."""
     entities = wanted_entities(document, query)
     names = {entity.name for entity in entities}
-    marks = _word_marks(document, query) + [
+    marks = _word_marks(document, query, length) + [
         (mention.start, mention.end)
         for mention in document.mentions
         if not mention.in_title and document.name_of(mention) in names
@@ -61,22 +62,29 @@ def _wanted_keys(query: Query) -> Iterator[str]:
         yield from query.values
 
 
-def _word_marks(document: TaggedDocument, query: Query) -> list[tuple[int, int]]:
-    if not (wanted := wanted_words(query)):
-        return []
-    name = analysis.analyser_name(document.language)
-    tokens = analysis.analyser(name).pre_tokenize(document.text[:_MOST_CHARACTERS]).tokens
-    terms = [token.text for token in tokens]
-    runs = []
-    for words in wanted:
-        phrase, start = analysis.terms(words, name), analysis.prefix(words)
+def _word_marks(document: TaggedDocument, query: Query, length: int) -> list[tuple[int, int]]:
+    """The matches near the first. A text is read a piece at a time, as most match early."""
+    name, text = analysis.analyser_name(document.language), document.text
+    wanted = [(words, analysis.terms(words, name), analysis.prefix(words)) for words in wanted_words(query)]
+    for start in range(0, min(len(text), _MOST_CHARACTERS) if wanted else 0, _PIECE):
+        start = text.rfind(" ", max(0, start - _LEAD_IN), start) + 1 or start
+        piece = text[start : start + _PIECE + 2 * length]
+        if runs := list(_runs(analysis.analyser(name).analyze(piece), wanted)):
+            tokens = analysis.analyser(name).pre_tokenize(piece).tokens
+            marks = [(tokens[first].char_offset_from, tokens[last].char_offset_to) for first, last in runs]
+            # One in the overlap is left to the next piece, which holds what follows it too.
+            if min(marks)[0] < _PIECE + length:
+                return [(start + begin, start + end) for begin, end in marks]
+    return []
+
+
+def _runs(terms: list[str], wanted: list[tuple[Words, list[str], str | None]]) -> Iterator[tuple[int, int]]:
+    """The first and last term of each match."""
+    for words, phrase, start in wanted:
         for run in [[term] for term in phrase] if words.slop else filter(None, [phrase]):
-            runs += [
-                (at, at + len(run) - 1)
-                for at, term in enumerate(terms)
-                if (term == run[0] and terms[at : at + len(run)] == run) or (start and term.startswith(start))
-            ]
-    return [(tokens[first].char_offset_from, tokens[last].char_offset_to) for first, last in runs]
+            for at, term in enumerate(terms if start or run[0] in terms else ()):
+                if (term == run[0] and terms[at : at + len(run)] == run) or (start and term.startswith(start)):
+                    yield at, at + len(run) - 1
 
 
 def _window(text: str, begin: int, length: int, marks: list[tuple[int, int]], lead: str) -> Snippet:

@@ -38,6 +38,14 @@ def test_every_count_opens_its_documents(shelf, reader, query):
     assert [total(reader, count["query"]) for count in counts] == [count["count"] for count in counts]
 
 
+def test_with_very_many_matches_entities_are_counted_among_the_newest(shelf, reader, monkeypatch):
+    assert reader.get("/api/search?facets=true").json()["entities_since"] is None
+    monkeypatch.setattr("hermes_web.api.search.MOST_FOR_ENTITIES", 10)
+    page = reader.get("/api/search?facets=true").json()
+    bank = page["facets"]["entity"][0]
+    assert (page["entities_since"], bank["count"], total(reader, bank["query"])) == ("2025-02-27T00:00:00Z", 9, 9)
+
+
 @pytest.mark.parametrize("sort", ["relevance", "newest"])
 def test_paging_neither_repeats_nor_skips_while_documents_arrive(shelf, backend, reader, sort):
     seen, parameters = [], {"q": "harbour", "sort": sort, "limit": 7}

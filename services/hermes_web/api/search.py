@@ -1,9 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from itertools import pairwise
 from typing import Annotated
 
 from fastapi import Query as Parameter
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hermes.exporting import MEDIA_TYPES, Format, export
 from hermes.index import Sort
@@ -31,6 +35,8 @@ _FILTERS: dict[Facet, str] = {
     "collection": "collection",
 }
 _FACET_SIZE = 12
+MOST_FOR_ENTITIES = 30_000
+"""A document has dozens of entities, so counting them costs more than all the other facets together."""
 
 
 class SearchPage(Struct):
@@ -45,6 +51,8 @@ class SearchPage(Struct):
     """When nothing matches: for each entity that no document names, those that it may have meant."""
     facets: dict[str, list[Count]] | None = None
     timeline: Timeline | None = None
+    entities_since: datetime | None = None
+    """With very many matches, entities are counted only among those written since then."""
 
 
 @routes.get("/search")
@@ -58,23 +66,17 @@ def search(
     facets: bool = False,
 ) -> SearchPage:
     """A page of matches. With `facets`, also their commonest values and their timeline."""
-    query, cursors = visit.search.parse(q), visit.site.cursors
-    shown = cursors.shown(cursor) if cursor else ()
-    unseen = all_of(query, Not(Keys("group" if fold else "id", shown))) if shown else query
-    results = list(visit.search.results(unseen, sort, limit + 1, fold_copies=fold))
-    shown += tuple(group_of(document) if fold else document.id for document, _ in results[:limit])
-    total = visit.backend.index.count(query)
-    page = SearchPage(
-        total=total,
-        results=cards(results[:limit], query),
-        next=cursors.after(shown) if len(results) > limit and len(shown) < MOST_RESULTS else None,
-        unjudged=visit.search.unjudged(q),
-        suggestions={} if total else visit.search.suggestions(q),
-    )
-    if facets:
-        page.timeline = timeline(visit.search, q)
-        page.facets = {"sentiment": _tones(q, page.timeline)} | _facets(visit, q)
-    return page
+    if not facets:
+        return _page(visit, q, sort, limit, cursor, fold)
+    # The index counts without Python's lock, so another thread can make the page meanwhile.
+    with ThreadPoolExecutor(1) as beside:
+        listing = beside.submit(_page, visit, q, sort, limit, cursor, fold)
+        line = timeline(visit.search, q)
+        others = beside.submit(_facets, visit, q, [facet for facet in _FILTERS if facet != "entity"])
+        since = _start_of_newest(line)
+        entities = _facets(visit, narrowed(q, f"written:{since:%Y-%m-%dT%H:%MZ}..") if since else q, ["entity"])
+    counts = {"sentiment": _tones(q, line)} | entities | others.result()
+    return replace(listing.result(), facets=counts, timeline=line, entities_since=since)
 
 
 @routes.get("/export")
@@ -86,8 +88,24 @@ def export_matches(visit: Reader, q: str = "", format: Format = "jsonl") -> Resp
     return StreamingResponse(pieces, headers=headers, media_type=MEDIA_TYPES[format])
 
 
-def _facets(visit: Reader, q: str) -> dict[str, list[Count]]:
-    counted = visit.backend.index.facets(visit.search.parse(q), dict.fromkeys(_FILTERS, _FACET_SIZE))
+def _page(visit: Reader, q: str, sort: Sort, limit: int, cursor: str | None, fold: bool) -> SearchPage:
+    query, cursors = visit.search.parse(q), visit.site.cursors
+    shown = cursors.shown(cursor) if cursor else ()
+    unseen = all_of(query, Not(Keys("group" if fold else "id", shown))) if shown else query
+    results = list(visit.search.results(unseen, sort, limit + 1, fold_copies=fold))
+    shown += tuple(group_of(document) if fold else document.id for document, _ in results[:limit])
+    total = visit.backend.index.count(query)
+    return SearchPage(
+        total=total,
+        results=cards(results[:limit], query),
+        next=cursors.after(shown) if len(results) > limit and len(shown) < MOST_RESULTS else None,
+        unjudged=visit.search.unjudged(q),
+        suggestions={} if total else visit.search.suggestions(q),
+    )
+
+
+def _facets(visit: Reader, q: str, names: list[Facet]) -> dict[str, list[Count]]:
+    counted = visit.backend.index.facets(visit.search.parse(q), dict.fromkeys(names, _FACET_SIZE))
     # Another entity: would turn a filter on tone toward that entity, and so change the count.
     filters = _FILTERS | ({"entity": "with"} if asks_tone(syntax.read(q)) else {})
     starts = {facet: narrowed(q, f"{name}:") for facet, name in filters.items()}
@@ -100,3 +118,13 @@ def _facets(visit: Reader, q: str) -> dict[str, list[Count]]:
 def _tones(q: str, line: Timeline) -> list[Count]:
     totals = {tone: sum(getattr(point, tone) for point in line.points) for tone in TONES}
     return [Count(tone, count, narrowed(q, f"sentiment:{tone}")) for tone, count in totals.items() if count]
+
+
+def _start_of_newest(line: Timeline) -> datetime | None:
+    """Where the newest periods begin that hold as many matches as are worth counting, or None if all are."""
+    counted = 0
+    for point, earlier in pairwise(reversed(line.points)):
+        counted += point.count
+        if counted and counted + earlier.count > MOST_FOR_ENTITIES:
+            return point.start
+    return None

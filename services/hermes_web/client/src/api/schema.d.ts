@@ -585,6 +585,8 @@ export interface components {
             } | null;
             /** @default null */
             timeline: components["schemas"]["Timeline"] | null;
+            /** @default null */
+            entities_since: string | null;
         };
         Card: {
             id: string;

@@ -26,11 +26,13 @@ const SHOWN_AT_FIRST = 6;
 
 interface FacetsProps {
   facets: Record<string, Count[]>;
+  /** With very many matches, entities are counted only among those written since then. */
+  entitiesSince?: string | null;
   query: string;
   address: (query: string) => string;
 }
 
-export function Facets({ facets, query, address }: FacetsProps) {
+export function Facets({ facets, entitiesSince, query, address }: FacetsProps) {
   // A filter that the query already has is not added twice.
   const once = (narrower: string) =>
     address(query.includes(narrower.slice(query.length).trim()) && narrower.startsWith(query) ? query : narrower);
@@ -39,9 +41,11 @@ export function Facets({ facets, query, address }: FacetsProps) {
       <div className="divided">
         {Object.entries(FACETS).map(([name, facet]) => {
           const counts = facets[name] ?? [];
+          const title =
+            name === "entity" && entitiesSince ? `Entities since ${entitiesSince.slice(0, 10)}` : facet.title;
           return (
             counts.length > (facet.needsTwo ? 1 : 0) && (
-              <FacetList key={name} facet={facet} counts={counts} address={once} />
+              <FacetList key={name} facet={{ ...facet, title }} counts={counts} address={once} />
             )
           );
         })}

@@ -64,7 +64,11 @@ function Matches({ q, overview }: { q: string; overview: Schema<"SearchPage"> })
     );
   }
   return (
-    <Columns side={<Facets facets={overview.facets ?? {}} query={q} address={address} />}>
+    <Columns
+      side={
+        <Facets facets={overview.facets ?? {}} entitiesSince={overview.entities_since} query={q} address={address} />
+      }
+    >
       {unjudged}
       {overview.timeline && overview.timeline.points.length > 1 && (
         <div className="panel">
