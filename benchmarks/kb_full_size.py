@@ -27,7 +27,7 @@ from hermes_nlp.kb.layout import Candidates, Entities, Graph, Names, Titles
 from hermes_nlp.kb.storage import FILE_NAME, About, write_file
 from hermes_nlp.kernels import Hashes, Ints, kernel
 from hermes_nlp.pipeline import Pipeline
-from training.names.corpus import read_rows
+from training.rows import read_rows
 
 ENTITIES, NAMES, LINKS = 7_000_000, 25_000_000, 250_000_000
 ARTICLES, ROUNDS = 1_500, 5

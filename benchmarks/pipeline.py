@@ -7,6 +7,7 @@ import argparse
 import gzip
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERMES = [sys.executable, "-m", "hermes_cli"]
+PAGE_COPIES = 10
+"""With only the 223 pages, most of the time is start-up."""
 SEARCH = 'entity:"Federal Reserve" sentiment:negative published:2019'
 
 
@@ -70,9 +73,14 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
     push = measure([*HERMES, "push", "--wait", articles], scratch / "one")
     row(f"`push --wait`, {count(scratch / 'one'):,} articles", peer_each, push.cpu / count(scratch / "one"))
     row("`annotate`, the same", peer_each, measure([*HERMES, "annotate", articles], scratch / "none").cpu / len(lines))
-    peer, pushed = usual_stack(arguments, pages), measure([*HERMES, "push", "--wait", *pages], scratch / "pages")
-    taken = count(scratch / "pages")
-    row(f"`push --wait`, {taken} web pages", peer["cpu_seconds"] / peer["articles"], pushed.cpu / taken)
+    peer = usual_stack(arguments, pages)
+    for copies in (1, PAGE_COPIES):
+        folder, home = scratch / f"pages-{copies}", scratch / f"home-{copies}"
+        folder.mkdir()
+        for number, page in enumerate(pages * copies):
+            shutil.copy(page, folder / f"{number}.html.gz")
+        cost = measure([*HERMES, "push", "--wait", folder], home)
+        row(f"`push --wait`, {count(home):,} web pages", peer["cpu_seconds"] / peer["articles"], cost.cpu / count(home))
 
     again = measure([*HERMES, "push", "--wait", articles], scratch / "one")
     pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
@@ -81,9 +89,8 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
     all_cores = measure([*HERMES, "push", "--wait", articles], scratch / "all", cores)
     disk = sum(path.stat().st_size for path in (scratch / "one").rglob("*") if path.is_file())
     print("\n| Measure | Result |\n|---|---|")
-    print(
-        f"| Articles a second, on 1 core and on {cores} | {len(lines) / one_core.elapsed:.0f}, {len(lines) / all_cores.elapsed:.0f} |"
-    )
+    rates = ", ".join(f"{len(lines) / cost.elapsed:.0f}" for cost in (one_core, all_cores))
+    print(f"| Articles a second, on 1 core and on {cores} | {rates} |")
     print(f"| Pushing the same articles again | {1000 * again.cpu / len(lines):.2f} ms each |")
     print(f"| Largest process | {max(push.peak_megabytes, all_cores.peak_megabytes):.0f} MB |")
     print(f"| Disk for each article | {disk / len(lines) / 1000:.1f} kB |")

@@ -30,7 +30,7 @@ from hermes_nlp.pipeline import Pipeline
 from hermes_nlp.text.tokens import tokenise
 from hermes_stories.grouping import Grouper
 from hermes_stories.stage import StoriesStage
-from training.words.corpus import read_rows
+from training.rows import read_rows
 
 SETS = ("allsides-full", "allsides-leads", "current-events", "uci")
 FEW, MANY, TIMED = 5_000, 100_000, 2_000
@@ -107,7 +107,7 @@ def endless(items: list[AnnotatedDocument]) -> Iterator[AnnotatedDocument]:
 def report_growth(rows: list[Row]) -> None:
     """Time the whole stage, with its JSON and its SQLite store, on fully annotated articles."""
     pipeline = Pipeline(Settings())
-    stream = endless([pipeline.annotate(clean(row)) for row in rows[:TIMED]])
+    stream = endless(pipeline.annotate([(clean(row), ()) for row in rows[:TIMED]]))
     with tempfile.TemporaryDirectory() as folder, closing(SqliteStore(Path(folder, "store.sqlite"))) as store:
         live, costs = 0, []
         for size in (FEW, MANY):

@@ -4,7 +4,6 @@ Rows go through the annotator as ``hermes annotate`` sends them: with no languag
 """
 
 import argparse
-import gzip
 import json
 import subprocess
 import sys
@@ -25,6 +24,7 @@ from hermes_nlp.analysis import Analysis
 from hermes_nlp.pipeline import Pipeline
 from hermes_nlp.times import when
 from hermes_nlp.times.annotator import TimeAnnotator
+from training.rows import read_rows
 
 Row = dict[str, Any]
 
@@ -40,11 +40,6 @@ WINDOW_SETS = {
     "German": ("recognizers-de-windows", "ctparse-de"),
 }
 PEER_ARTICLES = 300
-
-
-def read_rows(path: Path) -> list[Row]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def analyse(pipeline: Pipeline, text: str, written: str, title: str | None = None) -> Analysis:

@@ -34,15 +34,15 @@ locale = "en-GB"
 def reference_pages() -> dict[str, str]:
     """The text of each page, by its file name."""
     commands = [
-        f"\n## {context.command_path}\n\n```text\n{context.get_help()}\n```\n"
-        for context in command_contexts(click.Context(hermes, info_name="hermes", terminal_width=100))
+        f"\n## {context.command_path}\n\n```text\n{context.get_help()}\n```\n" for context in command_contexts()
     ]
     groups = [group for group in Settings.__mro__ if dataclasses.is_dataclass(group)]
     return {"commands.md": _COMMANDS + "".join(commands), "settings.md": _SETTINGS + "".join(map(_table, groups))}
 
 
-def command_contexts(context: click.Context) -> Iterator[click.Context]:
-    """A command, and every command under it."""
+def command_contexts(context: click.Context | None = None) -> Iterator[click.Context]:
+    """A command, by default ``hermes`` itself, and every command under it."""
+    context = context or click.Context(hermes, info_name="hermes", terminal_width=100, **hermes.context_settings)
     yield context
     if isinstance(context.command, click.Group):
         for name in context.command.list_commands(context):

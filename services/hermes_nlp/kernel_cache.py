@@ -28,7 +28,7 @@ def stamp(path: Path) -> int:
 
 @cache
 def _read(path: Path) -> tuple[int, list[Path]]:
-    source, imported = path.read_bytes(), []
+    source, imported = path.read_bytes(), list[Path]()
     for module, names in _IMPORT.findall(source):
         base = _PACKAGE.joinpath(*module.decode().split("."))
         if base.is_dir():

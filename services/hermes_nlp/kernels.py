@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -26,11 +26,12 @@ def kernel(function: F) -> F:
     Arrays read from globals are frozen into the compiled code, so pass tables as arguments.
     """
     # The setting is read at this moment only, so a program's own use of Numba is left as it was.
-    usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, LOCATORS
+    config = cast(Any, numba.config)
+    usual, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, LOCATORS
     try:
         return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
     finally:
-        numba.config.CACHE_LOCATOR_CLASSES = usual
+        config.CACHE_LOCATOR_CLASSES = usual
 
 
 class _CompilingNotice(event.Listener):
@@ -45,4 +46,4 @@ class _CompilingNotice(event.Listener):
         """Only the start is worth telling."""
 
 
-event.register("numba:compile", _CompilingNotice())
+event.register("numba:compile", _CompilingNotice())  # type: ignore[no-untyped-call]

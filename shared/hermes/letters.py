@@ -10,7 +10,7 @@ import msgspec
 from hermes.backend import Backend
 from hermes.bus import Message
 from hermes.errors import Unreadable
-from hermes.identity import Step, default_collection, version
+from hermes.identity import Step, at_step, default_collection, version
 from hermes.messages import DeadLetter, Head, Kind, RawItem
 from hermes.stage import Failure, Stage
 from hermes.store import Cell
@@ -70,6 +70,11 @@ def keep(backend: Backend, letters: Sequence[DeadLetter]) -> None:
     """Save letters for ``hermes failed``, and announce them on ``dead-letters``."""
     if letters:
         backend.letters.save(letters)
+        # A stage that lags may fail on a document after its deletion has cleared the letters.
+        receipts = backend.documents.cleaned([letter.id for letter in letters])
+        deleted = {key: receipt.passed for key, receipt in receipts.items() if receipt.held}
+        stale = [letter.id for letter in letters if letter.version < at_step(deleted.get(letter.id, 0), Step.RAW)]
+        backend.letters.remove(stale)
         passed_on = [letter for letter in letters if letter.version and letter.topic != NEWS]
         backend.store.put("documents", [Cell(letter.id, GIVEN_UP, letter.version, b"") for letter in passed_on])
         backend.bus.publish([Message(DEAD_LETTERS, letter.id, msgspec.json.encode(letter)) for letter in letters])

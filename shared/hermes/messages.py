@@ -16,7 +16,8 @@ Grain = Literal["second", "minute", "hour", "day", "week", "month", "quarter", "
 
 Id = Annotated[str, Meta(min_length=1, max_length=128)]
 Collection = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")]
-Revision = Annotated[int, Meta(ge=0, lt=2**52, description="Microseconds since 1970: the edit, else the fetch.")]
+# The limit, in the year 2112, leaves a version room for replays within 63 bits.
+Revision = Annotated[int, Meta(ge=0, lt=45 * 10**14, description="Microseconds since 1970: the edit, else the fetch.")]
 Replay = Annotated[int, Meta(ge=0, lt=2**16, description="How many times the document was run again.")]
 Instant = Annotated[datetime, Meta(tz=True)]
 

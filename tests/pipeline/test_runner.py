@@ -5,9 +5,12 @@ import pytest
 from hermes.backend import Backend
 from hermes.bus import Message
 from hermes.errors import HermesError, OutageError
+from hermes.identity import Step, version
+from hermes.messages import Head
 from hermes.runner import Runner
 from hermes.stage import Output, Stage
 from hermes.store import Cell
+from hermes.store.documents import Cleaned
 from hermes.topics import ANNOTATED_NEWS, NEWS
 
 
@@ -62,6 +65,13 @@ def test_a_message_that_raises_is_dead_lettered_and_its_batch_goes_on(backend):
         {"unexpected ZeroDivisionError": 1},
         0,
     )
+
+
+def test_a_late_failure_on_a_deleted_document_keeps_none_of_its_text(backend):
+    tombstone = version(Head(id="p", revision=9), Step.DELETED)
+    backend.documents.save_cleaned({"p": Cleaned(tombstone, held=True)})
+    run(backend, Echo(), b'{"id": "p", "revision": 8, "text": "poison"}')
+    assert list(backend.store.scan("letters")) == []
 
 
 def test_an_outage_is_waited_out_and_makes_no_dead_letter(backend):

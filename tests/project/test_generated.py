@@ -3,12 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import click
 import pytest
 
 from hermes.schemas import schema_files
 from hermes.settings import Settings
-from hermes_cli.main import hermes
 from hermes_cli.reference import command_contexts, reference_pages
 
 ROOT = Path(__file__).parents[2]
@@ -21,7 +19,7 @@ def test_generated_files_are_current(folder, generate):
 
 
 def test_every_command_has_examples():
-    contexts = command_contexts(click.Context(hermes, info_name="hermes"))
+    contexts = command_contexts()
     assert [context.command_path for context in contexts if "Example" not in context.get_help()] == []
 
 

@@ -5,7 +5,7 @@ from hermes.identity import Step, document_id, replay_of, revision_of, version
 from hermes.messages import Head
 
 keys = st.lists(st.text(alphabet="a1:", max_size=4), min_size=1, max_size=3)
-places = st.tuples(st.integers(0, 2**52 - 1), st.integers(0, 511), st.sampled_from(Step))
+places = st.tuples(st.integers(0, 45 * 10**14), st.integers(0, 511), st.sampled_from(Step))
 
 
 def number(revision, replay, step):

@@ -10,7 +10,8 @@ import numpy as np
 
 from hermes_nlp.kb import Kind, KnowledgeBase
 from training.kb.pages import held_out_pages
-from training.names.corpus import as_headline, read_rows
+from training.names.corpus import as_headline
+from training.rows import read_rows
 
 NO_PAGE = ""
 

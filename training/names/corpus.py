@@ -1,15 +1,14 @@
 """The name finder's training texts. Many are labelled only in part, so a label is a set of possible types."""
 
-import gzip
-import json
 import random
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from training.names.wikipedia import Page, Paragraph, read_table
+from training.rows import read_rows
 
 PERSON, ORGANISATION, PLACE, OTHER = 1, 2, 4, 8
 NO_NAME, ANY = 0, 15
@@ -43,11 +42,6 @@ class Example(NamedTuple):
     """Offsets, and the types that the name there may have. Where two overlap, the later wins."""
     unlabelled: int = NO_NAME
     """The types of name that may have been left without a label."""
-
-
-def read_rows(path: Path) -> list[dict[str, Any]]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def title_types(data: Path) -> dict[str, int]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from training.words.corpus import read_rows
+from training.rows import read_rows
 
 Odds = tuple[float, ...]
 """The probabilities of negative, neutral and positive. Their sum is the weight of the label in training."""

@@ -12,9 +12,10 @@ from hermes.messages import CleanDocument
 from hermes.settings import Settings
 from hermes_nlp.pipeline import Pipeline
 from hermes_nlp.text.tokens import tokenise
+from training.rows import read_rows
 from training.sentiment.examples import CERTAIN, UNLABELLED, Example, Target
 from training.sentiment.lexicon import slots
-from training.words.corpus import paragraphs, read_rows, recent_events
+from training.words.corpus import paragraphs, recent_events
 
 _VARIATIONS = {"newsmtsc": 4, "sentfin": 4, "finentity": 10, "vader-nyt": 1, "vader-tweets": 2}
 _GRAMMAR = 150  # The commonest words are left as they are.

@@ -8,7 +8,7 @@ import numpy as np
 
 from hermes_nlp.features.terms import RARITY_FILE, RARITY_SCALE, RARITY_SLOTS, weigh_terms
 from hermes_nlp.text.tokens import tokenise
-from training.words.corpus import read_rows
+from training.rows import read_rows
 
 SETS = (
     "topics/current-events.train",

@@ -11,7 +11,8 @@ from scipy import optimize, sparse, special
 from hermes_nlp import vocabulary
 from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.topics.bag import Bag, bag_of_words
-from training.words.corpus import read_rows, recent_events
+from training.rows import read_rows
+from training.words.corpus import recent_events
 from training.words.storage import save_model
 
 TOPICS = tomllib.loads(Path(__file__).with_name("topics.toml").read_text(encoding="utf-8"))

@@ -15,8 +15,9 @@ import numpy as np
 from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.text.words import DIGITS, LOWER, word_hash
 from hermes_nlp.vocabulary import ROW_BITS, VECTOR_LENGTH, Vocabulary
+from training.rows import read_rows
 from training.sentiment.lexicon import word_classes
-from training.words.corpus import paragraphs, read_rows, recent_events
+from training.words.corpus import paragraphs, recent_events
 from training.words.encoder import embed, load_encoder
 from training.words.storage import save_model
 

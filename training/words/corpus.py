@@ -1,23 +1,15 @@
 """Read the texts that the vocabulary and the models over it may be trained on."""
 
 import bz2
-import gzip
 import html
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 _LINK = re.compile(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]")
 _NOT_PROSE = re.compile(r"<ref[^>]*/>|<ref.*?</ref>|\{\{.*?\}\}|''+")
 _MARKUP = re.compile(r"[<>{}\[\]|=]")
-
-
-def read_rows(path: Path) -> list[dict[str, Any]]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def recent_events(data: Path) -> Iterator[tuple[str, str]]:
