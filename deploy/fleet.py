@@ -72,7 +72,9 @@ class Fleet:
         process = self.members[stage].pop(0).process
         with suppress(psutil.NoSuchProcess):
             process.send_signal(how)
-        return int(process.wait())
+        status = process.wait()
+        assert status is not None  # It is our own child.
+        return int(status)
 
     def is_healthy(self) -> bool:
         return all(member.is_healthy() for members in self.members.values() for member in members)

@@ -113,8 +113,8 @@ class Server(ABC):
 
     def spawn(self, name: str, command: Sequence[str | Path], **options: Any) -> None:
         with (self.folder / f"{name}.log").open("ab") as log:
-            options = {"cwd": self.folder, "stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | options
-            process = psutil.Popen(command, start_new_session=True, **options)
+            usual: dict[str, Any] = {"cwd": self.folder, "stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            process = psutil.Popen(command, start_new_session=True, **usual | options)
         (self.folder / f"{name}.pid").write_text(f"{process.pid} {process.create_time()}")
 
     def _leaders(self) -> list[psutil.Process]:
