@@ -6,6 +6,7 @@ import hypothesis
 import pytest
 from click.testing import CliRunner
 
+from hermes.backend import Backend
 from hermes.settings import load_settings
 from hermes_cli.main import hermes as hermes_group
 from tests.cluster.namespaces import cluster, either_backend  # noqa: F401
@@ -27,6 +28,12 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def settings(home):
     return load_settings()
+
+
+@pytest.fixture
+def backend(settings):
+    with Backend(settings) as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -35,12 +35,6 @@ from tests.ports.test_index import CORPUS, MATCHES
 
 
 @pytest.fixture
-def backend(settings):
-    with Backend(settings) as opened:
-        yield opened
-
-
-@pytest.fixture
 def receiver():
     """A webhook's server. It answers with its ``statuses`` first, and then with 200."""
 

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from hermes.backend import Backend
 from hermes.identity import Step, revision_at, version
 from hermes.letters import keep
 from hermes.messages import DeadLetter, Head, RawItem
@@ -16,12 +15,6 @@ from hermes.topics import CLEAN_NEWS, NEWS
 
 FETCHED = datetime(2025, 3, 1, tzinfo=UTC)
 ITEM = RawItem(id="a", revision=5, text="x", fetched=FETCHED)
-
-
-@pytest.fixture
-def backend(settings):
-    with Backend(settings) as opened:
-        yield opened
 
 
 @pytest.fixture

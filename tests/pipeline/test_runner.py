@@ -2,7 +2,6 @@ import threading
 
 import pytest
 
-from hermes.backend import Backend
 from hermes.bus import Message
 from hermes.errors import HermesError, OutageError
 from hermes.identity import Step, version
@@ -34,12 +33,6 @@ class Echo(Stage):
         self.stop.set()
         if self.flush_errors:
             raise self.flush_errors.pop(0)
-
-
-@pytest.fixture
-def backend(settings):
-    with Backend(settings) as opened:
-        yield opened
 
 
 def run(backend, stage, *values):

@@ -2,19 +2,12 @@ import json
 
 import pytest
 
-from hermes.backend import Backend
 from hermes.query.tree import Keys
 from hermes_trends import indexed
 from hermes_trends.indexed import find_trends
 from tests.cluster.namespaces import either_backend  # noqa: F401
 from tests.documents import entity, shelve
 from tests.trends.coverage import BURSTING, month, names, report, tombstone
-
-
-@pytest.fixture
-def backend(settings):
-    with Backend(settings) as opened:
-        yield opened
 
 
 @pytest.mark.usefixtures("either_backend")
