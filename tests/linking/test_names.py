@@ -114,6 +114,11 @@ def test_a_place_is_not_taken_for_a_short_form(links):
     assert links("China Widget Corp makes toys. Wages in China are rising.")["China"] == "China"
 
 
+def test_an_everyday_adjective_is_no_short_form_of_a_body(links):
+    found = links("The Federal Reserve met on Monday. Federal debt is rising, it said.")
+    assert [words for words, entity in found.items() if entity == "Federal Reserve"] == ["Federal Reserve"]
+
+
 def test_salience_favours_the_title_frequency_and_an_early_place(analyse):
     text = "Talks began in Peru. Chile objected, and Chile left. " + "Nothing came of it. " * 30 + "Norway paid."
     entities = analyse(text, title="Chile walks out").document.entities

@@ -18,6 +18,10 @@ democrats department division force foundation fund institute lab labs library n
 republicans research service staff store studios subcommittee team unit ventures"""
 PARTS = frozenset(_PARTS.split())
 """A name that ends in one of these is a part or offshoot of what its first word names, and is not shortened to it."""
+_ATTRIBUTES = """central civil economic environmental federal financial first foreign general global human international
+national new public regional royal social supreme world"""
+ATTRIBUTES = frozenset(_ATTRIBUTES.split())
+"""Many bodies' names begin with one of these, which alone is an everyday word and stands for none of them."""
 HONORIFICS = """mr mrs ms dr prof professor sir sen senator senators rep representative congressman congresswoman gov
 governor mayor president chancellor minister secretary ambassador judge chairman chairwoman ceo gen lt col sgt capt adm
 rev sheriff coach"""

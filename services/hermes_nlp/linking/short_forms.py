@@ -100,7 +100,7 @@ class ShortForms:
             self._acronyms["".join([word[0] for word in words if word not in english.SMALL_WORDS])] = name
         if name.type != ORGANISATION or words[-1] in english.PARTS:
             return
-        for stop in range(1, len(words)):
+        for stop in range(1 + (words[0] in english.ATTRIBUTES), len(words)):
             self._bodies[" ".join(words[:stop]).rstrip(",")] = name
         if name.usual_kind == _AN_ORGANISATION and len(words) > 1 and words[-1][-1] in "sx" and "of" not in words:
             self._bodies[words[-1]] = self._bodies[" ".join(words[1:])] = name  # A team.
