@@ -57,12 +57,14 @@ def f1(rows: list[Row], answers: list[Names]) -> float:
 
 
 def seconds_to_link(rows: list[Row], warm_up: list[Row]) -> float:
-    """Without tokenising, which all annotators share."""
-    annotator, seconds = LinkAnnotator(load_settings()), []
-    for row in [*warm_up, *rows]:
-        clean = document(row)
+    """The texts are tokenised beforehand, as they are for spaCy and in a worker."""
+    annotator, analyses = LinkAnnotator(load_settings()), []
+    for clean in map(document, [*warm_up, *rows]):
         tagged = TaggedDocument(id=clean.id, collection="public", kind="article", language="en", fetched=clean.fetched)
-        analysis, started = Analysis(tagged, tokenise(clean.text, clean.title)), time.process_time()
+        analyses.append(Analysis(tagged, tokenise(clean.text, clean.title)))
+    seconds = []
+    for analysis in analyses:
+        started = time.process_time()
         annotator.annotate(analysis)
         seconds.append(time.process_time() - started)
     return sum(seconds[len(warm_up) :])

@@ -1,6 +1,7 @@
 """Stories and copies: accuracy, and cost as the live articles grow: ``python -m benchmarks.stories DATA``."""
 
 import argparse
+import gc
 import json
 import random
 import subprocess
@@ -106,6 +107,7 @@ def endless(items: list[AnnotatedDocument]) -> Iterator[AnnotatedDocument]:
 
 def report_growth(rows: list[Row]) -> None:
     """Time the whole stage, with its JSON and its SQLite store, on fully annotated articles."""
+    gc.set_threshold(50_000)  # As the command does.
     pipeline = Pipeline(Settings())
     stream = endless(pipeline.annotate([(clean(row), ()) for row in rows[:TIMED]]))
     with tempfile.TemporaryDirectory() as folder, closing(SqliteStore(Path(folder, "store.sqlite"))) as store:

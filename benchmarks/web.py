@@ -97,8 +97,10 @@ def main(data: Path, home: Path) -> None:
     pool = urllib3.HTTPConnectionPool("127.0.0.1", port, headers=headers, retries=retries)
     with subprocess.Popen([*HERMES, "up", "--port", str(port)], env=environment, stderr=subprocess.DEVNULL) as up:
         try:
+            while any(stage["lag"] for stage in pool.request("GET", "/api/status").json()["stages"].values()):
+                time.sleep(1)  # An earlier run's push is finished first.
             documents = pool.request("GET", "/api/status").json()["documents"]
-            time.sleep(10)  # The workers load their models.
+            time.sleep(5)  # The workers load their models.
             print(f"| On {documents:,} documents | Median | 95th percentile |\n|---|---|---|")
             report(pool, "idle")
             push = start_push(home)

@@ -14,44 +14,55 @@ _PASSING = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sql
 
 
 class Database:
-    """``schema`` runs once, on a new file, which is then stamped with ``format_version``."""
+    """``schema`` runs once, on a new file, which is then stamped with ``format_version``.
 
-    def __init__(self, path: Path, schema: str, format_version: int) -> None:
+    Reading has a connection of its own, so that a search never waits for a write to reach the disk.
+    """
+
+    def __init__(self, path: Path, schema: str, format_version: int, *, zero_deleted: bool) -> None:
         self._path = path
-        self._lock = threading.Lock()
+        self._read_lock, self._write_lock = threading.Lock(), threading.Lock()
         # SQLite does not wait for a lock while a new file is being switched to a write-ahead log.
         with FileLock(path.with_suffix(".lock")), self._explained():
-            self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
-            (found,) = self._connection.execute("PRAGMA user_version").fetchone()
+            self._writer = self._connect()
+            (found,) = self._writer.execute("PRAGMA user_version").fetchone()
             if found > format_version:
                 raise NewerFormatError(path)
             if not found:
-                self._connection.executescript(
+                self._writer.executescript(
                     "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
                     f"BEGIN; {schema}; PRAGMA user_version = {format_version}; COMMIT"
                 )
-            self._connection.executescript("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")
+            self._writer.executescript(
+                "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864;"
+                f"PRAGMA secure_delete = {'ON' if zero_deleted else 'FAST'}"
+            )
+            self._reader = self._connect()
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._explained():
-            yield self._connection
+        with self._read_lock, self._explained():
+            yield self._reader
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction, which is on disk when the block ends."""
-        with self.reading() as connection, connection:
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
+        with self._write_lock, self._explained(), self._writer:
+            self._writer.execute("BEGIN IMMEDIATE")
+            yield self._writer
 
     def shrink(self) -> None:
         """Give free pages and the log back to the file system, and with them the bytes of deleted rows."""
-        with self.reading() as connection:
-            connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+        with self._write_lock, self._explained():
+            self._writer.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        with self._read_lock, self._write_lock:
+            self._reader.close()
+            self._writer.close()
+
+    def _connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -122,9 +122,12 @@ def application(title: str, routes: Sequence[Routes], guards: Sequence[params.De
 def listen(host: str, port: int) -> socket.socket:
     """Bind before serving, so that a port in use is an error at once, and port 0 is known."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise HermesError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another with --port.") from None
+    # Connections inherit this. Without it, each answer on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def serve(app: ASGIApp, listener: socket.socket, stop: threading.Event) -> None:

@@ -196,6 +196,7 @@ def serve() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A library that prints must not write into the replies.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.nice(5)  # Workers fill every core, and a search or the web page should not wait for them.
     gc.set_threshold(50_000)  # Imports and documents make many objects, and hardly any cycles.
 
     def answer(work: Callable[[Any], object]) -> None:

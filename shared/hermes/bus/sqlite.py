@@ -22,12 +22,10 @@ class SqliteBus:
     """It keeps a message only until all of its topic's ``readers`` have committed it."""
 
     def __init__(self, path: Path, readers: Mapping[str, Sequence[str]] = READERS) -> None:
-        self._database = Database(path, _SCHEMA, _FORMAT)
+        # Zeroing each consumed message would double the writing. Shrinking drops their bytes instead.
+        self._database = Database(path, _SCHEMA, _FORMAT, zero_deleted=False)
         self._readers = readers
         self._arrivals = {topic: threading.Condition() for topic in readers}
-        with self._database.reading() as connection:
-            # Zeroing each consumed message would double the writing. Shrinking drops their bytes instead.
-            connection.execute("PRAGMA secure_delete = FAST")
 
     def publish(self, messages: Sequence[Message]) -> None:
         now = time.time()

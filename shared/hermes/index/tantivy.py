@@ -26,6 +26,8 @@ _FORMAT = 1
 _WRITER_BYTES = 128_000_000
 _ORDERS = {"newest": tantivy.Order.Desc, "expiring": tantivy.Order.Asc}
 
+_Identity = tuple[int, int, int]
+
 
 class _Current(msgspec.Struct):
     format: int
@@ -36,7 +38,8 @@ class TantivyIndex:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._opened: tuple[str, tantivy.Index] | None = None
-        self._loaded: tuple[str, bytes] | None = None
+        self._pointer: _Identity | None = None
+        self._loaded: tuple[str, _Identity] | None = None
         self._writer: tuple[tantivy.Index, tantivy.IndexWriter] | None = None
         # Held back until the commit, so that a failed commit can be made again and a superseded version costs nothing.
         self._pending: dict[str, TaggedDocument] = {}
@@ -157,7 +160,7 @@ class TantivyIndex:
         generation, index = self._index()
         with self._reading():
             # Reloading opens every segment again, so it is done only after a commit or a merge.
-            meta = (self._folder / generation / "meta.json").read_bytes()
+            meta = _identity(self._folder / generation / "meta.json")
             if self._loaded != (generation, meta):
                 index.reload()
                 self._loaded = generation, meta
@@ -165,6 +168,9 @@ class TantivyIndex:
 
     def _index(self) -> tuple[str, tantivy.Index]:
         with self._reading():
+            pointer = _identity(self._folder / "current")
+            if self._opened and pointer == self._pointer:
+                return self._opened
             current = msgspec.json.decode((self._folder / "current").read_bytes(), type=_Current)
             if current.format > _FORMAT:
                 raise NewerFormatError(self._folder)
@@ -172,6 +178,7 @@ class TantivyIndex:
                 index = _with_analysers(tantivy.Index.open(str(self._folder / current.generation)))
                 index.config_reader(reload_policy="manual")
                 self._opened = current.generation, index
+            self._pointer = pointer
             return self._opened
 
     def _reading(self) -> AbstractContextManager[None]:
@@ -197,6 +204,12 @@ def _explained(error_type: type[HermesError], what: str) -> Iterator[None]:
         if not isinstance(error, ValueError | OSError) and type(error).__name__ != "PanicException":
             raise
         raise error_type(f"{what}: {error}") from error
+
+
+def _identity(path: Path) -> _Identity:
+    """These files are replaced, and never changed in place."""
+    status = path.stat()
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def _with_analysers(index: tantivy.Index) -> tantivy.Index:

@@ -28,9 +28,7 @@ _SCAN = _SELECT + "AND key >= :key AND (key > :key OR name > :name) AND key < :e
 
 class SqliteStore:
     def __init__(self, path: Path) -> None:
-        self._database = Database(path, _SCHEMA, _FORMAT)
-        with self._database.reading() as connection:
-            connection.execute("PRAGMA secure_delete = ON")
+        self._database = Database(path, _SCHEMA, _FORMAT, zero_deleted=True)
 
     def put(self, table: Table, cells: Sequence[Cell]) -> None:
         if cells:
