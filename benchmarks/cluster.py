@@ -155,6 +155,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2, 4], choices=[1, 2, 3, 4, 6, 12])
     arguments = parser.parse_args()
+    if not all(server.processes() for server in STANDARD):
+        parser.error("run `make servers` in this folder first, so that their processes can be timed")
     with tempfile.TemporaryDirectory() as scratch:
         articles = Path(scratch, "articles.jsonl")
         articles.write_bytes(gzip.decompress((arguments.data / "news" / "allsides.dev.jsonl.gz").read_bytes()))

@@ -10,7 +10,7 @@ from hermes_nlp.tasks import TASKS, with_requirements
 @click.argument("file", default="-", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 @click.option("--only", default=",".join(TASKS), show_default=True, help="The annotators to run, and those they need.")
 def command(file: str, only: str) -> None:
-    """Annotate JSON Lines rows, and print them in order. It keeps nothing.
+    """Annotate JSON Lines or CSV rows, and print them in order. It keeps nothing.
 
     A row needs `text`, `html` or `title`, and may have `id`, `url`, `source`, `published`, `language`, and `targets`:
     offsets whose tone is to be judged. Stories and copies are found within the input.
