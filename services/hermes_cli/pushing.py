@@ -9,7 +9,7 @@ from hermes.backend import Backend
 from hermes.errors import HermesError, Unreadable
 from hermes.messages import DeadLetter, RawItem
 from hermes.outcomes import Outcome, Outcomes
-from hermes.patience import patiently, up_to
+from hermes.patience import OUTAGE_SECONDS, patiently, up_to
 from hermes.status import stalled
 from hermes.submitting import Submitter
 from hermes.supervisor import Supervisor
@@ -18,7 +18,6 @@ from hermes_cli.services import PIPELINE, stages_run_elsewhere
 _MOST_UNDER_WAY = 10_000
 """Reading pauses here, so that neither memory nor the bus grows with the size of the input."""
 _STALL_SECONDS = 45.0
-_OUTAGE_SECONDS = 120.0
 
 
 @dataclass
@@ -64,7 +63,7 @@ class _Watch:
     def __init__(self, push: Push, supervisor: Supervisor) -> None:
         self.outcomes = Outcomes(push.backend)
         self.report = Report(outcomes=self.outcomes.counts)
-        limit = min(push.timeout or _OUTAGE_SECONDS, _OUTAGE_SECONDS)
+        limit = min(push.timeout or OUTAGE_SECONDS, OUTAGE_SECONDS)
         self.wait = up_to(limit, lambda outage: push.on_delay(str(outage)))
         self._push, self._supervisor = push, supervisor
         self._started = self._moved = time.monotonic()

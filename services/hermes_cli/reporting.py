@@ -8,7 +8,7 @@ from typing import get_args
 import click
 
 from hermes.errors import Unreadable
-from hermes.messages import RawItem
+from hermes.messages import DeadLetter, RawItem
 from hermes.outcomes import Outcome
 from hermes_cli.pushing import Push, Report
 from hermes_cli.terminal import counted, progress, tell, warn
@@ -33,11 +33,11 @@ def push_with_progress(
     """``expected`` estimates how many items there are in all."""
     shown = 0
 
-    def on_failure(origin: str, cause: str) -> None:
+    def on_failure(letter: DeadLetter) -> None:
         nonlocal shown
         shown += 1
         if shown <= _MOST_SHOWN:
-            warn(f"{origin}: {cause}")
+            warn(f"{letter.origin}: {letter.cause}")
 
     with progress(label, "items") as bar:
 
@@ -49,7 +49,7 @@ def push_with_progress(
         return replace(
             push,
             on_progress=on_progress,
-            on_failure=lambda letter: on_failure(letter.origin, letter.cause),
+            on_failure=on_failure,
             on_delay=lambda reason: tell(f"Still waiting: {reason}"),
         ).run(items)
 

@@ -11,13 +11,12 @@ from filelock import Timeout
 
 from hermes.backend import Backend
 from hermes.errors import HermesError
-from hermes.patience import patiently, up_to
+from hermes.patience import OUTAGE_SECONDS, patiently, up_to
 from hermes.supervisor import Service, Supervisor, service_lock
 from hermes.topics import CLEAN_NEWS, READERS, TAGGED_NEWS
 from hermes_cli.terminal import tell
 
 _RESIDENT = "up"
-_STORE_SECONDS = 120
 _NLP_BACKLOG_PER_WORKER = 128
 
 
@@ -109,7 +108,7 @@ def _announce_page(backend: Backend, address: str) -> None:
     from hermes_web.access.signing_in import first_link
 
     link = patiently(
-        lambda: first_link(backend.store, address), up_to(_STORE_SECONDS, lambda outage: tell(str(outage)))
+        lambda: first_link(backend.store, address), up_to(OUTAGE_SECONDS, lambda outage: tell(str(outage)))
     )
     tell(f"The web page is at {address}" + (f"\nSign in with this one-time link: {link}" if link else ""))
 

@@ -55,7 +55,7 @@ def _headline(document: TaggedDocument) -> str:
 
 
 def _passages(document: TaggedDocument) -> list[Passage]:
-    sentences = (document.text[slice(*document.sentences[number])] for number in document.summary)
+    sentences = map(document.sentence, document.summary)
     return [Passage(" ".join(text.split()), document.id) for text in sentences if len(text) <= _LONGEST_PASSAGE]
 
 

@@ -11,6 +11,9 @@ T = TypeVar("T")
 Wait = Callable[[OutageError, float], None]
 """Given the outage and a number of seconds, it waits that long, or raises to give up."""
 
+OUTAGE_SECONDS = 120.0
+"""How long a command waits for a server before it gives up. A stage waits for as long as it takes."""
+
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
 
 

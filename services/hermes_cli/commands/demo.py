@@ -30,7 +30,7 @@ def command(port: int | None, no_web: bool) -> None:
 
     settings = load_settings(port=port)
     # Nothing of the user's own is touched: not their servers, nor their file of entities.
-    settings = replace(settings, home=settings.home / "demo", kafka=None, hbase=None, elasticsearch=None, entities=None)
+    settings = replace(settings.embedded(), home=settings.home / "demo", entities=None)
     with Backend(settings) as backend:
         _push_sample(backend)
         _show_searches(backend)

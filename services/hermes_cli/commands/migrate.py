@@ -1,11 +1,7 @@
-from dataclasses import replace
-
 import click
 
 from hermes.settings import load_settings
 from hermes_cli.terminal import counted, progress, tell, warn
-
-_OUTAGE_SECONDS = 120.0
 
 
 @click.command("migrate")
@@ -22,7 +18,7 @@ def command() -> None:
     """
     from hermes.backend import Backend
     from hermes.migrating import Migration
-    from hermes.patience import up_to
+    from hermes.patience import OUTAGE_SECONDS, up_to
     from hermes_cli.services import finish_waiting, residing
 
     settings = load_settings()
@@ -30,10 +26,9 @@ def command() -> None:
         raise click.UsageError("Name the cluster: set HERMES_KAFKA, HERMES_HBASE and HERMES_ELASTICSEARCH.")
     if not (settings.home / "store.sqlite").exists():
         raise click.UsageError(f"There is nothing to migrate in {settings.home}. Give the home with --home.")
-    embedded = replace(settings, kafka=None, hbase=None, elasticsearch=None)
-    with Backend(embedded) as home, Backend(settings) as cluster, residing(home):
+    with Backend(settings.embedded()) as home, Backend(settings) as cluster, residing(home):
         finish_waiting(home)
-        migration = Migration(home, cluster, up_to(_OUTAGE_SECONDS, lambda outage: tell(f"Waiting: {outage}")))
+        migration = Migration(home, cluster, up_to(OUTAGE_SECONDS, lambda outage: tell(f"Waiting: {outage}")))
         with progress("Migrating", "documents") as bar:
             total = migration.run(bar.update)
     for document_id, cause in migration.refused.items():

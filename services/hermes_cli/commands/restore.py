@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -23,7 +22,7 @@ def command(file: Path) -> None:
 
     unpack(file, load_settings().home)
     # Read again, as the backup may have brought a hermes.toml.
-    with Backend(replace(load_settings(), kafka=None, hbase=None, elasticsearch=None)) as backend:
+    with Backend(load_settings().embedded()) as backend:
         finish_waiting(backend)
         with progress("Indexing", "documents") as bar:
             total = reindex(backend, bar.update)

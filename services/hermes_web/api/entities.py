@@ -117,7 +117,7 @@ def read_entity(visit: Reader, name: str) -> Profile:
 
 def quotation(document: TaggedDocument, sentence: int | None) -> Quotation:
     """With no sentence, the title stands for it."""
-    words = document.title or "" if sentence is None else document.text[slice(*document.sentences[sentence])]
+    words = document.title or "" if sentence is None else document.sentence(sentence)
     return Quotation(words, document.id, document.title, document.source, document.written)
 
 

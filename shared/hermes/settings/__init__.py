@@ -4,9 +4,9 @@ import difflib
 import os
 import tomllib
 import typing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import msgspec
 import platformdirs
@@ -34,6 +34,10 @@ class Settings(AlertSettings, CleaningSettings, ClusterSettings, NlpSettings, So
     """The most processes that cleaning, or annotating, may use."""
     item_seconds: Annotated[float, msgspec.Meta(gt=0)] = 120.0
     """How long one item may take in one stage before it is dead-lettered."""
+
+    def embedded(self) -> Self:
+        """These settings with no server, so that the home's own bus, store and index are used."""
+        return replace(self, kafka=None, hbase=None, elasticsearch=None)
 
 
 def load_settings(**flags: object) -> Settings:
