@@ -1,15 +1,18 @@
-"""When a compiled kernel is out of date.
+"""Numba's cache of compiled kernels, changed in two ways.
 
 Numba watches only a kernel's own file, though it compiles in the kernels and constants that the file imports. After an
-upgrade that would leave old machine code running. These locators watch the imports too.
+upgrade that would leave old machine code running, so this cache watches the imports too. And Numba sets up its whole
+compiler before it loads anything, which takes longer than all the rest of a worker's start.
 """
 
 import re
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import xxhash
 from numba.core import caching
+from numba.core.runtime.nrt import rtsys
 
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(rb"^from hermes_nlp([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -46,16 +49,25 @@ class _WatchingImports:
         return stamp(Path(self._py_file))
 
 
-class Chosen(_WatchingImports, caching.UserProvidedCacheLocator):
+class _Chosen(_WatchingImports, caching.UserProvidedCacheLocator):
     """In ``NUMBA_CACHE_DIR``."""
 
 
-class BesideSource(_WatchingImports, caching.InTreeCacheLocator):
+class _BesideSource(_WatchingImports, caching.InTreeCacheLocator):
     """In ``__pycache__``, if that can be written."""
 
 
-class UserWide(_WatchingImports, caching.UserWideCacheLocator):
+class _UserWide(_WatchingImports, caching.UserWideCacheLocator):
     """In the user's cache folder."""
 
 
-LOCATORS = ",".join(f"{__name__}.{locator.__name__}" for locator in (Chosen, BesideSource, UserWide))
+class _Files(caching.CompileResultCacheImpl):
+    _locator_classes = [_Chosen, _BesideSource, _UserWide]  # noqa: RUF012
+
+
+class KernelCache(caching.FunctionCache):
+    _impl_class = _Files
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)  # Machine code needs only the runtime that counts references to arrays.
+        return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]

@@ -9,7 +9,7 @@ import numpy as np
 from numba.core import event
 from numpy.typing import NDArray
 
-from hermes_nlp.kernel_cache import LOCATORS
+from hermes_nlp.kernel_cache import KernelCache
 
 Bytes = NDArray[np.uint8]
 Codes = NDArray[np.uint32]
@@ -25,13 +25,9 @@ def kernel(function: F) -> F:
 
     Arrays read from globals are frozen into the compiled code, so pass tables as arguments.
     """
-    # The setting is read at this moment only, so a program's own use of Numba is left as it was.
-    config = cast(Any, numba.config)
-    usual, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, LOCATORS
-    try:
-        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-    finally:
-        config.CACHE_LOCATOR_CLASSES = usual
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = KernelCache(function)  # type: ignore[no-untyped-call]
+    return cast(F, compiled)
 
 
 class _CompilingNotice(event.Listener):
