@@ -28,7 +28,7 @@ from hermes.index.elasticsearch_client import connect
 from hermes.index.keys import TAGGED
 from hermes.messages import RawItem
 from hermes.query.tree import Keys, all_of
-from hermes.settings import Settings, load_settings
+from hermes.settings import Settings
 from hermes.status import stages
 from hermes.submitting import submit
 from hermes.topics import CLEAN_NEWS
@@ -104,26 +104,28 @@ def bytes_kept(backend: Backend) -> dict[str, int]:
 
 def measure(title: str, articles: Path, variables: Mapping[str, str], workers: int) -> Run:
     run, count = Run(title), len(articles.read_bytes().splitlines())
-    with tempfile.TemporaryDirectory() as scratch, Fleet(variables, Path(scratch)) as fleet:
-        flags = {name.removeprefix("HERMES_").lower(): value for name, value in fleet.variables.items()}
-        with Backend(load_settings(**flags)) as backend:
-            for stage in (*PIPELINE, *["nlp"] * (workers - 1)):
-                fleet.start(stage)
-            until(fleet.is_healthy)
-            until(lambda: not variables or all_have_partitions(backend.settings, workers))
-            run.latencies = [latency(backend, f"{number}") for number in range(21)][1:]
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Fleet(variables, Path(scratch)) as fleet,
+        Backend(fleet.settings()) as backend,
+    ):
+        for stage in (*PIPELINE, *["nlp"] * (workers - 1)):
+            fleet.start(stage)
+        until(fleet.is_healthy)
+        until(lambda: not variables or all_have_partitions(backend.settings, workers))
+        run.latencies = [latency(backend, f"{number}") for number in range(21)][1:]
 
-            before, started = cpu_so_far(fleet), time.perf_counter()
-            pushing = [sys.executable, "-m", "hermes_cli", "push", "--wait", str(articles)]
-            subprocess.run(pushing, env=os.environ | fleet.variables, check=True)
-            run.rate = count / (time.perf_counter() - started)
-            until(lambda: not any(stage.lag for name, stage in stages(backend).items() if name in PIPELINE))
-            run.costs = {name: 1000 * (spent - before[name]) / count for name, spent in cpu_so_far(fleet).items()}
+        before, started = cpu_so_far(fleet), time.perf_counter()
+        pushing = [sys.executable, "-m", "hermes_cli", "push", "--wait", str(articles)]
+        subprocess.run(pushing, env=os.environ | fleet.variables, check=True)
+        run.rate = count / (time.perf_counter() - started)
+        until(lambda: not any(stage.lag for name, stage in stages(backend).items() if name in PIPELINE))
+        run.costs = {name: 1000 * (spent - before[name]) / count for name, spent in cpu_so_far(fleet).items()}
 
-            handled = [member.metric("hermes_handled_total") for member in fleet.members["nlp"]]
-            run.shares = sorted(each / sum(handled) for each in handled)
-            if variables:
-                run.kilobytes = {name: size / count / 1000 for name, size in bytes_kept(backend).items()}
+        handled = [member.metric("hermes_handled_total") for member in fleet.members["nlp"]]
+        run.shares = sorted(each / sum(handled) for each in handled)
+        if variables:
+            run.kilobytes = {name: size / count / 1000 for name, size in bytes_kept(backend).items()}
     return run
 
 

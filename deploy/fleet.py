@@ -17,6 +17,7 @@ import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from deploy.servers.server import HOST, free_port
+from hermes.settings import Settings, load_settings
 
 
 @dataclass
@@ -56,6 +57,10 @@ class Fleet:
         self.members: dict[str, list[Member]] = defaultdict(list)
         self.variables = {"HERMES_WORKERS": "1", "HERMES_HOME": str(folder / "home"), **variables}
         self._folder = folder
+
+    def settings(self) -> Settings:
+        """Those that its stages have."""
+        return load_settings(**{name.removeprefix("HERMES_").lower(): value for name, value in self.variables.items()})
 
     def start(self, stage: str, **variables: str) -> Member:
         port = free_port()
