@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -12,12 +11,12 @@ from hermes.archives import Allowance, Member, OverflowingArchiveError, check_de
 from hermes.decoding import encodable
 from hermes.errors import BadItemError, Unreadable, describe
 from hermes.identity import default_collection, document_id
+from hermes.memory import out_of_memory
 from hermes.messages import CleanDocument, Kind, RawItem
 from hermes.settings import Settings
 from hermes.tidying import one_line
 from hermes_cleaner.content import Content, File, check_length
 from hermes_cleaner.language import language_of
-from hermes_cleaner.memory import limit_memory, out_of_memory
 from hermes_cleaner.readers import read_file, read_html, unpacked
 
 Cleaned = list[CleanDocument | Unreadable]
@@ -36,15 +35,8 @@ def clean(item: RawItem, settings: Settings) -> Cleaned:
 
 
 def cleaner(settings: Settings) -> Callable[[RawItem | Unreadable], Cleaned]:
-    """For a worker process, whose memory it limits. What could not be read passes through, and so keeps its place."""
-    limit_memory(settings)
-
-    def clean_within_memory(item: RawItem | Unreadable) -> Cleaned:
-        with suppress(MemoryError):  # Leaving the block frees what the reader held.
-            return [item] if isinstance(item, Unreadable) else clean(item, settings)
-        raise BadItemError(out_of_memory(settings))
-
-    return clean_within_memory
+    """For a worker process. What could not be read passes through, and so keeps its place."""
+    return lambda item: [item] if isinstance(item, Unreadable) else clean(item, settings)
 
 
 def _content_of(item: RawItem, allowance: Allowance) -> Content:

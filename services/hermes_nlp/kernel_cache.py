@@ -6,6 +6,7 @@ compiler before it loads anything, which takes longer than all the rest of a wor
 """
 
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -61,8 +62,15 @@ class _UserWide(_WatchingImports, caching.UserWideCacheLocator):
     """In the user's cache folder."""
 
 
+class _ReadOnly(_BesideSource):
+    """Where nothing can be written, as in a hardened container: what is in ``__pycache__`` is used, and not kept up."""
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
 class _Files(caching.CompileResultCacheImpl):
-    _locator_classes = [_Chosen, _BesideSource, _UserWide]  # noqa: RUF012
+    _locator_classes = [_Chosen, _BesideSource, _UserWide, _ReadOnly]  # noqa: RUF012
 
 
 class KernelCache(caching.FunctionCache):
@@ -71,3 +79,7 @@ class KernelCache(caching.FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)  # Machine code needs only the runtime that counts references to arrays.
         return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # On a full or read-only disk, the kernel serves this process alone.
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]

@@ -19,6 +19,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from hermes.batching import batches
 from hermes.errors import BadItemError, HermesError, OutageError, describe
+from hermes.memory import limit_memory, out_of_memory
 from hermes.settings import Settings
 
 In = TypeVar("In")
@@ -220,8 +221,9 @@ def serve() -> None:
 class _Applier:
     def start(self, request: tuple[str, Settings, tuple[object, ...], int]) -> None:
         factory, settings, arguments, self._place = request
-        self._seconds = settings.item_seconds
+        self._settings = settings
         self._function = pkgutil.resolve_name(factory)(settings, *arguments)
+        limit_memory(settings)
 
     def apply(self, chunk: list[object]) -> list[object]:
         try:
@@ -236,12 +238,14 @@ class _Applier:
     def _begin(self, place: int) -> None:
         os.pwrite(self._place, place.to_bytes(4), 0)
         # With no handler, the alarm ends the process even inside native code.
-        signal.setitimer(signal.ITIMER_REAL, self._seconds)
+        signal.setitimer(signal.ITIMER_REAL, self._settings.item_seconds)
 
     def _apply_one(self, number: int, item: object) -> object:
         self._begin(number)
         try:
-            return self._function(item)
+            with suppress(MemoryError):  # Leaving the block frees what the function held.
+                return self._function(item)
+            return Failed(out_of_memory(self._settings))
         except Exception as error:
             if isinstance(error, HermesError) and not isinstance(error, BadItemError):
                 raise

@@ -17,6 +17,8 @@ def moody(settings):
             os.kill(os.getpid(), signal.SIGKILL)
         if item == "hang":
             time.sleep(600)
+        if item == "greedy":
+            return bytearray(2**31)
         errors = {"bad": BadItemError("it is torn"), "bug": KeyError("oops"), "outage": OutageError("no server")}
         if item in errors:
             raise errors[item]
@@ -56,6 +58,12 @@ def test_an_item_that_raises_crashes_or_hangs_costs_only_itself(settings, factor
         Failed("it took more than 2 s (the setting item_seconds)"),
         "C",
     ]
+
+
+@pytest.mark.parametrize("factory", ["moody", "moody_together"])
+def test_an_item_that_needs_too_much_memory_costs_only_itself(settings, factory):
+    refusal = Failed("needs more memory than the limit of 1,400 MB (max_memory_mb)")
+    assert run(settings, ["a", "greedy", "b"], factory) == ["A", refusal, "B"]
 
 
 def test_a_worker_killed_from_outside_blames_no_item(settings):

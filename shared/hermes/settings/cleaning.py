@@ -21,6 +21,6 @@ class CleaningSettings:
     max_unpacked_mb: Positive = 100
     """What any archive or office file may unpack to, in megabytes. Beyond that, 300 times its own size."""
     max_memory_mb: Positive = 1400
-    """The memory of each process that cleans, in megabytes, on Linux. It is at least three times ``max_item_mb``."""
+    """The memory of each worker process, in megabytes, on Linux. It is at least three times ``max_item_mb``."""
     max_nesting: Annotated[int, Meta(ge=1, le=50)] = 10
     """How deep archives may lie within archives, or attachments within attachments."""

@@ -1,16 +1,17 @@
-"""The limit on the memory of a process that cleans."""
+"""The limit on the memory of a worker process."""
 
 import resource
 from contextlib import suppress
 
-from hermes.archives import MEGABYTE
 from hermes.settings import Settings
+
+_MEGABYTE = 1_000_000
 
 
 def limit_memory(settings: Settings) -> None:
     """Holds for the rest of this process's life. A lower limit that is already set stays."""
     limits = resource.getrlimit(resource.RLIMIT_DATA)
-    lowest = min(size for size in (_megabytes(settings) * MEGABYTE, *limits) if size != resource.RLIM_INFINITY)
+    lowest = min(size for size in (_megabytes(settings) * _MEGABYTE, *limits) if size != resource.RLIM_INFINITY)
     with suppress(ValueError, OSError):  # macOS may refuse.
         resource.setrlimit(resource.RLIMIT_DATA, (lowest, limits[1]))
 
