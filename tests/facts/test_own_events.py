@@ -1,13 +1,8 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from hermes.errors import UsageError
-from hermes_nlp.facts.patterns import Translator
-from hermes_nlp.facts.rules import Rules
-from hermes_nlp.facts.symbols import Alphabet
 from tests.facts.marking import annotate, annotator, events
 
 RECALL = """
@@ -61,22 +56,6 @@ def test_a_mistake_is_named_with_its_file(tmp_path, body, cause):
         annotator(path)
 
 
-def test_every_shipped_pattern_compiles():
-    rules = Rules(None)
-    for rule in (*rules.relations, *rules.events.values()):
-        assert not any(pattern.match("") for pattern in (*rule.details, *dict(rule.patterns)))
-
-
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(UsageError, match=r"gone\.toml"):
         annotator(tmp_path / "gone.toml")
-
-
-@given(st.lists(st.sampled_from([*"()|?!*^_<>{}\\:,.é7 ", "{1,2}", "<person>", "word", "\u200b"])).map("".join))
-def test_any_pattern_is_refused_or_becomes_a_regular_expression(pattern):
-    try:
-        source = Translator(Alphabet(""), {}).translate(pattern)
-    except ValueError:
-        return
-    assert source
-    re.compile(source)

@@ -2,23 +2,26 @@
 
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.facts.events import EventFinder
-from hermes_nlp.facts.relations import RelationFinder
+from hermes_nlp.facts.events import find_events
+from hermes_nlp.facts.matching import Matcher
+from hermes_nlp.facts.relations import find_relations
 from hermes_nlp.facts.rules import Rules
 from hermes_nlp.facts.summary import summarise
+from hermes_nlp.facts.symbols import Speller
 
 
 class FactAnnotator:
     def __init__(self, settings: Settings) -> None:
-        rules = Rules(settings.events)
-        self.version = f"1-{rules.version}"
-        self._alphabet = rules.alphabet
-        self._relations, self._events = RelationFinder(rules), EventFinder(rules)
+        self._rules = Rules(settings.events)
+        self._speller = Speller(self._rules.alphabet)
+        self.version = f"1-{self._rules.version}"
 
     def annotate(self, analysis: Analysis) -> None:
         document = analysis.document
         document.summary = summarise(analysis)
-        if document.language == "en":
-            spelling = self._alphabet.spell(analysis)
-            document.relations = self._relations.find(analysis, spelling)
-            document.events = self._events.find(analysis, spelling)
+        if document.language != "en":
+            return
+        matcher = Matcher(self._rules, self._speller.spell(analysis))
+        relations, events = matcher.statements()
+        document.relations = find_relations(analysis, matcher.spelling, relations) if relations else []
+        document.events = find_events(analysis, matcher, events) if events else []

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from hermes.messages import Event, Role
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.facts.matching import Matcher, sentence_around
-from hermes_nlp.facts.rules import Rule, Rules
-from hermes_nlp.facts.symbols import Spelling
+from hermes_nlp.facts.matching import Match, Matcher
+from hermes_nlp.facts.rules import Rule
 
 _CIRCUMSTANCES = ("time", "location")
 _CLOCK = re.compile(r"\d[:.]\d\d|\d\s?[ap]\.?m", re.IGNORECASE)
@@ -23,49 +22,43 @@ class _Report(NamedTuple):
     roles: dict[str, tuple[int, int]]
 
 
-class EventFinder:
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        self._matcher = Matcher(rules, rules.events.values())
-
-    def find(self, analysis: Analysis, spelling: Spelling) -> list[Event]:
-        reports = []
-        for rule, match in self._matcher.matches(spelling.text):
-            roles = {
-                role: analysis.tokens.span(spelling.first.item(start), spelling.first.item(end))
-                for role, (start, end) in self._roles(rule, match).items()
-            }
-            reports.append(_Report(spelling.sentence.item(match.start()), match.span(), rule, roles))
-        reports.sort(key=lambda report: report.sentence)
-        return [
-            Event(report.rule.name, report.sentence, [Role(role, *span) for role, span in report.roles.items()])
-            for report in _joined(reports, analysis.document.text)
-        ]
-
-    def _roles(self, rule: Rule, match: re.Match[str]) -> dict[str, tuple[int, int]]:
-        roles = _captured(match)
-        stretches = list(self._clause(match))
-        for pattern in (*rule.details, *self._rules.circumstances):
-            for start, end in stretches:
-                if detail := pattern.search(match.string, start, end):
-                    roles |= {role: span for role, span in _captured(detail).items() if role not in roles}
-                    break
-        return roles
-
-    def _clause(self, match: re.Match[str]) -> Iterator[tuple[int, int]]:
-        """Where details may stand, the likeliest first: after the match, in it but not in an aside, and before it."""
-        text = match.string
-        start, end = sentence_around(text, match.start())
-        closing = self._rules.clause_end.search(text, match.end(), end)
-        yield match.end(), closing.start() if closing else end
-        aside = self._rules.aside.search(text, match.start(), match.end())
-        yield aside.end() if aside else match.start(), match.end()
-        if self._rules.opening.fullmatch(text, start, match.start()):
-            yield start, match.start()
+def find_events(analysis: Analysis, matcher: Matcher, statements: list[tuple[Rule, Match]]) -> list[Event]:
+    spelling, reports = matcher.spelling, []
+    for rule, match in statements:
+        roles = {
+            role: analysis.tokens.span(spelling.first.item(start), spelling.first.item(end))
+            for role, (start, end) in _roles(rule, match, matcher).items()
+        }
+        reports.append(_Report(spelling.sentence.item(match.start), (match.start, match.end), rule, roles))
+    reports.sort(key=lambda report: report.sentence)
+    events = sorted(_joined(reports, analysis.document.text), key=lambda report: report.place)
+    return [
+        Event(report.rule.name, report.sentence, [Role(role, *span) for role, span in report.roles.items()])
+        for report in events
+    ]
 
 
-def _captured(match: re.Match[str]) -> dict[str, tuple[int, int]]:
-    return {role: match.span(role) for role, words in match.groupdict().items() if words}
+def _roles(rule: Rule, match: Match, matcher: Matcher) -> dict[str, tuple[int, int]]:
+    """The match's own, and those of the first match of each detail."""
+    clauses, stretches = matcher.rules.clauses, list(_clause(match, matcher))
+    groups = (*rule.details, clauses.event_time, clauses.event_place)
+    roles, seen = dict(match.roles), set()
+    for detail in matcher.find([(group, *stretch) for group in groups for stretch in stretches]):
+        if detail.pattern not in seen:
+            seen.add(detail.pattern)
+            roles |= {role: span for role, span in detail.roles.items() if role not in roles}
+    return roles
+
+
+def _clause(match: Match, matcher: Matcher) -> Iterator[tuple[int, int]]:
+    """Where details may stand, the likeliest first: after the match, in it but not in an aside, and before it."""
+    clauses, (start, end) = matcher.rules.clauses, matcher.spelling.sentence_around(match.start)
+    closings = matcher.find([(clauses.clause_end, match.end, end)])
+    yield match.end, closings[0].start if closings else end
+    asides = matcher.find([(clauses.aside, match.start, match.end)])
+    yield asides[0].end if asides else match.start, match.end
+    if matcher.find([(clauses.opening, start, match.start)]):
+        yield start, match.start
 
 
 def _joined(reports: list[_Report], text: str) -> list[_Report]:

@@ -1,47 +1,45 @@
 """Run rules over a spelt document, and keep what it states as fact."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator
+from msgspec import Struct
 
+from hermes_nlp.facts.machine import WHOLE, Task
 from hermes_nlp.facts.rules import Rule, Rules
+from hermes_nlp.facts.symbols import Spelling
 
 
-class Matcher:
-    def __init__(self, rules: Rules, types: Collection[Rule]) -> None:
-        self._rules = rules
-        self._everywhere = [rule for rule in types if not rule.triggers]
-        self._triggers: dict[str, list[tuple[str, Rule]]] = {}
-        for rule in types:
-            for trigger in rule.triggers:
-                self._triggers.setdefault(trigger[0], []).append((trigger, rule))
-        # Looking ahead, so that triggers may overlap, and "will" costs nothing unless the rest of a phrase follows.
-        starts = (
-            f"{first}(?={'|'.join(trigger[1:] for trigger, _ in each)})" for first, each in self._triggers.items()
-        )
-        self._trigger_start = re.compile("|".join(starts) or "(?!)")
+class Match(Struct, gc=False):
+    """Its places are counted in symbols."""
 
-    def matches(self, text: str) -> Iterator[tuple[Rule, re.Match[str]]]:
-        for rule, start, end in self._stretches(text):
-            for pattern, is_claim in rule.patterns:
-                if first := pattern.search(text, start, end):  # Few match, and this is quicker than an iterator.
-                    for match in pattern.finditer(text, first.start(), end):
-                        if not (is_claim and self._is_doubted(match)):
-                            yield rule, match
-
-    def _stretches(self, text: str) -> Iterable[tuple[Rule, int, int]]:
-        """Where each rule is worth trying."""
-        stretches = {(rule, 0, len(text)): None for rule in self._everywhere}
-        for found in self._trigger_start.finditer(text):
-            for trigger, rule in self._triggers[found[0]]:
-                if text.startswith(trigger, found.start()):
-                    stretches[rule, *sentence_around(text, found.start())] = None
-        return stretches
-
-    def _is_doubted(self, match: re.Match[str]) -> bool:
-        start, end = sentence_around(match.string, match.start())
-        before = self._rules.doubt.search(match.string, start, match.start())
-        return bool(before or self._rules.later_doubt.search(match.string, match.end(), end))
+    pattern: int
+    start: int
+    end: int
+    roles: dict[str, tuple[int, int]]
 
 
-def sentence_around(text: str, place: int) -> tuple[int, int]:
-    return text.rfind("\n", 0, place) + 1, text.find("\n", place)
+class Matcher(Struct, gc=False):
+    rules: Rules
+    spelling: Spelling
+
+    def statements(self) -> tuple[list[tuple[Rule, Match]], list[tuple[Rule, Match]]]:
+        """The matches of relations, and those of events."""
+        relations, events = list[tuple[Rule, Match]](), list[tuple[Rule, Match]]()
+        size = len(self.spelling.symbols)
+        for match in self.find([(group, 0, size) for group in self.rules.everywhere]):
+            rule = self.rules.by_pattern[match.pattern]
+            if not (match.pattern in rule.claims and self._is_doubted(match)):
+                (events if rule.is_event else relations).append((rule, match))
+        return relations, events
+
+    def find(self, tasks: list[Task]) -> list[Match]:
+        """The matches of each task in turn."""
+        matches: list[Match] = []
+        for pattern, role, start, end in self.rules.program.run(self.spelling, tasks):
+            if role == WHOLE:
+                matches.append(Match(pattern, start, end, {}))
+            elif start < end:
+                matches[-1].roles[self.rules.roles[role]] = start, end
+        return matches
+
+    def _is_doubted(self, match: Match) -> bool:
+        clauses, (start, end) = self.rules.clauses, self.spelling.sentence_around(match.start)
+        return bool(self.find([(clauses.doubt, start, match.start), (clauses.later_doubt, match.end, end)]))

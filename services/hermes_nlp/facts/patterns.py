@@ -1,110 +1,105 @@
-"""Translate word patterns into regular expressions over symbols. ``docs/facts.md`` describes the notation."""
+"""Read word patterns. ``docs/facts.md`` describes the notation."""
 
-import difflib
 import re
 from collections.abc import Mapping
 
 from hermes_nlp.facts import symbols
+from hermes_nlp.facts.assembly import START, STOP, Assembler, Part
 from hermes_nlp.facts.symbols import Alphabet
 
 MOST_REPEATS = 30
 
-_CLASSES = {
-    "person": symbols.PERSON,
-    "organisation": symbols.ORGANISATION,
-    "place": symbols.PLACE,
-    "other": symbols.OTHER,
-    "time": symbols.TIME,
-    "number": symbols.NUMBER,
-    "capitalised": symbols.CAPITALISED,
+_PAST_TENSES = (1 << symbols.PAST_TENSES.stop) - (1 << symbols.PAST_TENSES.start)
+_BUILT_IN: dict[str, Part] = {
+    "<person>": 1 << symbols.PERSON,
+    "<organisation>": 1 << symbols.ORGANISATION,
+    "<place>": 1 << symbols.PLACE,
+    "<other>": 1 << symbols.OTHER,
+    "<time>": 1 << symbols.TIME,
+    "<number>": 1 << symbols.NUMBER,
+    "<capitalised>": 1 << symbols.CAPITALISED,
+    "<inflected>": 1 << symbols.INFLECTED | _PAST_TENSES,
+    "_": -1 << symbols.INFLECTED,
+    "*": ~(1 << symbols.END),
+    "^": START,
+    "<end>": STOP,
 }
-_INFLECTED = f"[{symbols.INFLECTED:c}{symbols.PAST_TENSES[0]:c}-{symbols.PAST_TENSES[-1]:c}]"
-_FIXED = {"_": f"[^\\x00-\\x{symbols.INFLECTED - 1:x}]", "*": ".", "^": "^", "<end>": "$"}
 _PIECE = re.compile(r"<\w+>|\w+:(?=\S)|\{\d+,\d+\}|\\\S|[()|?!~^*]|[^\s()|?!~^*<{\\]+|\S")
-_ONE_OF = re.compile(r"\[?([^\x00-\x40\[-\x7f]+)\]|([^\x00-\x40\[-\x7f])")
+_NO_MORE = ""
 
 
 class Translator:
     """Raises ``ValueError``, with the cause, for a pattern that is wrong."""
 
-    def __init__(self, alphabet: Alphabet, phrases: Mapping[str, str]) -> None:
+    def __init__(self, alphabet: Alphabet, assembler: Assembler, phrases: Mapping[str, str]) -> None:
         self._alphabet = alphabet
-        self._phrases = phrases
-        self._translated: dict[str, str | None] = {name: chr(symbol) for name, symbol in _CLASSES.items()}
-        self._translated["inflected"] = _INFLECTED
+        self._assembler = assembler
+        self._phrases = {f"<{name}>": pattern for name, pattern in phrases.items()}
+        self._known = dict(_BUILT_IN)
+        self._begun: set[str] = set()
 
-    def translate(self, pattern: str) -> str:
-        pieces = _PIECE.findall(pattern)[::-1]
-        expression = self._choice(pieces)
-        if pieces:
+    def translate(self, pattern: str) -> Part:
+        pieces = [_NO_MORE, *reversed(_PIECE.findall(pattern))]
+        part = self._choice(pieces)
+        if pieces.pop() != _NO_MORE:
             raise ValueError("a ) has no (")
-        return expression
+        return part
 
-    def literal(self, phrase: str) -> str:
-        """The symbols of exactly these words."""
+    def literal(self, phrase: str) -> Part:
+        """Exactly these words."""
         if not phrase.strip():
             raise ValueError("a trigger is empty")
-        return "".join(map(self._alphabet.symbols, phrase.split()))
+        return self._assembler.sequence([1 << each for word in phrase.split() for each in self._alphabet.symbols(word)])
 
-    def _choice(self, pieces: list[str]) -> str:
+    def _choice(self, pieces: list[str]) -> Part:
         options = [self._sequence(pieces)]
-        while pieces and pieces[-1] == "|":
+        while pieces[-1] == "|":
             pieces.pop()
             options.append(self._sequence(pieces))
-        if len(options) == 1:
-            return options[0]
-        # Single symbols go into one set, which is far quicker, and last, so that the longer phrase wins.
-        singles = [match[1] or match[2] for option in options if (match := _ONE_OF.fullmatch(option))]
-        longer = [option for option in options if not _ONE_OF.fullmatch(option)]
-        one_of = [f"[{''.join(singles)}]"] if singles else []
-        return f"(?:{'|'.join(longer + one_of)})" if longer else one_of[0]
+        return self._assembler.choice(options) if len(options) > 1 else options[0]
 
-    def _sequence(self, pieces: list[str]) -> str:
+    def _sequence(self, pieces: list[str]) -> Part:
         parts = []
-        while pieces and pieces[-1] not in ("|", ")"):
-            parts.append(self._repeated(pieces))
+        while pieces[-1] not in ("|", ")", _NO_MORE):
+            part = self._atom(pieces)
+            parts.append(self._repeated(part, pieces.pop()) if pieces[-1][:1] in ("?", "{") else part)
         if not parts:
             raise ValueError("a pattern, or one of its choices, is empty")
-        return "".join(parts)
+        return self._assembler.sequence(parts)
 
-    def _repeated(self, pieces: list[str]) -> str:
-        expression = self._atom(pieces)
-        if not pieces or not (pieces[-1] == "?" or (pieces[-1][0] == "{" and len(pieces[-1]) > 1)):
-            return expression
-        repeat = pieces.pop()
-        if repeat != "?":
-            least, most = map(int, repeat[1:-1].split(","))
-            if not least <= most <= MOST_REPEATS:
-                raise ValueError(f"{repeat} must run upwards, to at most {MOST_REPEATS}")
-        return f"(?:{expression}){repeat}"
+    def _repeated(self, part: Part, repeat: str) -> Part:
+        if repeat == "{":
+            raise ValueError("a repeat is written with two numbers, as in {0,3}")
+        least, most = (0, 1) if repeat == "?" else map(int, repeat[1:-1].split(","))
+        if not least <= most <= MOST_REPEATS:
+            raise ValueError(f"{repeat} must run upwards, to at most {MOST_REPEATS}")
+        return self._assembler.repeat(part, least, most)
 
-    def _atom(self, pieces: list[str]) -> str:
-        piece = pieces.pop() if pieces else ""
+    def _atom(self, pieces: list[str]) -> Part:
+        piece = pieces.pop()
+        if piece in self._known:
+            return self._known[piece]
         if piece == "(":
-            expression = self._choice(pieces)
-            if not pieces:
+            part = self._choice(pieces)
+            if pieces.pop() != ")":
                 raise ValueError("a ( is never closed")
-            pieces.pop()
-            return expression
+            return part
         if piece in ("!", "~"):
-            return f"(?{'<' * (piece == '~')}!{self._atom(pieces)})"
-        if piece in _FIXED:
-            return _FIXED[piece]
-        if piece in ("", ")", "|", "?", "<", "\\") or piece[0] == "{":
+            return self._assembler.unless(self._atom(pieces), is_behind=piece == "~")
+        if piece in (_NO_MORE, ")", "|", "?", "<", "\\") or piece[0] == "{":
             raise ValueError(f"a word is missing {f'before {piece}' if piece else 'at the end'}")
-        if piece[0] == "<":
-            return self._phrase(piece[1:-1])
         if piece[-1] == ":" and piece[:-1].isidentifier():
-            return f"(?P<{piece[:-1]}>{self._atom(pieces)})"
-        return self._alphabet.symbols(piece.removeprefix("\\"))
+            return self._assembler.role(piece[:-1], self._atom(pieces))
+        part = self._known[piece] = self._phrase(piece) if piece[0] == "<" else self.literal(piece.removeprefix("\\"))
+        return part
 
-    def _phrase(self, name: str) -> str:
-        if name not in self._translated:
-            if name not in self._phrases:
-                close = difflib.get_close_matches(name, [*self._translated, *self._phrases], n=1)
-                raise ValueError(f"<{name}> is not defined" + (f". Did you mean <{close[0]}>?" if close else ""))
-            self._translated[name] = None
-            self._translated[name] = self.translate(self._phrases[name])
-        if (expression := self._translated[name]) is None:
-            raise ValueError(f"<{name}> is defined by itself")
-        return expression
+    def _phrase(self, name: str) -> Part:
+        if name not in self._phrases:
+            import difflib  # Slow to import, and needed only for this message.
+
+            close = difflib.get_close_matches(name, [*_BUILT_IN, *self._phrases], n=1, cutoff=0.7)
+            raise ValueError(f"{name} is not defined" + (f". Did you mean {close[0]}?" if close else ""))
+        if name in self._begun:
+            raise ValueError(f"{name} is defined by itself")
+        self._begun.add(name)
+        return self.translate(self._phrases[name])

@@ -1,16 +1,16 @@
 """Read the data files that say how relations and events are worded."""
 
-import functools
-import re
 import tomllib
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from hermes.decoding import decode
 from hermes.errors import BadItemError, UsageError
+from hermes_nlp.facts.assembly import Assembler, Part
 from hermes_nlp.facts.patterns import Translator
 from hermes_nlp.facts.symbols import Alphabet
 
@@ -39,25 +39,31 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     events: dict[str, Wording] = {}
 
 
-class Rule:
-    """A type's patterns. Most documents trigger few types, so each is compiled when first needed."""
+class Rule(msgspec.Struct, frozen=True, eq=False):
+    """A type of relation or event, with the numbers that its patterns have in the program."""
 
-    def __init__(self, name: str, wording: Wording, translator: Translator) -> None:
-        self.name = name
-        self.reach = wording.reach
-        self.triggers = [translator.literal(phrase) for phrase in wording.triggers]
-        self._claims = [translator.translate(pattern) for pattern in wording.patterns]
-        self._descriptions = [translator.translate(pattern) for pattern in wording.descriptions]
-        self._details = [translator.translate(pattern) for pattern in wording.details]
+    name: str
+    reach: int
+    is_event: bool
+    group: int
+    patterns: range
+    claims: range
+    """The patterns that doubt cancels."""
+    details: list[int]
+    """A group for each."""
+    triggers: Part | None
 
-    @functools.cached_property
-    def patterns(self) -> list[tuple[re.Pattern[str], bool]]:
-        """Each pattern, and whether doubt cancels it."""
-        return [(_compile(source), source in self._claims) for source in self._claims + self._descriptions]
 
-    @functools.cached_property
-    def details(self) -> list[re.Pattern[str]]:
-        return [_compile(source) for source in self._details]
+class Clauses(NamedTuple):
+    """The groups that look for the shipped phrases of these names."""
+
+    doubt: int
+    later_doubt: int
+    clause_end: int
+    aside: int
+    opening: int
+    event_time: int
+    event_place: int
 
 
 class Rules:
@@ -65,48 +71,47 @@ class Rules:
 
     def __init__(self, own_file: Path | None) -> None:
         words, relations, events = files = [_read(path) for path in _SHIPPED]
-        self.alphabet = Alphabet(words.words["never_names"].replace("|", " "))
+        self.alphabet, self._assembler = Alphabet(words.words["never_names"].replace("|", " ")), Assembler()
         phrases = words.words | relations.words | events.words
-        translator = Translator(self.alphabet, phrases)
-        self.relations = [Rule(name.partition("/")[0], each, translator) for name, each in relations.relations.items()]
-        self.events = {name: Rule(name, wording, translator) for name, wording in events.events.items()}
-        self.doubt, self.later_doubt, self.clause_end, self.aside, self.opening, *self.circumstances = (
-            _compile(translator.translate(f"<{name}>"))
-            for name in ("doubt", "later_doubt", "clause_end", "aside", "opening", "event_time", "event_place")
-        )
+        translator = Translator(self.alphabet, self._assembler, phrases)
+        self.clauses = Clauses(*(self._group(translator.translate(f"<{name}>")) for name in Clauses._fields))
+        relation_rules = [self._rule(name, each, translator, False) for name, each in relations.relations.items()]
+        event_rules = {name: self._rule(name, each, translator, True) for name, each in events.events.items()}
         if own_file:
             files.append(_read(own_file))
-            self.events |= {rule.name: rule for rule in self._own_rules(own_file, files[-1], phrases)}
+            event_rules |= {rule.name: rule for rule in self._own_rules(own_file, files[-1], phrases)}
+
+        types = [*relation_rules, *event_rules.values()]
+        self.by_pattern = {pattern: rule for rule in types for pattern in rule.patterns}
+        triggers = {rule.group: rule.triggers for rule in types if rule.triggers}
+        waking, _ = self._assembler.add_group(list(triggers.values()), wakes=list(triggers))
+        self.everywhere = [waking, *(rule.group for rule in types if not rule.triggers)]
+        """The groups to look for in the whole of a document."""
+        self.program, self.roles = self._assembler.program(len(self.alphabet)), self._assembler.roles
         self.version = f"{zlib.crc32(msgspec.json.encode(files)):08x}"
+
+    def _rule(self, name: str, wording: Wording, translator: Translator, is_event: bool) -> Rule:
+        patterns = [translator.translate(pattern) for pattern in wording.patterns + wording.descriptions]
+        if not patterns:
+            raise ValueError("it has no patterns")
+        group, numbers = self._assembler.add_group(patterns)
+        details = [self._group(translator.translate(pattern)) for pattern in wording.details]
+        triggers = self._assembler.choice(list(map(translator.literal, wording.triggers))) if wording.triggers else None
+        name = name if is_event else name.partition("/")[0]
+        return Rule(name, wording.reach, is_event, group, numbers, numbers[: len(wording.patterns)], details, triggers)
+
+    def _group(self, pattern: Part) -> int:
+        return self._assembler.add_group([pattern])[0]
 
     def _own_rules(self, path: Path, file: _File, phrases: dict[str, str]) -> Iterator[Rule]:
         if file.relations or not file.events:
             raise UsageError(f"{path} must hold event types only, each under a heading such as [events.recall].")
-        translator = Translator(self.alphabet, phrases | file.words)
+        translator = Translator(self.alphabet, self._assembler, phrases | file.words)
         for name, wording in file.events.items():
             try:
-                rule = Rule(name, wording, translator)
-                _check(rule)
-            except (ValueError, re.error) as error:
-                raise UsageError(f"{path}, event {name!r}: {_cause(error)}") from None
-            yield rule
-
-
-def _check(rule: Rule) -> None:
-    if not rule.patterns:
-        raise ValueError("it has no patterns")
-    if any(pattern.match("") for pattern in (*rule.details, *dict(rule.patterns))):
-        raise ValueError("a pattern needs at least one part that is not optional")
-
-
-def _cause(error: Exception) -> str:
-    if not isinstance(error, re.error):
-        return str(error)
-    return "what follows ~ must have a fixed length" if "look-behind" in error.msg else "a pattern names a role twice"
-
-
-def _compile(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.MULTILINE)
+                yield self._rule(name, wording, translator, True)
+            except ValueError as error:
+                raise UsageError(f"{path}, event {name!r}: {error}") from None
 
 
 def _read(path: Path) -> _File:

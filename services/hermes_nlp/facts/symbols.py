@@ -1,39 +1,49 @@
-"""Spell a document with one character for each word, name, time or number, so that ``re`` can match word patterns."""
+"""Spell a document with one symbol for each word, name, time or number. Patterns are matched against these."""
 
 import re
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hermes_nlp.analysis import Analysis
 from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
+from hermes_nlp.tables import build_table, look_up
 from hermes_nlp.text.words import DIGITS, GLUED, LOWER, split_words, word_hash
 
-Symbols = NDArray[np.uint16]
-
-END, PERSON, ORGANISATION, PLACE, OTHER, TIME, NUMBER, MARK = map(ord, "\nPOLXTNM")
-INFLECTED, PLAIN, CAPITALISED = range(0xFD, 0x100)
+END, PERSON, ORGANISATION, PLACE, OTHER, TIME, NUMBER, MARK = range(8)
+MARKS = range(8, 125)
+"""The signs that patterns spell out."""
+INFLECTED, PLAIN, CAPITALISED = range(125, 128)
 """Words that no pattern spells out. Those that one does have the symbols above these."""
-
-_WORDS_START = CAPITALISED + 1
-_MARKS, _WORDS = range(0x80, INFLECTED), range(_WORDS_START, 0xD600)
-PAST_TENSES = range(_WORDS.stop, 0xD700)
+PAST_TENSES = range(128, 640)
 """For the words ending in "ed" that patterns spell out, so that they still count as inflected."""
+
+_FIRST_WORD = PAST_TENSES.stop
+_WORDS = range(_FIRST_WORD, 20_000)
 _NAME_SYMBOLS = {"person": PERSON, "organisation": ORGANISATION, "place": PLACE, "other": OTHER}
 _ONE_TOKEN = re.compile(r".|[a-z]+(n't)?|['’](s|re|ve|ll|d|m)", re.IGNORECASE)
 _COMMA, _FULL_STOP, _D, _E, _S = map(ord, ",.des")
 
 
 class Spelling(NamedTuple):
-    """A document's body in symbols. Each sentence ends in a line break."""
+    """A document's body in symbols. Each sentence closes with ``END``."""
 
-    text: str
+    symbols: Ints
     first: Ints
     """Each symbol's first token, and one more to end the last."""
     sentence: Ints
-    item: Ints
-    """For a name or a time, its place in the document's mentions or times."""
+    """Each symbol's sentence."""
+    openings: Ints
+    """Each sentence's first symbol, and one more to end the last."""
+    items: Ints
+    """At the first token of a mention, its number plus 1. At that of a time, minus its number minus 1."""
+
+    def sentence_around(self, place: int) -> tuple[int, int]:
+        sentence = self.sentence.item(place)
+        return self.openings.item(sentence), self.openings.item(sentence + 1) - 1
+
+    def mention_at(self, place: int) -> int:
+        return self.items.item(self.first.item(place)) - 1
 
 
 class Alphabet:
@@ -41,64 +51,56 @@ class Alphabet:
 
     def __init__(self, never_names: str) -> None:
         """A mention that is only one of ``never_names`` is spelt as that word."""
-        self._symbols: dict[int, int] = {}
-        self._marks, self._words, self._past_tenses = iter(_MARKS), iter(_WORDS), iter(PAST_TENSES)
-        self._last_never_name = max((ord(self.symbols(word)) for word in never_names.split()), default=0)
-        self._table: tuple[Hashes, Symbols] | None = None
+        self.by_hash: dict[int, int] = {}
+        self._marks, self._words, self._past_tenses = iter(MARKS), iter(_WORDS), iter(PAST_TENSES)
+        self.last_never_name = max(map(self._symbol, never_names.split()), default=0)
 
-    def symbols(self, word: str) -> str:
+    def __len__(self) -> int:
+        return max([CAPITALISED, *self.by_hash.values()]) + 1
+
+    def symbols(self, word: str) -> list[int]:
         """One symbol for each of the word's tokens: three for "co-founder", and one that any number has."""
         if _ONE_TOKEN.fullmatch(word):
-            return self._symbol(word)
+            return [self._symbol(word)]
         _, start, end, *_ = split_words(word)
         if not len(start):
             raise ValueError(f"{word!r} is no word")
-        return "".join(self._symbol(word[first:stop]) for first, stop in zip(start.tolist(), end.tolist(), strict=True))
+        return [self._symbol(word[first:stop]) for first, stop in zip(start.tolist(), end.tolist(), strict=True)]
 
-    def spell(self, analysis: Analysis) -> Spelling:
-        tokens, document = analysis.tokens, analysis.document
-        self._table = self._table or self._build_table()
-        size = len(tokens.word) + len(tokens.bounds)
-        symbols, places = np.zeros(size, np.uint16), np.empty((3, size), np.int32)
-        names = np.array([_NAME_SYMBOLS[mention.type] for mention in document.mentions], np.int32)
-        times = np.array([TIME * (time.type in ("DATE", "TIME")) for time in document.times], np.int32)
-        spans = np.zeros((len(tokens.word), 3), np.int32)
-        _mark(analysis.time_tokens, times, spans)
-        _mark(analysis.mention_tokens, names, spans)
-        arrays = tokens.codes, tokens.end, tokens.word, tokens.shape, tokens.gap, tokens.bounds[tokens.body_sentence :]
-        count = _spell(*arrays, spans, *self._table, self._last_never_name, symbols, places)
-        return Spelling(symbols[:count].tobytes().decode("utf-16-le"), places[0], places[1], places[2])
-
-    def _symbol(self, token: str) -> str:
+    def _symbol(self, token: str) -> int:
         if token.isdigit():
-            return chr(NUMBER)
+            return NUMBER
         key = word_hash(token)
-        if key not in self._symbols:
+        if key not in self.by_hash:
             unused = self._words if len(token) > 1 or token.isalpha() else self._marks
             symbol = (token.endswith("ed") and next(self._past_tenses, None)) or next(unused, None)
             if symbol is None:
                 raise ValueError("the patterns use too many different words or signs")
-            self._symbols[key], self._table = symbol, None
-        return chr(self._symbols[key])
-
-    def _build_table(self) -> tuple[Hashes, Symbols]:
-        size = 8 << len(self._symbols).bit_length()
-        keys, symbols = np.zeros(size, np.uint64), np.zeros(size, np.uint16)
-        for key, symbol in self._symbols.items():
-            slot = key % size
-            while symbols[slot]:
-                slot = (slot + 1) % size
-            keys[slot], symbols[slot] = key, symbol
-        return keys, symbols
+            self.by_hash[key] = symbol
+        return self.by_hash[key]
 
 
-@kernel
-def _mark(tokens: Ints, symbols: Ints, spans: Ints) -> None:
-    """At the first token of each name or time, note its symbol, its stop token and its number."""
-    for item in range(len(symbols)):
-        first, stop = tokens[item, 0], tokens[item, 1]
-        if symbols[item] and first < stop:
-            spans[first, 0], spans[first, 1], spans[first, 2] = symbols[item], stop, item
+class Speller:
+    def __init__(self, alphabet: Alphabet) -> None:
+        self._known = build_table(alphabet.by_hash), alphabet.last_never_name
+
+    def spell(self, analysis: Analysis) -> Spelling:
+        tokens, document = analysis.tokens, analysis.document
+        bounds = tokens.bounds[tokens.body_sentence :]
+        size = len(tokens.word) + len(bounds)
+        symbols, first, sentence = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+        openings, items = np.empty(len(bounds), np.int32), np.zeros(size, np.int32)
+        names = bytes([_NAME_SYMBOLS[mention.type] for mention in document.mentions])
+        is_point = bytes([time.type in ("DATE", "TIME") for time in document.times])
+        text = tokens.codes, tokens.end, tokens.word, tokens.shape, tokens.gap, bounds
+        spans = (
+            analysis.mention_tokens,
+            np.frombuffer(names, np.uint8),
+            analysis.time_tokens,
+            np.frombuffer(is_point, np.uint8),
+        )
+        count = _spell(*text, *spans, *self._known, symbols, first, sentence, openings, items)
+        return Spelling(symbols[:count], first, sentence, openings, items)
 
 
 @kernel
@@ -109,43 +111,55 @@ def _spell(
     shape: Bytes,
     gap: Bytes,
     bounds: Ints,
-    spans: Ints,
-    keys: Hashes,
-    known: Symbols,
+    mention_tokens: Ints,
+    names: Bytes,
+    time_tokens: Ints,
+    is_point: Bytes,
+    known: Hashes,
     last_never_name: int,
-    symbols: Symbols,
-    places: Ints,
+    symbols: Ints,
+    first: Ints,
+    sentences: Ints,
+    openings: Ints,
+    items: Ints,
 ) -> int:
-    count, mask = 0, np.uint64(len(keys) - 1)
+    for time in range(len(is_point)):
+        if is_point[time] and time_tokens[time, 0] < time_tokens[time, 1]:
+            items[time_tokens[time, 0]] = -time - 1
+    for mention in range(len(names)):
+        if mention_tokens[mention, 0] < mention_tokens[mention, 1]:
+            items[mention_tokens[mention, 0]] = mention + 1
+
+    count = openings[0] = 0
     for sentence in range(len(bounds) - 1):
         token, last = bounds[sentence], bounds[sentence + 1]
         while token < last:
-            slot = word[token] & mask
-            while known[slot] and keys[slot] != word[token]:
-                slot = (slot + np.uint64(1)) & mask
-            symbol, stop, span = int(known[slot]), token + 1, spans[token, 0]
-            is_word = _WORDS_START <= symbol <= last_never_name and spans[token, 1] == stop
-            # "Chapter 11" and "earthquake" may be linked, but patterns want them as words.
-            if span and not is_word and not (span == OTHER and (symbol or shape[token] == LOWER)):
-                symbol, stop = span, min(spans[token, 1], last)
-            elif shape[token] == DIGITS:
+            # Sums in place of tests, whose outcome the processor would often guess wrongly.
+            ending, before = codes[end[token] - 1], codes[max(end[token] - 2, 0)]
+            is_inflected = ((ending == _S) & (before != _S)) | ((ending == _D) & (before == _E))
+            by_shape = (
+                MARK + (shape[token] < DIGITS) * (CAPITALISED - MARK) - (shape[token] == LOWER) * (1 + is_inflected)
+            )
+            listed = look_up(known, word[token])
+            symbol, stop, item = listed + by_shape * (listed == 0), token + 1, items[token]
+            if item:
+                span = names[item - 1] if item > 0 else TIME
+                span_stop = mention_tokens[item - 1, 1] if item > 0 else time_tokens[-item - 1, 1]
+                is_word = _FIRST_WORD <= listed <= last_never_name and span_stop == stop
+                # "Chapter 11" and "earthquake" may be linked, but patterns want them as words.
+                if is_word or (span == OTHER and (listed or shape[token] == LOWER)):
+                    item = 0
+                else:
+                    symbol, stop = span, min(span_stop, last)
+            if shape[token] == DIGITS and not item:
                 symbol = NUMBER
                 while stop + 1 < last and shape[stop + 1] == DIGITS and gap[stop] == GLUED and gap[stop + 1] == GLUED:
                     if codes[end[stop] - 1] != _COMMA and codes[end[stop] - 1] != _FULL_STOP:
                         break
                     stop += 2
-            elif not symbol and shape[token] == LOWER:
-                ending, before = codes[end[token] - 1], codes[max(end[token] - 2, 0)]
-                symbol = INFLECTED if (ending == _S and before != _S) or (ending == _D and before == _E) else PLAIN
-            elif not symbol:
-                symbol = CAPITALISED if shape[token] < DIGITS else MARK
-            symbols[count], places[0, count], places[1, count], places[2, count] = (
-                symbol,
-                token,
-                sentence,
-                spans[token, 2],
-            )
+            symbols[count], first[count], sentences[count] = symbol, token, sentence
             count, token = count + 1, stop
-        symbols[count], places[0, count], places[1, count] = END, last, sentence
+        symbols[count], first[count], sentences[count] = END, last, sentence
         count += 1
+        openings[sentence + 1] = count
     return count

@@ -1,0 +1,156 @@
+"""A small backtracking machine that finds patterns in a spelt document.
+
+The module ``re`` could do this over a string of symbols, but it takes several milliseconds to compile each pattern,
+and cannot be stopped when a user's pattern has too many ways to match.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hermes_nlp.facts.symbols import END, Spelling
+from hermes_nlp.kernels import Bytes, Ints, kernel
+
+# An instruction is one of these operations, with a number above it. Every jump is forwards.
+TAKE = 0  # Pass one symbol of this set, or fail.
+FORK = 1  # On failing, come back and go on from this far ahead.
+JUMP = 2
+REFUTE = 3  # Forget the ways left open since the fork that leads just past here, that one too, and fail.
+BACK = 4  # Move back over this many symbols.
+EDGE = 5  # Fail unless a sentence starts (-1) or ends (0) here.
+ROLE = 6  # This role starts or ends here.
+DONE = 7
+OPERATION_BITS = 3
+
+WHOLE = 0
+"""The role of the whole match."""
+MOST_STEPS = 100_000
+"""A pattern that has neither matched nor failed at a place after this many instructions is taken to have failed."""
+
+_ENTRY, _OPENERS, _WAKES = range(3)
+
+Task = tuple[int, int, int]
+"""A group of patterns, and the start and end of the symbols to search."""
+
+
+class Program(NamedTuple):
+    code: Ints
+    sets: Bytes
+    """A row of bits for each set of symbols."""
+    patterns: Ints
+    """Each one's first instruction, the set that it may open with, and the group that it wakes, or -1.
+
+    A pattern that wakes a group is not reported: that group is looked for in its sentence instead.
+    """
+    groups: Ints
+    """Each one's first and stop pattern, and the set that any of them may open with."""
+    depth: int
+    """The length of the longest pattern."""
+
+    def run(self, spelling: Spelling, tasks: list[Task], room: int = 64) -> list[list[int]]:
+        """Rows of a pattern, a role, and its start and end. Each match has ``WHOLE`` first, then its other roles."""
+        queue, found = np.empty((room + len(tasks), 3), np.int32), np.empty((room, 4), np.int32)
+        queue[: len(tasks)] = tasks
+        places, stack = np.empty(len(spelling.symbols) + 1, np.int32), np.empty((self.depth, 2), np.int32)
+        text = spelling.symbols, spelling.sentence, spelling.openings
+        count = _run(self.code, self.sets, self.patterns, self.groups, *text, queue, len(tasks), places, stack, found)
+        if count < 0:
+            return self.run(spelling, tasks, 4 * room + len(places))
+        rows: list[list[int]] = found[:count].tolist()
+        return rows
+
+
+@kernel
+def _run(
+    code: Ints,
+    sets: Bytes,
+    patterns: Ints,
+    groups: Ints,
+    symbols: Ints,
+    sentences: Ints,
+    openings: Ints,
+    queue: Ints,
+    queued: int,
+    places: Ints,
+    stack: Ints,
+    found: Ints,
+) -> int:
+    """Return how many rows of ``found`` are filled, or -1 if it or the queue is too short."""
+
+    def holds(row: int, at: int) -> int:
+        return int(sets[row, symbols[at] >> 3] >> (symbols[at] & 7) & 1)
+
+    def attempt(step: int, at: int, end: int) -> tuple[int, int]:
+        """Where the match ends, or -1, and the height of the stack, on which its roles are left."""
+        height = 0
+        for _ in range(MOST_STEPS):
+            operation, number = code[step] & (2**OPERATION_BITS - 1), code[step] >> OPERATION_BITS
+            step, is_good = step + 1, True
+            if operation == TAKE:
+                is_good, at = at < end and holds(number, at) > 0, at + 1
+            elif operation == FORK:
+                stack[height, 0], stack[height, 1], height = step + number, at, height + 1
+            elif operation == ROLE:
+                stack[height, 0], stack[height, 1], height = -number, at, height + 1
+            elif operation == JUMP:
+                step += number
+            elif operation == REFUTE:
+                height, is_good = height - 1, False
+                while stack[height, 0] != step:
+                    height -= 1
+            elif operation == BACK:
+                is_good, at = at >= number, at - number
+            elif operation == EDGE:
+                is_good = at == (0 if number else end) or symbols[at + number] == END
+            else:
+                return at, height
+            while not is_good:
+                if height == 0:
+                    return -1, 0
+                height -= 1
+                step, at = stack[height, 0], stack[height, 1]
+                is_good = step > 0
+        return -1, 0
+
+    count = task = 0
+    while task < queued:
+        group, end, size = queue[task, 0], queue[task, 2], 0
+        for place in range(queue[task, 1], end):
+            places[size] = place
+            size += holds(groups[group, 2], place)
+        task += 1
+        for pattern in range(groups[group, 0], groups[group, 1]):
+            done = 0
+            for candidate in range(size):
+                place = places[candidate]
+                if place < done or not holds(patterns[pattern, _OPENERS], place):
+                    continue
+                stop, height = attempt(patterns[pattern, _ENTRY], place, end)
+                if stop < 0:
+                    continue
+                if queued == len(queue) or count + height >= len(found):
+                    return -1
+                if patterns[pattern, _WAKES] >= 0:
+                    done = openings[sentences[place] + 1]
+                    queue[queued, 0], queue[queued, 1] = patterns[pattern, _WAKES], openings[sentences[place]]
+                    queue[queued, 2] = done - 1
+                    queued += 1
+                else:
+                    done, count = stop, _report(pattern, place, stop, stack, height, found, count)
+    return count
+
+
+@kernel
+def _report(pattern: int, start: int, end: int, stack: Ints, height: int, found: Ints, count: int) -> int:
+    found[count, 0], found[count, 1], found[count, 2], found[count, 3] = pattern, WHOLE, start, end
+    count += 1
+    for opening in range(height):
+        if stack[opening, 0] < 0:
+            closing = opening + 1
+            while stack[closing, 0] != stack[opening, 0]:
+                closing += 1
+            found[count, 0], found[count, 1] = pattern, -stack[opening, 0]
+            found[count, 2], found[count, 3] = stack[opening, 1], stack[closing, 1]
+            stack[closing, 0] = 0
+            count += 1
+    return count

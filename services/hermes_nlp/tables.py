@@ -1,0 +1,40 @@
+"""A hash table in one array, which Python fills and kernels read.
+
+A slot holds a value under the high bits of its key's hash, so that one read finds both.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from hermes_nlp.kernels import Hashes, kernel
+
+LARGEST_VALUE = 0xFFFF
+_SPREAD = 0x9E3779B97F4A7C15
+
+
+def build_table(items: Mapping[int, int], slots_each: int = 8) -> Hashes:
+    """Keys have 64 bits, and values run from 1 to ``LARGEST_VALUE``. The emptier a table, the quicker it is to read."""
+    size = 1 << (slots_each * len(items)).bit_length()
+    taken: dict[int, int] = {}
+    for key, value in items.items():
+        mixed = key * _SPREAD % 2**64
+        slot = (mixed >> 32) % size
+        while slot in taken:
+            slot = (slot + 1) % size
+        taken[slot] = mixed & ~LARGEST_VALUE | value
+    table = np.zeros(size, np.uint64)
+    table[list(taken)] = np.array(list(taken.values()), np.uint64)
+    table.flags.writeable = False  # As a mapped table is, so that one compiled kernel serves both.
+    return table
+
+
+@kernel
+def look_up(table: Hashes, key: np.uint64) -> int:
+    """The key's value, or 0."""
+    mixed, last, values = key * np.uint64(_SPREAD), np.uint64(len(table) - 1), np.uint64(LARGEST_VALUE)
+    slot = mixed >> np.uint64(32) & last
+    # One test for both an empty slot and the right one: the processor cannot guess which of the two it will be.
+    while min(table[slot], table[slot] ^ mixed) > values:
+        slot = (slot + np.uint64(1)) & last
+    return int(np.int64(table[slot] & values))
