@@ -7,17 +7,21 @@ import msgspec
 from hermes.backend import Backend
 from hermes.bus import Delivery
 from hermes.identity import Step, version
-from hermes.messages import TaggedDocument
+from hermes.messages import Head, TaggedDocument
 from hermes.stage import Failure, Output, Stage
-from hermes.store.documents import INDEXER, receipt
-from hermes.topics import CLEAN_NEWS, DELAY_SECONDS
+from hermes.store.documents import INDEXER, PERSISTER, receipt
+from hermes.topics import CLEAN_NEWS, DELAY_SECONDS, hops_before
 
+_FLUSH_SECONDS = 1.0
+_BULK_FLUSH_SECONDS = 4.0
+"""Each commit to the embedded index makes a segment, and a few large ones cost far less than many small ones."""
+
+_heads = msgspec.json.Decoder(Head)
 _documents = msgspec.json.Decoder(TaggedDocument)
 
 
 class IndexerStage(Stage):
     service = INDEXER
-    flush_seconds = 1.0
 
     def __init__(self, backend: Backend, topic: str) -> None:
         self.topic, self.delay_seconds = topic, DELAY_SECONDS.get(topic, 0.0)
@@ -27,19 +31,22 @@ class IndexerStage(Stage):
 
     def process(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
-        decoded = output.decode(batch, _documents)
-        indexed = self._backend.documents.versions([document.id for document, _ in decoded], INDEXER)
-        fresh = [pair for pair in decoded if version(pair[0], self._step) > indexed.get(pair[0].id, -1)]
-        output.dropped["superseded"] += len(decoded) - len(fresh)
-        if fresh:
-            self._written = True
-            refused = self._backend.index.write([document for document, _ in fresh])
-            for document, delivery in fresh:
-                if document.id in refused:
-                    output.failures.append(Failure(delivery, refused[document.id]))
-                else:
-                    output.receipts.append(receipt(document, INDEXER, self._step))
+        fresh = self._not_superseded(list(output.decode(batch, _heads)), output)
+        if not fresh:
+            return output
+        self._written = True
+        documents = output.decode((delivery for _, delivery in fresh), _documents)
+        refused = self._backend.index.write(document for document, _ in documents)
+        output.failures += [Failure(delivery, refused[head.id]) for head, delivery in fresh if head.id in refused]
+        failed = {failure.delivery for failure in output.failures}
+        indexed = [head for head, delivery in fresh if not (failed and delivery in failed)]
+        output.receipts = [receipt(head, INDEXER, self._step) for head in indexed]
         return output
+
+    def is_flush_due(self, waited: float, *, idle: bool) -> bool:
+        if not self._written or waited >= _BULK_FLUSH_SECONDS:
+            return True
+        return (idle or waited >= _FLUSH_SECONDS) and not self._is_more_coming()
 
     def flush(self) -> None:
         if self._written:
@@ -48,3 +55,20 @@ class IndexerStage(Stage):
 
     def close(self) -> None:
         self._backend.index.release()
+
+    def _not_superseded(self, messages: list[tuple[Head, Delivery]], output: Output) -> list[tuple[Head, Delivery]]:
+        """A later version that the persister has seen is on its way here too, so an earlier one need not be indexed."""
+        ids, documents = [head.id for head, _ in messages], self._backend.documents
+        indexed, stored = documents.versions(ids, INDEXER), documents.versions(ids, PERSISTER)
+        fresh = [
+            (head, delivery)
+            for head, delivery in messages
+            if version(head, self._step) >= max(indexed.get(head.id, -1) + 1, stored.get(head.id, -1))
+        ]
+        output.dropped["superseded"] += len(messages) - len(fresh)
+        return fresh
+
+    def _is_more_coming(self) -> bool:
+        """Only the embedded bus is quick enough to ask."""
+        bus = self._backend.bus
+        return not self._backend.settings.kafka and any(bus.lag(*hop) for hop in hops_before(self.topic))

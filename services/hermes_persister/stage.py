@@ -24,10 +24,10 @@ class PersisterStage(Stage):
 
     def process(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
-        messages = [(document, delivery.value) for document, delivery in output.decode(batch, self._decoder)]
+        messages = [(document.head(), delivery.value) for document, delivery in output.decode(batch, self._decoder)]
         saved = self._backend.documents.save(messages, self._step)
         # A stage may have dead-lettered an earlier message after the cleaner erased the document's letters.
-        self._backend.letters.remove([document.id for document, _ in messages if document.deleted])
+        self._backend.letters.remove([head.id for head, _ in messages if head.deleted])
         output.dropped["superseded"] += len(messages) - len(saved)
-        output.receipts = [receipt(document, PERSISTER, self._step) for document in saved]
+        output.receipts = [receipt(head, PERSISTER, self._step) for head in saved]
         return output

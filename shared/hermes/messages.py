@@ -31,6 +31,10 @@ class Head(Struct, kw_only=True, gc=False):
     replay: Replay = 0
     deleted: bool = False
 
+    def head(self) -> "Head":
+        """These fields, without the rest of the message."""
+        return Head(id=self.id, revision=self.revision, replay=self.replay, deleted=self.deleted)
+
 
 class RawItem(Head, kw_only=True):
     """An item as its source gave it: a message on ``news``.

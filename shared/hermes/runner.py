@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS, _UNFLUSHED_POLL_SECONDS = 0.2, 0.05
 _CATCH_UP_SECONDS = 2.0
 _MOST_REASONS = 50
 
@@ -53,7 +53,7 @@ class Runner:
         stage = self._stage
         consumer = self._consumer = self._patiently(lambda: self._backend.bus.consumer(stage.topic, stage.service))
         while not self._stop.is_set():
-            self._step(consumer, _POLL_SECONDS)
+            self._step(consumer, _UNFLUSHED_POLL_SECONDS if self._unflushed_since else _POLL_SECONDS)
             with suppress(OutageError):
                 self._heartbeat.beat()
         # A delayed stage is behind by design. It catches up, so that a finished push leaves nothing on the bus.
@@ -71,7 +71,9 @@ class Runner:
                 age = max(0.0, time.time() - batch[-1].sent)
                 self._stop.wait(stage.delay_seconds - age)
             self._handle(batch)
-        if not batch or time.monotonic() - (self._unflushed_since or 0) >= stage.flush_seconds:
+        if (since := self._unflushed_since) and self._patiently(
+            lambda: stage.is_flush_due(time.monotonic() - since, idle=not batch)
+        ):
             self._commit(consumer)
         return bool(batch)
 

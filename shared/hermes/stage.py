@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
@@ -34,15 +34,16 @@ class Output:
     receipts: list[Cell] = field(default_factory=list)
     """Saved with the documents once the messages are confirmed and the stage is flushed."""
 
-    def decode(self, batch: Sequence[Delivery], decoder: msgspec.json.Decoder[T]) -> list[tuple[T, Delivery]]:
-        """Return the messages that fit their schema, and fail the others."""
-        decoded = []
+    def decode(self, batch: Iterable[Delivery], decoder: msgspec.json.Decoder[T]) -> Iterator[tuple[T, Delivery]]:
+        """Yield the messages that fit their schema, and fail the others.
+
+        A tagged document is a thousand objects. Dropping each before the next is made keeps them in the CPU's cache.
+        """
         for delivery in batch:
             try:
-                decoded.append((decoder.decode(delivery.value), delivery))
+                yield decoder.decode(delivery.value), delivery
             except (ValueError, RecursionError) as error:
                 self.failures.append(Failure(delivery, f"not a valid message: {error}"))
-        return decoded
 
 
 class Stage(ABC):
@@ -51,8 +52,6 @@ class Stage(ABC):
     service: str
     topic: str
     batch_size = 256
-    flush_seconds = 0.0
-    """While messages keep coming, how long the runner may go between calls to ``flush``."""
     delay_seconds = 0.0
     """How old a message must be before the stage is given it."""
 
@@ -66,6 +65,10 @@ class Stage(ABC):
 
     def warm_up(self) -> None:  # noqa: B027
         """Load now what the first batch would have to wait for."""
+
+    def is_flush_due(self, waited: float, *, idle: bool) -> bool:
+        """Whether to flush now, ``waited`` seconds after the first batch since the last flush."""
+        return True
 
     def flush(self) -> None:  # noqa: B027
         """Make all that ``process`` wrote durable. Offsets are committed only after this."""

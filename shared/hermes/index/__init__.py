@@ -25,7 +25,7 @@ class Index(Protocol):
     No query matches a tombstone. ``entries.py`` says what is indexed of a document, and with which version.
     """
 
-    def write(self, documents: Sequence[TaggedDocument]) -> dict[str, str]:
+    def write(self, documents: Iterable[TaggedDocument]) -> dict[str, str]:
         """Add or replace documents, never with a lower version. Return the cause for each id that is refused."""
 
     def commit(self) -> None:

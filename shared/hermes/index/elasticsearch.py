@@ -40,7 +40,8 @@ class ElasticsearchIndex:
         self._aliases = Aliases(self._client, settings)
         self._prepared = False
 
-    def write(self, documents: Sequence[TaggedDocument]) -> dict[str, str]:
+    def write(self, documents: Iterable[TaggedDocument]) -> dict[str, str]:
+        documents = list(documents)
         with self._using() as current:
             refused, reached = bulk(self._client, current, documents)
             # Looked up afterwards, so that a rebuild that began or ended meanwhile gets these documents too.

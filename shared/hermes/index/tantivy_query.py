@@ -1,5 +1,6 @@
 """The Tantivy index's fields, and a query in its terms."""
 
+from collections.abc import Iterator
 from typing import get_args
 
 import tantivy
@@ -60,6 +61,17 @@ def translate(query: Query) -> tantivy.Query:
             clauses += [(Occur.MustNot, translate(part.part)) for part in parts if isinstance(part, Not)]
             return tantivy.Query.boolean_query(clauses)
     raise AssertionError(query)
+
+
+def count_matches(searcher: tantivy.Searcher, query: tantivy.Query) -> int:
+    return int(searcher.search(query, 1, order_by_field="newest").count)  # type: ignore[attr-defined]
+
+
+def stored_matches(searcher: tantivy.Searcher, query: tantivy.Query) -> Iterator[tantivy.Document]:
+    hits = searcher.search(query, max(1, count_matches(searcher, query)), count=False).hits
+    # In the order of storage, so that each compressed block is read once.
+    addresses = sorted((address for _, address in hits), key=lambda address: (address.segment_ord, address.doc))
+    return map(searcher.doc, addresses)
 
 
 def _words(words: Words, name: str) -> list[tantivy.Query]:
