@@ -34,7 +34,9 @@ class AlertsStage(Stage):
         if not (standing := _standing(alerts)):
             return output
         decoded = [
-            (document, delivery) for document, delivery in output.decode(batch, _documents) if not document.deleted
+            (document, delivery)
+            for document, delivery in output.decode(batch, _documents.decode)
+            if not document.deleted
         ]
         latest = {document.id: (document, delivery.sent) for document, delivery in decoded}
         found = matching([document for document, _ in latest.values()], [query for _, query in standing])

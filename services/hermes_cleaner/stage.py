@@ -49,7 +49,7 @@ class CleanerStage(Stage):
         self._pace()
         output = Output()
         history = History(self._backend, output)
-        items = [(_completed(item, delivery), delivery) for item, delivery in output.decode(batch, _items)]
+        items = [(_completed(item, delivery), delivery) for item, delivery in output.decode(batch, _items.decode)]
         for run in _runs_of_distinct_ids(items):
             changed = history.admit(run)
             results = self._pool.map([item for item, _ in changed], item_size)

@@ -1,13 +1,12 @@
 """Clean, annotate and group rows with no bus, store or index."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from hermes.batching import batches
 from hermes.errors import Unreadable
-from hermes.features import AnnotatedDocument
 from hermes.messages import CleanDocument, TaggedDocument
 from hermes.settings import Settings
 from hermes.submitting import item_size
@@ -17,10 +16,39 @@ from hermes_producer.files.place import Place
 from hermes_producer.files.rows import fields_of, read_rows
 from hermes_producer.files.targets import AnnotationRow, with_targets
 from hermes_producer.intake import Intake
+from hermes_stories.passing import Passing
+
+if TYPE_CHECKING:
+    from hermes_nlp.pipeline import Targets
 
 Row = AnnotationRow | Unreadable
 
-_annotated = msgspec.json.Decoder(AnnotatedDocument)
+
+class RowAnnotator:
+    """Its workers start with the first rows, and stay until it is closed."""
+
+    def __init__(self, settings: Settings, tasks: Collection[str]) -> None:
+        self._finds_stories = "stories" in tasks
+        self._pool = WorkerPool[Row, bytes | Unreadable](f"{__name__}:row_worker", settings, CHUNK_SIZE, (tasks,))
+
+    def annotate(self, rows: Iterable[Row]) -> Iterator[Passing | Unreadable]:
+        """One result for each row, in order. A row's own id stands for it, in ``story`` and ``duplicate_of`` too."""
+        from hermes_stories.grouping import Grouper
+
+        grouper, own_ids = Grouper(None), dict[str, Any]()
+        for batch in batches(self._pool.map_pairs(rows, _size), CHUNK_SIZE):
+            results = [_decoded(row, result) for row, result in batch]
+            if self._finds_stories:
+                grouper.assign([result.outline for result in results if isinstance(result, Passing)])
+            for (row, _), result in zip(batch, results, strict=True):
+                if isinstance(row, AnnotationRow) and row.id is not None:
+                    own_ids[row.item.id] = row.id
+                if isinstance(result, Passing):
+                    _rename(result.outline.document, own_ids)
+                yield result
+
+    def close(self) -> None:
+        self._pool.close()
 
 
 def annotation_rows(rows: Iterable[Mapping[str, Any]], intake: Intake) -> Iterator[Row]:
@@ -30,40 +58,23 @@ def annotation_rows(rows: Iterable[Mapping[str, Any]], intake: Intake) -> Iterat
     return (row if isinstance(row, Unreadable) else with_targets(row) for row in read)
 
 
-def annotate_rows(
-    rows: Iterable[Row], settings: Settings, tasks: Collection[str]
-) -> Iterator[TaggedDocument | Unreadable]:
-    """One result for each row, in order. A row's own id stands for it, in ``story`` and ``duplicate_of`` too."""
-    from hermes_stories.grouping import Grouper
-
-    grouper = Grouper(None) if "stories" in tasks else None
-    own_ids: dict[str, Any] = {}
-    with WorkerPool[Row, bytes | Unreadable](f"{__name__}:row_annotator", settings, CHUNK_SIZE, (tasks,)) as pool:
-        for batch in batches(pool.map_pairs(rows, _size), CHUNK_SIZE):
-            results = [_decoded(row, result) for row, result in batch]
-            if grouper:
-                grouper.assign([result for result in results if isinstance(result, AnnotatedDocument)])
-            for (row, _), result in zip(batch, results, strict=True):
-                if isinstance(row, AnnotationRow) and row.id is not None:
-                    own_ids[row.item.id] = row.id
-                yield result if isinstance(result, Unreadable) else _renamed(result.document, own_ids)
-
-
-def row_annotator(settings: Settings, tasks: Collection[str]) -> Callable[[Row], bytes | Unreadable]:
-    """What each worker process runs."""
+def cleaned(row: Row, settings: Settings) -> "tuple[CleanDocument, Targets] | Unreadable":
     from hermes_cleaner.cleaning import clean
-    from hermes_nlp.pipeline import Pipeline, Targets
+
+    if isinstance(row, Unreadable):
+        return row
+    document = clean(row.item, settings)[0]
+    return document if isinstance(document, Unreadable) else (document, row.targets)
+
+
+def row_worker(settings: Settings, tasks: Collection[str]) -> Callable[[Row], bytes | Unreadable]:
+    """What each worker process runs."""
+    from hermes_nlp.pipeline import Pipeline
 
     pipeline = Pipeline(settings, tasks).warmed_up()
 
-    def prepared(row: Row) -> tuple[CleanDocument, Targets] | Unreadable:
-        if isinstance(row, Unreadable):
-            return row
-        document = clean(row.item, settings)[0]
-        return document if isinstance(document, Unreadable) else (document, row.targets)
-
     def annotate(rows: Sequence[Row]) -> list[bytes | Unreadable]:
-        given = list(map(prepared, rows))
+        given = [cleaned(row, settings) for row in rows]
         annotated = iter(pipeline.annotate([each for each in given if not isinstance(each, Unreadable)]))
         return [each if isinstance(each, Unreadable) else msgspec.json.encode(next(annotated)) for each in given]
 
@@ -79,14 +90,13 @@ def _size(row: Row) -> int:
     return item_size(row if isinstance(row, Unreadable) else row.item)
 
 
-def _decoded(row: Row, result: bytes | Unreadable | Failed) -> AnnotatedDocument | Unreadable:
+def _decoded(row: Row, result: bytes | Unreadable | Failed) -> Passing | Unreadable:
     if isinstance(result, Failed):
         return row if isinstance(row, Unreadable) else Unreadable(row.item.origin or row.item.id, result.cause)
-    return result if isinstance(result, Unreadable) else _annotated.decode(result)
+    return result if isinstance(result, Unreadable) else Passing.decode(result)
 
 
-def _renamed(document: TaggedDocument, own_ids: dict[str, Any]) -> TaggedDocument:
+def _rename(document: TaggedDocument, own_ids: dict[str, Any]) -> None:
     document.id = own_ids.get(document.id, document.id)
     document.story = document.story and own_ids.get(document.story, document.story)
     document.duplicate_of = document.duplicate_of and own_ids.get(document.duplicate_of, document.duplicate_of)
-    return document

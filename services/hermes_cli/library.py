@@ -15,8 +15,7 @@ from hermes.index import Sort
 from hermes.messages import DeadLetter, TaggedDocument
 from hermes.search import Search
 from hermes.settings import load_settings
-from hermes_cleaner.cleaning import clean
-from hermes_cli.annotating import annotate_rows, annotation_rows
+from hermes_cli.annotating import RowAnnotator, annotation_rows, cleaned
 from hermes_cli.pushing import Push
 from hermes_nlp.tasks import ANNOTATORS, TASKS, with_requirements
 from hermes_producer.intake import Intake
@@ -75,16 +74,15 @@ class Hermes:
 
     def __init__(self, **settings: object) -> None:
         self._backend = Backend(load_settings(**settings))
+        self._annotators: dict[frozenset[str], RowAnnotator] = {}
 
     def annotate(self, text: str, **fields: object) -> TaggedDocument:
         """Annotate one text, in this process. It takes a row's other fields, and raises ``BadItemError``."""
         settings = self._backend.settings
         (row,) = annotation_rows([{"text": text, **fields}], Intake(settings))
-        if isinstance(row, Unreadable):
-            raise BadItemError(row.cause)
-        cleaned = clean(row.item, settings)[0]
-        assert not isinstance(cleaned, Unreadable)
-        document = self._pipeline.analyse(cleaned, row.targets).document
+        if isinstance(given := cleaned(row, settings), Unreadable):
+            raise BadItemError(given.cause)
+        document = self._pipeline.analyse(*given).document
         document.id = str(fields.get("id", document.id))
         return document
 
@@ -92,11 +90,14 @@ class Hermes:
         """Annotate texts or rows on every core, in order, and find the stories among them."""
         settings, documents = self._backend.settings, Documents()
         given = annotation_rows(({"text": row} if isinstance(row, str) else row for row in rows), Intake(settings))
-        for result in annotate_rows(given, settings, with_requirements(only)):
+        tasks = frozenset(with_requirements(only))
+        if tasks not in self._annotators:
+            self._annotators[tasks] = RowAnnotator(settings, tasks)
+        for result in self._annotators[tasks].annotate(given):
             if isinstance(result, Unreadable):
                 documents.failed.append(result)
             else:
-                documents.append(result)
+                documents.append(result.document())
         return documents
 
     def push(self, *sources: str | os.PathLike[str], rows: Iterable[Row] = (), collection: str | None = None) -> Pushed:
@@ -118,6 +119,8 @@ class Hermes:
         return search.documents(search.parse(query))
 
     def close(self) -> None:
+        while self._annotators:
+            self._annotators.popitem()[1].close()
         self._backend.__exit__()
 
     def __enter__(self) -> Self:

@@ -31,11 +31,11 @@ class IndexerStage(Stage):
 
     def process(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
-        fresh = self._not_superseded(list(output.decode(batch, _heads)), output)
+        fresh = self._not_superseded(list(output.decode(batch, _heads.decode)), output)
         if not fresh:
             return output
         self._written = True
-        documents = output.decode((delivery for _, delivery in fresh), _documents)
+        documents = output.decode((delivery for _, delivery in fresh), _documents.decode)
         refused = self._backend.index.write(document for document, _ in documents)
         output.failures += [Failure(delivery, refused[head.id]) for head, delivery in fresh if head.id in refused]
         failed = {failure.delivery for failure in output.failures}

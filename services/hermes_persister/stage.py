@@ -24,7 +24,9 @@ class PersisterStage(Stage):
 
     def process(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
-        messages = [(document.head(), delivery.value) for document, delivery in output.decode(batch, self._decoder)]
+        messages = [
+            (document.head(), delivery.value) for document, delivery in output.decode(batch, self._decoder.decode)
+        ]
         saved = self._backend.documents.save(messages, self._step)
         # A stage may have dead-lettered an earlier message after the cleaner erased the document's letters.
         self._backend.letters.remove([head.id for head, _ in messages if head.deleted])

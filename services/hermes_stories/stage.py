@@ -2,34 +2,16 @@
 
 import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
-
-import msgspec
+from typing import TYPE_CHECKING
 
 from hermes import topics
 from hermes.bus import Delivery, Message
-from hermes.features import AnnotatedDocument, StoryFeatures
-from hermes.messages import Head, TaggedDocument
-from hermes.stage import Failure, Output, Stage
+from hermes.stage import Output, Stage
 from hermes.store import Store
+from hermes_stories.passing import Passing
 
 if TYPE_CHECKING:
     from hermes_stories.grouping import Grouper
-
-_NEEDED = {*Head.__struct_fields__, "collection", "kind", "language", "published", "fetched"}
-
-
-class _Unread(msgspec.Struct, kw_only=True, gc=False):
-    """An ``AnnotatedDocument`` whose document's fields are still JSON, as most go on just as they came."""
-
-    schema: Literal[1] = 1
-    document: dict[str, msgspec.Raw]
-    features: StoryFeatures | None = None
-
-
-_decoder = msgspec.json.Decoder(_Unread)
-_decode_document = msgspec.json.Decoder(TaggedDocument).decode
-_encode = msgspec.json.Encoder().encode
 
 
 class StoriesStage(Stage):
@@ -41,25 +23,14 @@ class StoriesStage(Stage):
 
     def process(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
-        items, wholes = [], []
-        for unread, delivery in output.decode(batch, _decoder):
-            try:
-                head = _decode_document(
-                    _encode({key: unread.document[key] for key in _NEEDED & unread.document.keys()})
-                )
-            except ValueError as error:
-                output.failures.append(Failure(delivery, f"not a valid document: {error}"))
-                continue
-            items.append(AnnotatedDocument(document=head, features=unread.features))
-            wholes.append(unread.document)
-        self._grouper.assign(items)
-        for item, whole in zip(items, wholes, strict=True):
-            head = item.document
-            if item.features and not head.story and not head.deleted:
+        passing = [each for each, _ in output.decode(batch, Passing.decode)]
+        self._grouper.assign([each.outline for each in passing])
+        for each in passing:
+            document = each.outline.document
+            if each.outline.features and not document.story and not document.deleted:
                 output.dropped["deleted"] += 1
             else:
-                tagged = _encode(whole | {"story": head.story, "duplicate_of": head.duplicate_of})
-                output.messages.append(Message(topics.TAGGED_NEWS, head.id, tagged))
+                output.messages.append(Message(topics.TAGGED_NEWS, document.id, each.json()))
         return output
 
     def warm_up(self) -> None:

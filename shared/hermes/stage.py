@@ -2,11 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
-
-import msgspec
 
 from hermes.bus import Delivery, Message
 from hermes.messages import DeadLetter
@@ -34,14 +32,14 @@ class Output:
     receipts: list[Cell] = field(default_factory=list)
     """Saved with the documents once the messages are confirmed and the stage is flushed."""
 
-    def decode(self, batch: Iterable[Delivery], decoder: msgspec.json.Decoder[T]) -> Iterator[tuple[T, Delivery]]:
+    def decode(self, batch: Iterable[Delivery], read: Callable[[bytes], T]) -> Iterator[tuple[T, Delivery]]:
         """Yield the messages that fit their schema, and fail the others.
 
         A tagged document is a thousand objects. Dropping each before the next is made keeps them in the CPU's cache.
         """
         for delivery in batch:
             try:
-                yield decoder.decode(delivery.value), delivery
+                yield read(delivery.value), delivery
             except (ValueError, RecursionError) as error:
                 self.failures.append(Failure(delivery, f"not a valid message: {error}"))
 

@@ -1,4 +1,7 @@
+from contextlib import closing
+
 import click
+import msgspec
 
 from hermes.errors import Unreadable
 from hermes.settings import load_settings
@@ -20,7 +23,7 @@ def command(file: str, only: str) -> None:
       hermes annotate articles.jsonl > tagged.jsonl
       echo '{"text": "Rome beat Milan on Sunday."}' | hermes annotate --only linking,sentiment
     """
-    from hermes_cli.annotating import annotate_rows
+    from hermes_cli.annotating import RowAnnotator
     from hermes_cli.sizing import Meter
     from hermes_producer.intake import Intake
     from hermes_producer.reading import read_annotation_rows
@@ -28,13 +31,13 @@ def command(file: str, only: str) -> None:
     tasks = with_requirements([task.strip().lower() for task in only.split(",")])
     settings, meter, failed = load_settings(), Meter([file]), False
     rows = meter.counting(read_annotation_rows(file, Intake(settings, on_read=meter.add_bytes)))
-    with progress("Annotating", "rows") as bar:
-        for result in annotate_rows(rows, settings, tasks):
+    with closing(RowAnnotator(settings, tasks)) as annotator, progress("Annotating", "rows") as bar:
+        for result in annotator.annotate(rows):
             if isinstance(result, Unreadable):
                 failed = True
                 warn(f"{result.origin}: {result.cause}")
             else:
-                print_json(result)
+                print_json(msgspec.Raw(result.json()))
             bar.total = meter.expected()
             bar.update()
     if failed:

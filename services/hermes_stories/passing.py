@@ -1,0 +1,46 @@
+"""An annotated document on its way to being tagged. Grouping reads little of it, so the rest stays JSON."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import msgspec
+
+from hermes.features import AnnotatedDocument, StoryFeatures
+from hermes.messages import Head, TaggedDocument
+
+_READ = {*Head.__struct_fields__, "collection", "kind", "language", "published", "fetched"}
+_WRITTEN = ("id", "story", "duplicate_of")
+
+
+class _Unread(msgspec.Struct, kw_only=True, gc=False):
+    schema: Literal[1] = 1
+    document: dict[str, msgspec.Raw]
+    features: StoryFeatures | None = None
+
+
+_decode_unread = msgspec.json.Decoder(_Unread).decode
+_decode_document = msgspec.json.Decoder(TaggedDocument).decode
+_encode = msgspec.json.Encoder().encode
+
+
+@dataclass(slots=True)
+class Passing:
+    outline: AnnotatedDocument
+    """With no text and no annotations. Its id, story and ``duplicate_of`` may be changed."""
+    _fields: dict[str, msgspec.Raw]
+
+    @classmethod
+    def decode(cls, message: bytes) -> Self:
+        """Read a message of ``annotated-news``, or raise ``ValueError``."""
+        unread = _decode_unread(message)
+        outline = _decode_document(_encode({name: unread.document[name] for name in _READ & unread.document.keys()}))
+        return cls(AnnotatedDocument(document=outline, features=unread.features), unread.document)
+
+    def json(self) -> bytes:
+        return _encode(self._fields | self._changes())
+
+    def document(self) -> TaggedDocument:
+        return msgspec.structs.replace(_decode_document(_encode(self._fields)), **self._changes())
+
+    def _changes(self) -> dict[str, object]:
+        return {name: getattr(self.outline.document, name) for name in _WRITTEN}
