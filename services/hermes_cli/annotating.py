@@ -7,6 +7,7 @@ import msgspec
 
 from hermes.batching import batches
 from hermes.errors import Unreadable
+from hermes.identity import known_by_content
 from hermes.messages import CleanDocument, TaggedDocument
 from hermes.settings import Settings
 from hermes.submitting import item_size
@@ -55,7 +56,7 @@ def annotation_rows(rows: Iterable[Mapping[str, Any]], intake: Intake) -> Iterat
     """Read rows that come from a program, and not from a file."""
     fields = (fields_of(_as_json(row), f"row {number}") for number, row in enumerate(rows, 1))
     read = read_rows(fields, Place("rows", key=()), intake)
-    return (row if isinstance(row, Unreadable) else with_targets(row) for row in read)
+    return (known_by_content(row) if isinstance(row, Unreadable) else with_targets(row) for row in read)
 
 
 def cleaned(row: Row, settings: Settings) -> "tuple[CleanDocument, Targets] | Unreadable":

@@ -34,6 +34,7 @@ class Unreadable(NamedTuple):
     cause: str
     payload: bytes = b""
     id: str | None = None
+    """By default, its dead letter is known by its origin."""
 
 
 def describe(error: Exception) -> str:

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import msgspec
 
-from hermes.errors import UsageError
+from hermes.errors import Unreadable, UsageError
 from hermes.messages import Collection, Head, Kind
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -41,6 +41,11 @@ def document_id(collection: str, *key: str) -> str:
     """
     joined = "".join(f"{len(part)}:{part}" for part in (collection, *key))
     return hashlib.sha256(joined.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def known_by_content(item: Unreadable) -> Unreadable:
+    """For what came through a pipe or an upload, where the next one has a "line 2" of its own."""
+    return item._replace(id=item.id or document_id("", "unreadable", item.origin, item.cause, item.payload.hex()))
 
 
 def revision_at(moment: datetime) -> int:

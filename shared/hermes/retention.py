@@ -4,12 +4,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from typing import get_args
 
 from hermes.audit import AuditLog
 from hermes.backend import Backend
 from hermes.batching import batches
 from hermes.errors import OutageError
+from hermes.identity import default_collection
 from hermes.index.keys import seconds
+from hermes.messages import Kind
 from hermes.outcomes import Outcomes
 from hermes.query.tree import Between, Keys, all_of
 from hermes.revising import deletions
@@ -51,6 +54,12 @@ def _sweep(backend: Backend, outcomes: Outcomes) -> None:
         if tickets := submit(backend, deletions(backend, expired(backend, collection, days))).tickets:
             outcomes.expect(tickets)
             AuditLog(backend.store).record("(retention)", "delete", f"{len(tickets)} of {collection}")
-        cutoff = datetime.now(UTC) - timedelta(days=days)
-        letters = (letter for letter in backend.letters.scan() if letter.collection == collection)
-        backend.letters.remove([letter.id for letter in letters if letter.failed < cutoff])
+        expire_letters(backend, collection, days)
+
+
+def expire_letters(backend: Backend, collection: str, days: float) -> None:
+    """What was never read has no kind, and so might have gone to either default collection."""
+    cutoff = datetime.now(UTC) - timedelta(days=days)
+    covered = {collection, None} if collection in map(default_collection, get_args(Kind)) else {collection}
+    letters = (letter for letter in backend.letters.scan() if letter.collection in covered)
+    backend.letters.remove([letter.id for letter in letters if letter.failed < cutoff])

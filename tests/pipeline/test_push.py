@@ -12,6 +12,7 @@ import jsonschema
 import pytest
 
 from hermes.backend import Backend
+from hermes.retention import expire_letters
 from hermes.schemas import schema_files
 from hermes.store.documents import CLEANER, INDEXER
 from hermes.supervisor import service_lock
@@ -112,6 +113,17 @@ def test_a_failed_attachment_is_retried_from_its_mail(hermes, monkeypatch):
     hermes("failed", "--retry")
     assert len(lines(hermes("search", "harbour OR river", "--json"))) == 2
     assert hermes("failed").stdout == ""
+
+
+def test_bad_rows_from_different_pipes_are_all_kept_until_retention(hermes, backend):
+    for row in ('{"note": "first"}', '{"note": "second"}', '{"note": "second"}'):
+        hermes("push", "-", stdin=row, status=1)
+    hermes("push", "-", stdin='{"text": "A good row."}')
+    expire_letters(backend, "legal", 0)
+    expire_letters(backend, "private", 1)
+    assert len(lines(hermes("failed", "--json"))) == 2
+    expire_letters(backend, "private", 0)
+    assert lines(hermes("failed", "--json")) == []
 
 
 def test_an_old_attachment_is_kept_for_as_long_as_its_mail(hermes):

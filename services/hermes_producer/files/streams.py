@@ -12,6 +12,7 @@ from hermes import archives
 from hermes.archives import Allowance, OverflowingArchiveError, read_whole
 from hermes.errors import BadItemError, Unreadable, describe
 from hermes.formats import HEAD_SIZE, Format, extension_of, format_of, refusal_of
+from hermes.identity import known_by_content
 from hermes.messages import Kind, RawItem
 from hermes_producer.files.folders import X_MANIFEST, X_POSTS
 from hermes_producer.files.json_values import read_json
@@ -36,6 +37,10 @@ class StreamReader:
         self._counted = 0
 
     def read(self, place: Place) -> Items:
+        for item in self._read(place):
+            yield known_by_content(item) if isinstance(item, Unreadable) and not place.key else item
+
+    def _read(self, place: Place) -> Items:
         try:
             yield from self._split(archives.metered(self._file, self._count), place)
         except Exception as error:  # Whatever one file does to a reader, the files beside it go through.
