@@ -46,6 +46,12 @@ def start_push(home: Path) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
 
+def private_megabytes(process: psutil.Process) -> float:
+    """Mapped files are left out: the system can drop them at will."""
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 1e6
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -53,7 +59,7 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=500_000)
     arguments = parser.parse_args()
     articles, step = made_up_articles(arguments.data), arguments.documents // _STEPS
-    print("| Documents read | CPU for each | Private memory, all processes | Bus on disk |\n|---|---|---|---|")
+    print("| Documents | CPU for each | Memory: stages | Memory: workers | Bus on disk |\n|---|---|---|---|---|")
     with start_push(arguments.home) as push:
         assert push.stdin
         spent = 0.0
@@ -61,11 +67,13 @@ def main() -> None:
             push.stdin.writelines(islice(articles, step))
             family = [psutil.Process(push.pid), *psutil.Process(push.pid).children()]
             before, spent = spent, sum(sum(each.cpu_times()[:2]) for each in family)
-            # Mapped files are left out: the system can drop them at will.
-            memory = sum(each.memory_info().rss - each.memory_info().shared for each in family)
+            stages, *workers = map(private_megabytes, family)
             bus = sum(path.stat().st_size for path in arguments.home.glob("bus.sqlite*"))
             cost = 1000 * (spent - before) / step
-            print(f"| {done:,} | {cost:.2f} ms | {memory / 1e6:.0f} MB | {bus / 1e6:.0f} MB |", flush=True)
+            print(
+                f"| {done:,} | {cost:.2f} ms | {stages:.0f} MB | {sum(workers):.0f} MB | {bus / 1e6:.0f} MB |",
+                flush=True,
+            )
     disk = sum(path.stat().st_size for path in arguments.home.rglob("*") if path.is_file())
     print(f"\nDisk: {disk / arguments.documents / 1000:.1f} kB for each document.")
 
