@@ -64,7 +64,7 @@ _LOOKS: dict[Format, re.Pattern[bytes]] = {
 }
 _HEADER_LINE = re.compile(rb"[!-9;-~]+ *:")
 _MAIL_HEADER = re.compile(rb"(?:^|[\r\n])(from|to|subject|date|received|return-path|message-id|mime-version) *:", re.I)
-_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_CONTROLS = bytes([*range(0x00, 0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
 
 
 def format_of(head: bytes, filename: str | None = None, media_type: str | None = None) -> Format:
@@ -112,7 +112,7 @@ def _by_signature(head: bytes, named: Format | None) -> Format | None:
 def _is_binary(head: bytes) -> bool:
     if head.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")):
         return False
-    even, odd = (len(_CONTROLS.findall(half)) for half in (head[::2], head[1::2]))
+    even, odd = (len(half) - len(half.translate(None, _CONTROLS)) for half in (head[::2], head[1::2]))
     is_utf_16 = min(even, odd) * 20 < max(even, odd) > len(head) / 4
     return (even + odd) * 20 > len(head) + 20 and not is_utf_16
 

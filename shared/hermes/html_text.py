@@ -24,13 +24,15 @@ BLOCKS = (
     "article", "header", "footer", "main", "aside", "nav", "figure", "figcaption", "address", "form", "fieldset",
     "details", "summary", "center", "hr", "caption",
 )  # fmt: skip
-_PARAGRAPH_BREAK, _LINE_BREAK = "\x1d", "\x1e"  # To str.splitlines, each ends a line.
+LINE_BREAK = "\u2028"
+"""Stands for ``<br>``, since a newline in HTML is only a space."""
+_BLOCK_END, _ROW_END = "\x1d", "\x1e"  # To str.splitlines, each ends a line.
 _BREAKS = {
-    **dict.fromkeys(BLOCKS, _PARAGRAPH_BREAK),
-    **dict.fromkeys(("li", "tr", "dt", "dd"), _LINE_BREAK),
+    **dict.fromkeys(BLOCKS, _BLOCK_END),
+    **dict.fromkeys(("li", "tr", "dt", "dd"), _ROW_END),
     **dict.fromkeys(("td", "th"), " "),
 }
-_LINE_BREAKS = re.compile(rf"{_LINE_BREAK}[ {_LINE_BREAK}]*")
+_ROW_ENDS = re.compile(rf"{_ROW_END}[ {_ROW_END}]*")
 
 
 def parse_html(html: str) -> Document:
@@ -77,11 +79,11 @@ def text_of(node: Node) -> str:
     for element in node.select("pre:not(pre pre)"):
         for child in element.descendants:
             if isinstance(child, Text):
-                child.data = child.data.replace("\n", "\u2028")
+                child.data = child.data.replace("\n", LINE_BREAK)
     for element in node.select("br"):
-        element.insert_before(Text("\u2028"))
+        element.insert_before(Text(LINE_BREAK))
     for element in list(node.iter_elements(_BREAKS)):
         element.insert_before(Text(_BREAKS[element.tag]))
         element.insert_after(Text(_BREAKS[element.tag]))
     text = node.text.replace("\n", " ").replace("\r", " ")
-    return tidy(_LINE_BREAKS.sub("\n", text).replace(_PARAGRAPH_BREAK, "\n\n"))
+    return tidy(_ROW_ENDS.sub("\n", text).replace(_BLOCK_END, "\n\n"))

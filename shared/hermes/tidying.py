@@ -7,19 +7,30 @@ from hermes.decoding import encodable
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff]+")
 _COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")
+_EMPTY_LINES = re.compile(r"\n\n\n+")
 _LONGEST_LINE = 1000
 
 
 def tidy(text: str) -> str:
     """Single spaces within lines, at most one empty line between them, composed accents, and nothing invisible."""
-    lines = "\n".join([" ".join(line.split()) for line in _visible(text).splitlines()])
-    return re.sub(r"\n\n\n+", "\n\n", lines).strip()
+    lines = "\n".join(map(_tidy_line, text.splitlines()))
+    return unicodedata.normalize("NFC", _EMPTY_LINES.sub("\n\n", lines).strip())
 
 
 def one_line(text: str | None) -> str | None:
     """Tidy a title or a name."""
-    return " ".join(_visible(text[:_LONGEST_LINE]).split()) or None if text else None
+    if not text:
+        return None
+    return unicodedata.normalize("NFC", _tidy_line(text[:_LONGEST_LINE])) or None
 
 
-def _visible(text: str) -> str:
-    return unicodedata.normalize("NFC", encodable(_INVISIBLE.sub("", _COLOUR_CODES.sub("", text))))
+def single_spaced(text: str) -> str:
+    """Each run of white space becomes one space, and none is left at the ends."""
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
+def _tidy_line(line: str) -> str:
+    if line.isprintable() and "  " not in line:  # As most are.
+        return line.strip()
+    return single_spaced(encodable(_INVISIBLE.sub("", _COLOUR_CODES.sub("", line))))

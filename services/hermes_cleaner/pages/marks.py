@@ -15,6 +15,7 @@ MAIN = 4
 LEAD = 8
 
 _NAMING_ATTRIBUTES = frozenset({"id", "itemprop", "data-testid", "data-component"})
+_TELLING_ATTRIBUTES = _NAMING_ATTRIBUTES | {"hidden", "style", "role"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDDEN = re.compile(r"display: ?none|visibility: ?hidden")
 _HIDING_CLASS = re.compile(r"(?<!\S)(?:hidden|hide|d-none)(?!\S)")
@@ -24,20 +25,21 @@ _LONGEST_NAMES = 1000
 
 def marks_of(element: Element, tag: str, classes: str) -> int:
     marks = marks_in(classes) | (ASIDE if tag in vocabulary.ASIDE_TAGS else 0)
-    for name, value in element.attrs.items():
+    for name in _TELLING_ATTRIBUTES.intersection(element.attrs):
+        value = element.attr(name) or ""
         if name in _NAMING_ATTRIBUTES:
             marks |= 0 if len(tag) == 2 and tag[1].isdigit() else marks_in(value)  # A heading's id is its own words.
         elif (
             name == "hidden"
-            or (name == "style" and _HIDDEN.search(str(value)))
+            or (name == "style" and _HIDDEN.search(value))
             or (name == "role" and value in vocabulary.ASIDE_ROLES)
         ):
             marks |= ASIDE
     return marks | marks_in(tag) if "-" in tag else marks
 
 
-def marks_in(names: object) -> int:
-    return _marks_in_all(names[:_LONGEST_NAMES]) if names and isinstance(names, str) else 0
+def marks_in(names: str | None) -> int:
+    return _marks_in_all(names[:_LONGEST_NAMES]) if names else 0
 
 
 @lru_cache(maxsize=10_000)

@@ -19,6 +19,7 @@ from hermes_cleaner.pages.statements import Statements
 _SEPARATOR = re.compile(r" [-|–—·•»:/]{1,2} | ?[|｜] ?")
 _NAME_SEPARATOR = re.compile(r" ?[,;|] ?| (?:and|&|und|et|och|og) ")
 _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)(?:[/-]|$)")
+_NO_LETTERS = re.compile(r"\W+")
 _MISSING_YEARS = (1900, 1969, 1970)  # A missing date that was written as zero.
 _LONGEST_BYLINE = 150
 _MOST_AUTHORS = 50
@@ -32,19 +33,20 @@ def stated_titles(tree: Document, statements: Statements) -> list[str]:
 
 def headline_of(outline: Outline, titles: list[str]) -> Paragraph | None:
     """The heading that repeats a stated title, else the first ``<h1>``."""
-    stated = [_letters(title) for title in titles]
+    stated = set(map(_letters, set(titles)))
 
     def fit(paragraph: Paragraph) -> float:
         words = _letters(paragraph.text)
-        repeats = any(
-            (words in title or title in words) and min(len(words), len(title)) > 0.4 * max(len(words), len(title))
-            for title in stated
-        )
+        repeats = any(_is_much_of(words, title) or _is_much_of(title, words) for title in stated)
         return 2 * repeats + (paragraph.box.tag == "h1" and len(words) > 8) - bool(paragraph.linked) / 2
 
     headings = (paragraph for paragraph in outline.paragraphs if paragraph.box.tag in ("h1", "h2", "h3"))
     best = max(headings, key=fit, default=None)
     return best if best and fit(best) >= 1 else None
+
+
+def _is_much_of(part: str, whole: str) -> bool:
+    return part in whole and len(part) > 0.4 * len(whole)
 
 
 def title_of(titles: list[str], headline: Paragraph | None, statements: Statements) -> str | None:
@@ -112,18 +114,20 @@ def canonical_url(tree: Document, statements: Statements, url: str | None) -> st
 
 def stated_time(tree: Document, statements: Statements, day_first: bool | None) -> datetime | None:
     """The time of publication in the markup. Of several that agree on the day, the first with an hour and a zone."""
-    marked = (
-        element.attr("datetime") or element.attr("content") or element.attr("title") or element.text
-        for element in tree.select(vocabulary.PUBLISHED)[:3]
-    )
-    written = chain(statements.linked("datePublished"), statements.meta(*vocabulary.PUBLISHED_TAGS), marked)
     first = None
-    for text in written:
+    for text in _stated_times(tree, statements):
         if moment := _plausible(date_or_none(text, day_first) or find_date(text[:_LONGEST_BYLINE], day_first)):
             first = first or moment
             if re.search(r":\d\d(?:\.\d+)? ?(?:Z|[+-]\d)", text) and abs(moment - first) < timedelta(days=1):
                 return moment
     return first
+
+
+def _stated_times(tree: Document, statements: Statements) -> Iterator[str]:
+    yield from statements.linked("datePublished")
+    yield from statements.meta(*vocabulary.PUBLISHED_TAGS)
+    for element in tree.select(vocabulary.PUBLISHED)[:3]:
+        yield element.attr("datetime") or element.attr("content") or element.attr("title") or element.text
 
 
 def shown_time(outline: Outline, landmarks: list[int], url: str | None, day_first: bool | None) -> datetime | None:
@@ -156,4 +160,4 @@ def _plausible(moment: datetime | None) -> datetime | None:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"\W+", "", text[:300].casefold())
+    return _NO_LETTERS.sub("", text[:300].casefold())

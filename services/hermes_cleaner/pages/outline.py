@@ -1,17 +1,16 @@
 """A page as its paragraphs in reading order, and the boxes that hold them."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from turbohtml import Element, Node, Text
 
-from hermes.html_text import BLOCKS
+from hermes.html_text import BLOCKS, LINE_BREAK
+from hermes.tidying import single_spaced
 from hermes_cleaner.pages.marks import ASIDE, marks_in, marks_of
 
 _BOXES = frozenset({*BLOCKS, "li", "tr", "dt", "dd", "body"})
 
 
-@dataclass(slots=True, eq=False)
-class Box:
+class Box(Struct, eq=False, gc=False):
     """A block element. It holds the paragraphs from ``start`` up to ``end``."""
 
     tag: str
@@ -29,8 +28,7 @@ class Box:
         return self.start <= other.start and other.end <= self.end
 
 
-@dataclass(slots=True, eq=False)
-class Paragraph:
+class Paragraph(Struct, eq=False, gc=False):
     text: str
     linked: int
     """How many of its characters are in links."""
@@ -46,7 +44,8 @@ class Outline:
         self.paragraphs: list[Paragraph] = []
         self.boxes = [Box("", None, 0)]
         self._pieces: list[str] = []
-        self._linked = self._unlinked = 0
+        self._linked = 0
+        self._last_unlinked = -1
         self._walk(root, self.boxes[0], False)
         self._end_paragraph(self.boxes[0])
         self.boxes[0].end = len(self.paragraphs)
@@ -58,46 +57,48 @@ class Outline:
             if type(child) is Text:
                 text = child.data
                 if pieces or not text.isspace():
-                    pieces.append(text.replace("\n", "\u2028") if box.tag == "pre" else text)
-                    self._linked += len(text.strip()) if in_link else 0
+                    pieces.append(text.replace("\n", LINE_BREAK) if box.tag == "pre" else text)
+                    if in_link:
+                        self._linked += len(text.strip())
             elif type(child) is not Element:
                 continue
             elif (tag := child.tag) == "br":
-                pieces.append("\u2028")
+                pieces.append(LINE_BREAK)
             elif not len(child):
                 continue
             elif (
                 tag in _BOXES or "-" in tag or (tag == "span" and not pieces and marks_in(child.attr("class")) & ASIDE)
             ):
-                inner, unlinked = self._open(tag, box), self._unlinked
+                if pieces:
+                    self._end_paragraph(box)
+                self.boxes.append(inner := Box(tag, box, len(self.paragraphs)))
                 self._walk(child, inner, in_link)
-                self._close(inner, child, unlinked)
+                self._close(inner, child)
             else:
                 self._walk(child, box, in_link or (tag == "a" and child.attr("href") is not None))
                 if tag in ("td", "th"):
                     pieces.append(" ")
 
-    def _open(self, tag: str, parent: Box) -> Box:
-        if self._pieces:
-            self._end_paragraph(parent)
-        self.boxes.append(box := Box(tag, parent, len(self.paragraphs)))
-        return box
-
-    def _close(self, box: Box, element: Element, unlinked_before: int) -> None:
+    def _close(self, box: Box, element: Element) -> None:
         if self._pieces:
             self._end_paragraph(box)
         box.end = len(self.paragraphs)
         if box.end == box.start:
             self.boxes.pop()
-        elif self._unlinked > unlinked_before:  # Most boxes are menus, which their links give away at less cost.
+        elif self._last_unlinked >= box.start:  # Most boxes are menus, which their links give away at less cost.
             box.classes = element.attr("class") or ""
             box.marks = marks_of(element, box.tag, box.classes)
 
     def _end_paragraph(self, box: Box) -> None:
         text = "".join(self._pieces)
-        lines = [" ".join(line.split()) for line in text.split("\u2028")] if "\u2028" in text else None
-        if text := "\n".join(lines).strip() if lines else " ".join(text.split()):
-            self.paragraphs.append(Paragraph(text, self._linked, box, len(self.paragraphs)))
-            self._unlinked += self._linked < len(text) or box.tag == "p"
+        if LINE_BREAK in text:
+            text = "\n".join(map(single_spaced, text.split(LINE_BREAK))).strip()
+        else:
+            text = single_spaced(text)
+        if text:
+            place = len(self.paragraphs)
+            self.paragraphs.append(Paragraph(text, self._linked, box, place))
+            if self._linked < len(text) or box.tag == "p":
+                self._last_unlinked = place
         self._pieces.clear()
         self._linked = 0

@@ -10,6 +10,7 @@ from turbohtml import Document
 
 from hermes.tidying import one_line
 
+_LENIENT = json.JSONDecoder(strict=False)
 _ARTICLE_TYPES = ("Article", "Posting", "Report", "Review", "Recipe")
 
 
@@ -46,10 +47,12 @@ class Statements:
 
 
 def _linked_data(tree: Document) -> Iterator[dict[str, Any]]:
-    for script in tree.select('script[type="application/ld+json" i]'):
+    for script in tree.iter_elements("script"):
+        if (script.attr("type") or "").lower() != "application/ld+json":
+            continue
         with suppress(ValueError, RecursionError):
             source = script.text.strip().removeprefix("//<![CDATA[").removeprefix("<![CDATA[").lstrip()
-            waiting = [json.JSONDecoder(strict=False).raw_decode(source)[0]]
+            waiting = [_LENIENT.raw_decode(source)[0]]
             for value in waiting:
                 if isinstance(value, list):
                     waiting += value
