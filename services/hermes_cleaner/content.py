@@ -3,21 +3,21 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from functools import cached_property
 
 from hermes.errors import BadItemError
 from hermes.formats import Format, format_of
-from hermes.messages import Quote
 from hermes.settings import Settings
 
 
-class File(NamedTuple):
+@dataclass(frozen=True)
+class File:
     data: bytes
     filename: str | None = None
     media_type: str | None = None
     """With its parameters, such as ``text/plain; charset=koi8-r``."""
 
-    @property
+    @cached_property
     def format(self) -> Format:
         return format_of(self.data, self.filename, self.media_type)
 
@@ -35,7 +35,6 @@ class Content:
     published: datetime | None = None
     url: str | None = None
     source: str | None = None
-    quotes: list[Quote] = field(default_factory=list)
     attachments: "list[File | Content]" = field(default_factory=list)
 
 

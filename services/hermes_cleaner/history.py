@@ -1,7 +1,6 @@
 """Which items change a document, and which are dropped as unchanged, outdated or deleted."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import msgspec
 import xxhash
@@ -16,16 +15,9 @@ from hermes.messages import CleanDocument, RawItem
 from hermes.stage import Output
 from hermes.store.documents import CLEANER, Cleaned
 from hermes.topics import CLEAN_NEWS
+from hermes_cleaner.worker import Encoded, Parts
 
 _UNSEEN = Cleaned()
-
-
-class Encoded(NamedTuple):
-    """A clean document, ready for the bus."""
-
-    id: str
-    language: str | None
-    json: bytes
 
 
 class History:
@@ -56,7 +48,7 @@ class History:
                 admitted.append((item, delivery))
         return admitted
 
-    def pass_on(self, item: RawItem, parts: list[Encoded | Unreadable]) -> None:
+    def pass_on(self, item: RawItem, parts: Parts) -> None:
         known, number = self._known[item.id], version(item, Step.CLEAN)
         children = [part.id for part in parts[1:] if part.id]
         self._load([*children, *known.children])

@@ -7,33 +7,17 @@ import msgspec
 
 from hermes.backend import Backend
 from hermes.bus import Delivery
-from hermes.errors import Unreadable
 from hermes.identity import default_collection, revision_at
 from hermes.messages import RawItem
-from hermes.settings import Settings
 from hermes.stage import Failure, Output, Stage
 from hermes.store.documents import CLEANER
 from hermes.submitting import item_size
 from hermes.topics import NEWS
-from hermes.workers import Failed, WorkerPool
-from hermes_cleaner.history import Encoded, History
+from hermes.workers import Failed
+from hermes_cleaner.history import History
+from hermes_cleaner.worker import cleaning_pool
 
 _items = msgspec.json.Decoder(RawItem)
-
-
-def encoding_cleaner(settings: Settings) -> Callable[[RawItem], list[Encoded | Unreadable]]:
-    """What each worker process runs."""
-    from hermes_cleaner.cleaning import cleaner
-
-    clean = cleaner(settings)
-
-    def clean_and_encode(item: RawItem) -> list[Encoded | Unreadable]:
-        return [
-            part if isinstance(part, Unreadable) else Encoded(part.id, part.language, msgspec.json.encode(part))
-            for part in clean(item)
-        ]
-
-    return clean_and_encode
 
 
 class CleanerStage(Stage):
@@ -43,7 +27,7 @@ class CleanerStage(Stage):
     def __init__(self, backend: Backend, pace: Callable[[], None] = lambda: None) -> None:
         """``pace`` is called before each batch, and may hold it back for a while."""
         self._backend, self._pace = backend, pace
-        self._pool = WorkerPool[RawItem, list[Encoded | Unreadable]](f"{__name__}:encoding_cleaner", backend.settings)
+        self._pool = cleaning_pool(backend.settings)
 
     def process(self, batch: Sequence[Delivery]) -> Output:
         self._pace()

@@ -16,6 +16,7 @@ _RFC_822 = re.compile(rf"(?:\w{{3}}, )?(?P<day>\d\d?) (?P<month>\w{{3}}) (?P<yea
 _TWITTER = re.compile(rf"\w{{3}} (?P<month>\w{{3}}) (?P<day>\d\d) {_CLOCK} (?P<year>\d{{4}})")
 _MONTH_NUMBERS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_NO_DATE = datetime(4, 1, 1)  # noqa: DTZ001
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -78,7 +79,10 @@ def _parse(text: str, day_first: bool | None) -> datetime:
             month, zone = _MONTH_NUMBERS.index(found["month"]) + 1, found["zone"].replace("GMT", "Z")
             return datetime.fromisoformat(f"{found['year']}-{month:02}-{found['day']:0>2}T{found['time']}{zone}")
     text = unicodedata.normalize("NFKC", text)
-    return _from_words(_DAY_AND_MONTH.sub(lambda found: _in_iso_order(found, day_first), text, count=1))
+    text = _DAY_AND_MONTH.sub(lambda found: _in_iso_order(found, day_first), text, count=1)
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    return _from_words(text)
 
 
 def _from_number(text: str) -> datetime:
@@ -121,13 +125,11 @@ def _from_words(text: str) -> datetime:
     # A weekday adds nothing, and may be in any language.
     text = re.sub(r"^[^\W\d]+(?:-feira)?\.?,\s*(?=\d\d?\W+[^\W\d]|[^\W\d]|\d{4}-)", "", text)
     text = re.sub(r"[^\W\d]{2,}\.?|à", _in_english, text)
-    first, second = (
-        parser.parse(text, default=datetime(year, month, 1), tzinfos=_zone)  # noqa: DTZ001
-        for year, month in ((2000, 1), (2004, 3))
-    )
-    if first.date() != second.date():  # The year or the month came from the default.
+    # The parser fills in what is missing from a default. Its year is refused later, and a second try shows its month.
+    moment = parser.parse(text, default=_NO_DATE, tzinfos=_zone)
+    if moment.month == 1 and moment != parser.parse(text, default=_NO_DATE.replace(month=3), tzinfos=_zone):
         raise ValueError
-    return first
+    return moment
 
 
 def _in_english(found: re.Match[str]) -> str:

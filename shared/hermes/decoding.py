@@ -4,18 +4,20 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import IO
 
 from hermes.errors import BadItemError
 
 _BLOCK = 1 << 18
 _MOST_EMPTY_LINES = 2_000_000
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16")
+# What mail programs and web servers mean by these names.
+_MEANT = {"ascii": None, "iso8859-1": "cp1252", "iso8859-9": "cp1254", "euc_kr": "cp949", "shift_jis_2004": "cp932"}
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
-    """Decode a whole file or body. ``charset`` is what its header declares; that counts unless it is plainly wrong."""
-    return _decoded(data, charset)[0].removeprefix("\ufeff")
+    """Decode a whole file or body. ``charset`` is what its header declares; it counts unless the bytes are Unicode."""
+    return data.decode(_encoding_of(data, charset), "replace").removeprefix("\ufeff")
 
 
 def encodable(text: str) -> str:
@@ -35,9 +37,9 @@ def read_blocks(stream: IO[bytes]) -> Iterator[str]:
     read = getattr(stream, "read1", stream.read)  # A pipe gives what it has, and a damaged file what it can.
     while block := read(_BLOCK):
         # Plain ASCII says nothing of the encoding, so the choice waits for the first block that does.
-        if decoder is None and (not block.isascii() or b"\0" in block or b"\x1b$" in block):
+        if decoder is None and not _is_plain_ascii(block):
             block += stream.readline(_BLOCK) if block[-1] >= 0x80 else b""
-            decoder = codecs.getincrementaldecoder(_decoded(block)[1])("replace")
+            decoder = codecs.getincrementaldecoder(_encoding_of(block))("replace")
         yield newlines.decode(decoder.decode(block) if decoder else block.decode())
     yield newlines.decode(decoder.decode(b"", True) if decoder else "", True)
 
@@ -61,19 +63,31 @@ def split_lines(blocks: Iterable[str], longest: int) -> Iterator[str]:
         yield "".join(unfinished).removeprefix("\ufeff")
 
 
-def _decoded(data: bytes, charset: str | None = None) -> tuple[str, str]:
-    """The text and its encoding. Valid UTF-8 is hardly ever anything else, whatever a header says."""
-    is_plain = b"\0" not in data[:100] and not (data.isascii() and (charset or b"\x1b$" in data))
-    declared = "cp1252" if charset and charset.lower() in ("iso-8859-1", "latin1") else charset  # As browsers read it.
-    for name in filter(None, ("utf-8" if is_plain else None, declared)):
-        with suppress(ValueError, LookupError):
-            return data.decode(name), name
-    # For one stray byte the detector would rule out UTF-8, and so garble every other accent.
-    text = data.decode(errors="replace")
-    if is_plain and len(text) - len(text.encode("ascii", "ignore")) > 3 * text.count("\ufffd") > 0:
-        return text, "utf-8"
+def _is_plain_ascii(data: bytes) -> bool:
+    """UTF-16 and ISO 2022 can consist of ASCII's bytes too, but not without NUL or an escape."""
+    return data.isascii() and b"\0" not in data and b"\x1b" not in data
+
+
+def _meant_by(charset: str) -> str | None:
+    from chardet.registry import lookup_encoding
+
+    name = lookup_encoding(charset)
+    return name and _MEANT.get(name, name)
+
+
+def _encoding_of(data: bytes, charset: str | None = None) -> str:
+    declared = _meant_by(charset) if charset else None
+    if declared == "utf-8" or _is_plain_ascii(data):  # There is nothing to choose, and chardet takes 0.1 s to load.
+        return declared or "ascii"
     import chardet
 
-    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, max_bytes=len(data))
-    name = found["encoding"] or "utf-8"
-    return data.decode(name, "replace"), name
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.ALL if declared else chardet.EncodingEra.MODERN_WEB,
+        include_encodings=(*_UNICODE, declared) if declared else None,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        compat_names=False,
+        no_match_encoding=None,
+    )
+    return found["encoding"] or declared or "utf-8"

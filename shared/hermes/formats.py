@@ -64,7 +64,7 @@ _LOOKS: dict[Format, re.Pattern[bytes]] = {
 }
 _HEADER_LINE = re.compile(rb"[!-9;-~]+ *:")
 _MAIL_HEADER = re.compile(rb"(?:^|[\r\n])(from|to|subject|date|received|return-path|message-id|mime-version) *:", re.I)
-_CONTROLS = bytes([*range(0x00, 0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
+_CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
 
 
 def format_of(head: bytes, filename: str | None = None, media_type: str | None = None) -> Format:

@@ -13,7 +13,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
@@ -28,6 +28,7 @@ Out = TypeVar("Out")
 _ENTRY = "from hermes.workers import serve; serve()"
 _DYING_SECONDS = 5
 _WHOLE_CHUNK = 2**31
+_LONGEST_NOTE = 1000
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,21 @@ class Together(Generic[In, Out]):
 
     def __call__(self, item: In) -> Out:
         return self.many([item])[0]
+
+
+Guard = Callable[[str], AbstractContextManager[object]]
+"""Encloses the work on one part of an item, given a name that is unique within the item."""
+
+
+@dataclass(frozen=True)
+class InParts(Generic[In, Out]):
+    """A function whose items have parts that may fail alone, such as a mail's attachments.
+
+    Each guarded part has the whole time limit. If one crashes or hangs the worker, the item is begun again, and this
+    time entering that part's guard raises ``BadItemError``.
+    """
+
+    apply: Callable[[In, Guard], Out]
 
 
 class WorkerPool(Generic[In, Out]):
@@ -115,26 +131,29 @@ class _Worker:
         self._factory, self._settings, self._arguments = factory, settings, arguments
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
-        # The worker notes here which item it is on, so that its death can be laid on that item.
+        # The worker notes here which item and part it is on, so that its death can be laid on that.
         self._place = tempfile.TemporaryFile()  # noqa: SIM115
 
-    def apply(self, chunk: list[Any], suspect: bool = False) -> list[Any]:
+    def apply(self, chunk: list[Any], suspect: bool = False, fatal_parts: dict[str, str] | None = None) -> list[Any]:
+        fatal_parts = fatal_parts or {}
         if self._process is None:
             self._start()
         try:
-            return list(self._call(chunk))
+            return list(self._call((chunk, fatal_parts)))
         except ChildProcessError as death:
             status = death.args[0]
-        place = int.from_bytes(os.pread(self._place.fileno(), 4, 0))
+        noted = os.pread(self._place.fileno(), _LONGEST_NOTE, 0)
+        place, part = int.from_bytes(noted[:4]), noted[4:].partition(b"\0")[0].decode()
         if place == _WHOLE_CHUNK and len(chunk) > 1:
             return [result for item in chunk for result in self.apply([item])]
         at = min(place, len(chunk) - 1)
-        if status == -signal.SIGALRM:
-            culprit = [Failed(f"it took more than {self._settings.item_seconds:g} s (the setting item_seconds)")]
-        elif suspect:
-            culprit = [Failed(f"it crashed the process that was reading it ({_explain(status)}), or ran out of memory")]
-        else:  # The system or a person may have killed the worker: blame the item only if it happens again.
-            culprit = self.apply(chunk[at : at + 1], suspect=True)
+        if status != -signal.SIGALRM and not suspect:
+            # The system or a person may have killed the worker: blame the item only if it happens again.
+            culprit = self.apply(chunk[at : at + 1], suspect=True, fatal_parts=fatal_parts)
+        elif part:
+            culprit = self.apply(chunk[at : at + 1], fatal_parts=fatal_parts | {part: self._cause(status)})
+        else:
+            culprit = [Failed(self._cause(status))]
         before, after = chunk[:at], chunk[at + 1 :]
         return (before and self.apply(before)) + culprit + (after and self.apply(after))
 
@@ -142,6 +161,11 @@ class _Worker:
         self._closed = True
         self._stop()
         self._place.close()
+
+    def _cause(self, status: int) -> str:
+        if status == -signal.SIGALRM:
+            return f"it took more than {self._settings.item_seconds:g} s (the setting item_seconds)"
+        return f"it crashed the process that was reading it ({_explain(status)}), or ran out of memory"
 
     def _start(self) -> None:
         if self._closed:
@@ -225,7 +249,8 @@ class _Applier:
         self._function = pkgutil.resolve_name(factory)(settings, *arguments)
         limit_memory(settings)
 
-    def apply(self, chunk: list[object]) -> list[object]:
+    def apply(self, request: tuple[list[object], dict[str, str]]) -> list[object]:
+        chunk, self._fatal_parts = request
         try:
             if isinstance(self._function, Together) and len(chunk) > 1:
                 self._begin(_WHOLE_CHUNK)
@@ -235,16 +260,29 @@ class _Applier:
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
-    def _begin(self, place: int) -> None:
-        os.pwrite(self._place, place.to_bytes(4), 0)
+    def _begin(self, place: int, part: str = "") -> None:
+        self._at = place, part
+        os.pwrite(self._place, place.to_bytes(4) + part.encode() + b"\0", 0)
         # With no handler, the alarm ends the process even inside native code.
         signal.setitimer(signal.ITIMER_REAL, self._settings.item_seconds)
+
+    @contextmanager
+    def _guard(self, part: str) -> Iterator[None]:
+        if part in self._fatal_parts:
+            raise BadItemError(self._fatal_parts[part])
+        place, outer = self._at
+        self._begin(place, part)
+        try:
+            yield
+        finally:
+            self._begin(place, outer)
 
     def _apply_one(self, number: int, item: object) -> object:
         self._begin(number)
         try:
             with suppress(MemoryError):  # Leaving the block frees what the function held.
-                return self._function(item)
+                function = self._function
+                return function.apply(item, self._guard) if isinstance(function, InParts) else function(item)
             return Failed(out_of_memory(self._settings))
         except Exception as error:
             if isinstance(error, HermesError) and not isinstance(error, BadItemError):

@@ -38,13 +38,17 @@ def test_a_pipe_is_recognised_by_its_content(spawn, piped):
     assert (texts(output), errors) == ([ROW], b"")
 
 
-def test_a_slow_item_costs_only_itself(hermes, monkeypatch):
+def test_a_slow_item_or_attachment_costs_only_itself(hermes, monkeypatch):
     monkeypatch.setenv("HERMES_ITEM_SECONDS", "2")
-    Path("slow.rst").write_text("Some *words*.\n\n" * 300_000)  # Docutils takes a minute over so many paragraphs.
-    Path("quick.txt").write_text(ROW)
-    result = hermes("clean", "slow.rst", "quick.txt", status=1)
-    assert texts(result.stdout) == [ROW]
-    assert "slow.rst: it took more than 2 s" in result.stderr
+    slow = b"Some *words*.\n\n" * 100_000  # Docutils takes many seconds over so many paragraphs.
+    packed = zipped({"slow.rst": slow, "b.txt": "Packed."})
+    Path("slow.rst").write_bytes(slow)
+    Path("a.eml").write_bytes(mail(ROW, [("a.txt", b"Before."), ("a.zip", packed), ("c.txt", b"After.")]))
+    result = hermes("clean", "slow.rst", "a.eml", status=1)
+    assert texts(result.stdout) == [ROW, "Before.", "Packed.", "After."]
+    assert result.stderr.splitlines()[:2] == [
+        f"{origin}: it took more than 2 s (the setting item_seconds)" for origin in ("slow.rst", "a.eml/a.zip/slow.rst")
+    ]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the limit.")

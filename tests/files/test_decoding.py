@@ -34,8 +34,13 @@ def test_a_declared_charset_counts_unless_it_is_plainly_wrong():
     assert decode(WESTERN.encode("cp1252"), "no-such-charset") == WESTERN
 
 
-def test_one_stray_byte_does_not_garble_the_rest():
-    assert decode(WESTERN.encode() + b"\x92") == WESTERN + "\ufffd"
+def test_one_stray_byte_does_not_garble_what_is_declared_as_utf_8():
+    assert decode(WESTERN.encode() + b"\x92", "UTF-8") == WESTERN + "\ufffd"
+
+
+@given(st.text(st.characters(exclude_categories=["C"])), st.sampled_from([None, "latin1", "koi8-r", "gb2312", "no"]))
+def test_utf_8_is_read_whatever_is_declared(text, charset):
+    assert decode(f"<meta charset=koi8-r>{text}".encode(), charset) == f"<meta charset=koi8-r>{text}"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

@@ -208,3 +208,18 @@ def test_up_serves_other_pushes_and_stops_cleanly(spawn, hermes, settings):
     up.send_signal(signal.SIGTERM)
     assert up.wait(timeout=60) == 0
     assert_each_once(settings, 2)
+
+
+def test_a_forwarded_mail_keeps_its_quotes_when_it_is_replayed(hermes):
+    mail, forwarded = EmailMessage(), EmailMessage()
+    for message in (mail, forwarded):
+        message["From"], message["Subject"], message["Date"] = "a@example.com", "Lease", "8 Jan 2025 09:00:00 +0100"
+    mail.set_content("See below.")
+    forwarded.set_content("Agreed.\n\nOn 6 Jan 2025 at 10:00, Bo wrote:\n> The harbour closes tomorrow.")
+    mail.add_attachment(forwarded)
+    Path("mail.eml").write_bytes(bytes(mail))
+    hermes("push", "mail.eml")
+    hermes("replay", "harbour")
+    (found,) = lines(hermes("search", "harbour", "--json"))
+    assert (found["replay"], [quote["written"] for quote in found["quotes"]]) == (1, ["2025-01-06T10:00:00+01:00"])
+    assert found["times"][-1]["value"] == "2025-01-07"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hermes.errors import BadItemError, HermesError, OutageError
-from hermes.workers import Failed, Together, WorkerPool
+from hermes.workers import Failed, InParts, Together, WorkerPool
 
 
 def moody(settings):
@@ -31,6 +31,23 @@ def moody(settings):
 def moody_together(settings):
     work = moody(settings)
     return Together(lambda items: list(map(work, items)))
+
+
+def moody_in_parts(settings):
+    work = moody(settings)
+
+    def try_part(number, part, guard):
+        try:
+            with guard(str(number)):
+                return work(part)
+        except BadItemError as error:
+            return str(error)
+
+    def work_in_parts(item, guard):
+        *parts, rest = item.split()
+        return [*(try_part(number, part, guard) for number, part in enumerate(parts)), work(rest)]
+
+    return InParts(work_in_parts)
 
 
 def broken(settings):
@@ -64,6 +81,15 @@ def test_an_item_that_raises_crashes_or_hangs_costs_only_itself(settings, factor
 def test_an_item_that_needs_too_much_memory_costs_only_itself(settings, factory):
     refusal = Failed("needs more memory than the limit of 1,400 MB (max_memory_mb)")
     assert run(settings, ["a", "greedy", "b"], factory) == ["A", refusal, "B"]
+
+
+def test_a_part_that_crashes_or_hangs_costs_only_itself(settings):
+    crashed = "it crashed the process that was reading it (SIGKILL), or ran out of memory"
+    assert run(settings, ["a", "b crash unlucky hang c", "d crash"], "moody_in_parts", item_seconds=1) == [
+        ["A"],
+        ["B", crashed, "UNLUCKY", "it took more than 1 s (the setting item_seconds)", "C"],
+        Failed(crashed),
+    ]
 
 
 def test_a_worker_killed_from_outside_blames_no_item(settings):

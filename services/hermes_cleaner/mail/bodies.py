@@ -4,11 +4,9 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from hermes.dates import day_first_in
 from hermes.settings import Settings
 from hermes.tidying import tidy
 from hermes_cleaner.content import Content, File, check_length
-from hermes_cleaner.mail.quotes import find_quotes
 
 _QUOTE_OPENS, _QUOTE_CLOSES = "\ufdd0", "\ufdd1"  # Unicode keeps these for a program's own use.
 _DEEPEST_MARK = 20
@@ -27,15 +25,13 @@ class Envelope(NamedTuple):
 
 def mail_content(envelope: Envelope, body: str, attachments: list[File | Content], settings: Settings) -> Content:
     check_length(len(body), settings)
-    text = tidy(body)
     domains = (sender.address.rpartition("@")[2].lower() for sender in envelope.senders if "@" in sender.address)
     return Content(
-        text=text,
+        text=tidy(body),
         title=envelope.subject,
         authors=[sender.name or sender.address for sender in envelope.senders],
         published=envelope.sent,
         source=next(domains, None),
-        quotes=find_quotes(text, envelope.sent, day_first_in(settings.locale)),
         attachments=attachments,
     )
 

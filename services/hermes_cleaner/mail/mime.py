@@ -13,6 +13,7 @@ from hermes_cleaner.mail.bodies import html_body, mail_content
 from hermes_cleaner.mail.headers import envelope_of, filename_of, parse_message
 
 DEEPEST_PART = 100
+_SHORT_BODY = 300
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 _NO_TEXT = re.compile(r".*/(x-)?(pgp|pkcs7)-(signature|keys)|application/applefile|message/.*-(status|notification)")
 _ENCRYPTED = re.compile(r"multipart/encrypted|application/(x-)?pkcs7-mime")
@@ -57,11 +58,19 @@ def _composite_body(part: Message, attachments: list[File | Content], depth: int
         return ""
     if part.get_content_subtype() != "alternative":
         return "\n\n".join(_body(child, attachments, depth + 1) for child in children)
-    shown = (child for child in children if child.get_content_type() != "text/calendar")
-    versions = [text for child in shown if (text := _body(child, attachments, depth + 1).strip())]
-    # The plainest version comes first, but may only say "view this mail in a browser".
-    longest = max(map(len, versions), default=0)
-    return next((text for text in versions if longest < 300 or len(text) * 4 > longest), "")
+    return _best_version(children, attachments, depth + 1)
+
+
+def _best_version(versions: list[Message], attachments: list[File | Content], depth: int) -> str:
+    """The plainest version comes first, but may only say "view this mail in a browser"."""
+    best = ""
+    for version in versions:
+        kind, enough = version.get_content_type(), max(_SHORT_BODY, 4 * len(best)) if best else 1
+        cannot_win = kind == "text/html" and len(version.get_payload()) < enough
+        if kind != "text/calendar" and not cannot_win:
+            text = _body(version, attachments, depth).strip()
+            best = text if len(text) >= enough else best
+    return best
 
 
 def _enclosed(part: Message, child: Message) -> bytes:

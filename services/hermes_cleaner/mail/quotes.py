@@ -82,8 +82,10 @@ def _has_address_lines(words: list[str]) -> bool:
 
 def _date(line: str, sent: datetime | None, day_first: bool | None) -> datetime | None:
     """The replier's program wrote the line, in the replier's zone. What is quoted cannot be later than the reply."""
-    readings = {order: find_date(line, order, sent.tzinfo if sent else UTC) for order in (True, False)}
-    possible = {date for date in readings.values() if date and (not sent or date <= sent + _CLOCK_SKEW)}
+    zone = sent.tzinfo if sent else UTC
+    certain = find_date(line, None, zone)
+    readings = [certain] if certain else [find_date(line, order, zone) for order in (True, False)]
+    possible = [date for date in readings if date and (not sent or date <= sent + _CLOCK_SKEW)]
     if len(possible) > 1:
-        return None if day_first is None else readings[day_first]
+        return None if day_first is None else find_date(line, day_first, zone)
     return next(iter(possible), None)

@@ -1,5 +1,6 @@
 """``hermes clean``: print the clean documents in files, with no state and no network."""
 
+import sys
 from collections.abc import Iterator
 from itertools import chain
 
@@ -7,15 +8,13 @@ import click
 
 from hermes.errors import Unreadable, UsageError
 from hermes.fetching.redaction import redact
-from hermes.messages import CleanDocument, RawItem
 from hermes.settings import load_settings
 from hermes.submitting import item_size
-from hermes.workers import Failed, WorkerPool
-from hermes_cli.terminal import counted, print_json, progress, warn
+from hermes.workers import Failed
+from hermes_cleaner.worker import Encoded, cleaning_pool
+from hermes_cli.terminal import counted, progress, warn
 from hermes_producer.intake import Intake
 from hermes_producer.reading import is_url, read, total_size
-
-_Pool = WorkerPool[RawItem | Unreadable, list[CleanDocument | Unreadable]]
 
 
 @click.command("clean")
@@ -43,14 +42,14 @@ def command(files: tuple[str, ...], as_json: bool) -> None:
                 warn(f"{result.origin}: {result.cause}")
                 failures += 1
             else:
-                print_json(result)
+                sys.stdout.buffer.write(result.json + b"\n")
     if failures:
         warn(f"{counted(failures, 'item')} could not be read.")
         raise SystemExit(1)
 
 
-def _cleaned(files: tuple[str, ...], intake: Intake) -> Iterator[CleanDocument | Unreadable]:
+def _cleaned(files: tuple[str, ...], intake: Intake) -> Iterator[Encoded | Unreadable]:
     items = chain.from_iterable(read(file, intake) for file in files)
-    with _Pool("hermes_cleaner.cleaning:cleaner", intake.settings) as pool:
+    with cleaning_pool(intake.settings) as pool:
         for item, results in pool.map_pairs(items, item_size):
             yield from [Unreadable(item.origin or "", results.cause)] if isinstance(results, Failed) else results

@@ -57,8 +57,10 @@ def read_mbox(stream: io.BufferedReader, origin: str, intake: Intake) -> Iterato
 
 
 def _date_in(separator: re.Match[bytes]) -> datetime | None:
-    written = separator.expand(rb"\g<day> \g<month> \g<year> \g<time>") + (separator["zone"] or b" GMT")
-    return date_or_none(written.decode()) if separator["year"] else None
+    if not separator["year"]:
+        return None
+    written = b" ".join(separator.group("day", "month", "year", "time")) + (separator["zone"] or b" GMT")
+    return date_or_none(written.decode())
 
 
 def _messages(stream: io.BufferedReader, largest: int) -> Iterator[tuple[re.Match[bytes], int, bytes]]:

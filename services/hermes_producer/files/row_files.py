@@ -49,6 +49,8 @@ def format_at(head: bytes, place: Place) -> Format:
 
 def _is_table(head: bytes, place: Place) -> bool:
     """A pipe has no name to say that it is CSV, and Excel names its tab-separated files ``.txt``."""
+    if place.filename and b"\t" not in head:
+        return False
     try:
         header = find_header(decode(head).splitlines()[:LINES_ABOVE_HEADER], COLUMNS, _HEADER_NEEDS)
     except BadItemError:

@@ -1,0 +1,83 @@
+"""The files in a mail, however deep in archives and forwarded mails. Each may fail alone."""
+
+import io
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hermes.archives import Allowance, Member, OverflowingArchiveError, check_depth, members
+from hermes.errors import Unreadable, describe
+from hermes.identity import document_id
+from hermes.memory import out_of_memory
+from hermes.messages import CleanDocument, Kind, RawItem
+from hermes.tidying import one_line
+from hermes.workers import Guard
+from hermes_cleaner.assembling import document_of
+from hermes_cleaner.content import Content, File
+from hermes_cleaner.readers import read_file, unpacked
+
+Results = Iterator[CleanDocument | Unreadable]
+
+
+class Position(NamedTuple):
+    origin: str
+    numbers: tuple[str, ...] = ()
+
+    def below(self, number: int, name: str | None) -> "Position":
+        return Position(f"{self.origin}/{one_line(name) or f'attachment {number}'}", (*self.numbers, str(number)))
+
+
+class Attachments:
+    """All have the outermost mail as their parent."""
+
+    def __init__(self, mail: CleanDocument, allowance: Allowance, guard: Guard) -> None:
+        self._mail, self._allowance, self._guard = mail, allowance, guard
+
+    def of(self, holder: Content, at: Position) -> Results:
+        for number, attached in enumerate(holder.attachments, 1):
+            name = attached.filename if isinstance(attached, File) else attached.title
+            yield from self._attempt(attached, holder, at.below(number, name))
+
+    def _attempt(self, attached: File | Content | Member, holder: Content, at: Position) -> Results:
+        identity = self._id_at(at)
+        try:
+            with self._guard(identity):
+                yield from self._read(attached, holder, at)
+        except MemoryError:
+            yield Unreadable(at.origin, out_of_memory(self._allowance.settings), id=identity)
+        except Exception as error:
+            if isinstance(error, OverflowingArchiveError) and len(at.numbers) > 1:
+                raise
+            yield Unreadable(at.origin, describe(error), id=identity)
+
+    def _read(self, attached: File | Content | Member, holder: Content, at: Position) -> Results:
+        check_depth(len(at.numbers), self._allowance.settings)
+        if isinstance(attached, Content):
+            yield from self._documents("mail", attached, holder, at)
+            return
+        file = unpacked(attached, self._allowance)
+        if file.format in ("zip", "tar"):
+            for number, member in enumerate(members(io.BytesIO(file.data), file.format, self._allowance), 1):
+                yield from self._attempt(member, holder, at.below(number, member.name))
+        elif file.data.strip() and file.format != "media":  # A logo or a photo is no failure.
+            kind: Kind = "mail" if file.format in ("eml", "msg") else "document"
+            yield from self._documents(kind, read_file(file, None, self._allowance), holder, at)
+
+    def _documents(self, kind: Kind, content: Content, holder: Content, at: Position) -> Results:
+        mail = self._mail
+        content.published = content.published or holder.published or mail.published
+        content.url = None
+        item = RawItem(
+            id=self._id_at(at),
+            revision=mail.revision,
+            replay=mail.replay,
+            collection=mail.collection,
+            kind=kind,
+            source=mail.source,
+            parent=mail.id,
+            fetched=mail.fetched,
+        )
+        yield document_of(item, content, self._allowance.settings)
+        yield from self.of(content, at)
+
+    def _id_at(self, at: Position) -> str:
+        return document_id(self._mail.collection, "attachment", self._mail.id, *at.numbers)
