@@ -1,17 +1,22 @@
 import shutil
 import threading
+import time
 from pathlib import Path
 
 import msgspec
 import pytest
 
 from hermes.backend import Backend
+from hermes.bus import Message
 from hermes.errors import HermesError
 from hermes.identity import Step
 from hermes.patience import patiently, up_to
 from hermes.query.tree import EVERYTHING, Words
 from hermes.reindexing import reindex
-from hermes.store.documents import INDEXER, PERSISTER, receipt
+from hermes.store.documents import INDEXER, PERSISTER, Cleaned, receipt
+from hermes.supervisor import Supervisor
+from hermes.topics import TAGGED_NEWS
+from hermes_cli.services import PIPELINE
 from tests.documents import tagged
 
 
@@ -47,13 +52,22 @@ def test_what_is_written_during_a_rebuild_is_kept_and_searches_go_on(either_back
     assert found(backend) == found(backend, Words("new")) == ["added", "edited"]
 
 
-def test_it_waits_for_a_persister_that_is_behind_the_indexer(either_backend, backend):
-    index(backend, tagged("early"))
+def test_it_waits_for_the_persister_though_the_indexer_has_saved_no_receipt(either_backend, backend):
+    early = tagged("early")
+    backend.documents.save_cleaned({"early": Cleaned()})
+    backend.bus.publish([Message(TAGGED_NEWS, early.id, msgspec.json.encode(early))])
+    backend.index.write([early])
+    backend.index.commit()
     with pytest.raises(HermesError, match="serve persister"):
         reindex(backend, patience=0.1)
     assert found(backend) == ["early"]
-    threading.Timer(0.5, persist, (backend, tagged("early"))).start()
-    assert reindex(backend) == 1
+
+    def late_persister(supervisor):
+        time.sleep(0.5)
+        PIPELINE["persister"](supervisor)
+
+    with Supervisor(backend, {"persister": late_persister}):
+        assert reindex(backend) == 1
     assert found(backend) == ["early"]
 
 
@@ -93,4 +107,12 @@ def test_a_cluster_index_is_not_emptied_because_the_store_was_not_named(cluster,
     index(backend, tagged("a"))
     monkeypatch.delenv("HERMES_HBASE")
     assert "HERMES_HBASE" in hermes("reindex", status=2).stderr
+    assert found(backend) == ["a"]
+
+
+@pytest.mark.servers
+def test_nor_because_the_store_that_was_named_is_an_empty_one(cluster, backend, hermes):
+    backend.index.write([tagged("a")])
+    backend.index.commit()
+    assert f"HBase at {backend.settings.hbase} never had" in hermes("reindex", status=2).stderr
     assert found(backend) == ["a"]

@@ -63,6 +63,18 @@ def test_lag_counts_what_is_not_committed(bus):
         assert bus.lag(NEWS, "cleaner") == 1
 
 
+def test_lag_before_a_mark_leaves_out_later_messages(bus):
+    empty = bus.end(NEWS)
+    bus.publish(numbered(NEWS, 3))
+    mark = bus.end(NEWS)
+    bus.publish(numbered(NEWS, 2))
+    assert [bus.lag(NEWS, "cleaner", before) for before in (empty, mark, None)] == [0, 3, 5]
+    with closing(bus.consumer(NEWS, "cleaner")) as consumer:
+        take(consumer, 4)
+        consumer.commit()
+    assert bus.lag(NEWS, "cleaner", mark) == 0
+
+
 def test_staying_alive_takes_no_message_away(bus):
     bus.publish(numbered(NEWS, 3))
     with closing(bus.consumer(NEWS, "cleaner")) as consumer:

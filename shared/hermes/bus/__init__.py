@@ -1,10 +1,13 @@
 """The bus: ordered topics, read by groups. Delivery is at least once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 BATCH_BYTES = 32 * 2**20
 """A batch is closed once it is this large, however few messages it has."""
+
+Mark = Mapping[int, int]
+"""A place in a topic, by partition. Only the bus that gave it can read it."""
 
 
 class Message(NamedTuple):
@@ -47,7 +50,10 @@ class Bus(Protocol):
     def consumer(self, topic: str, group: str) -> Consumer:
         """Read from the group's last commit, or from the oldest message kept."""
 
-    def lag(self, topic: str, group: str) -> int:
-        """How many messages the group has yet to commit."""
+    def end(self, topic: str) -> Mark:
+        """The place behind every message that the topic has now."""
+
+    def lag(self, topic: str, group: str, before: Mark | None = None) -> int:
+        """How many messages the group has yet to commit: of all, or of those before a mark."""
 
     def close(self) -> None: ...

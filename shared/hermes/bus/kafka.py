@@ -11,7 +11,7 @@ import confluent_kafka as kafka
 from confluent_kafka import ConsumerGroupTopicPartitions, KafkaError, KafkaException, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec  # type: ignore[attr-defined]
 
-from hermes.bus import Message
+from hermes.bus import Mark, Message
 from hermes.bus.kafka_client import PROBE_SECONDS, TIMEOUT_SECONDS, Link, group_name
 from hermes.bus.kafka_consumer import KafkaConsumer
 from hermes.settings import Settings
@@ -20,7 +20,7 @@ from hermes.topics import NEWS, READERS
 T = TypeVar("T")
 
 _DAY_MS = 86_400_000
-_ENDS = OffsetSpec.earliest(), OffsetSpec.latest()  # type: ignore[no-untyped-call]
+_EARLIEST, _LATEST = OffsetSpec.earliest(), OffsetSpec.latest()  # type: ignore[no-untyped-call]
 _UNSETTLED = {KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError.LEADER_NOT_AVAILABLE, KafkaError.NOT_LEADER_FOR_PARTITION}
 _PRODUCER = {
     "enable.idempotence": True,
@@ -68,7 +68,12 @@ class KafkaBus:
         self._create([topic])
         return KafkaConsumer(self._settings, topic, group)
 
-    def lag(self, topic: str, group: str) -> int:
+    def end(self, topic: str) -> Mark:
+        self._create([topic])
+        with self._administering() as admin:
+            return _once_settled(lambda: _offsets(admin, _partitions(admin, self._settings.namespaced(topic)), _LATEST))
+
+    def lag(self, topic: str, group: str, before: Mark | None = None) -> int:
         self._create([topic])
         name, group = self._settings.namespaced(topic), group_name(self._settings, topic, group)
         with self._administering() as admin:
@@ -76,7 +81,8 @@ class KafkaBus:
             request = ConsumerGroupTopicPartitions(group, partitions)
             (answer,) = admin.list_consumer_group_offsets([request], request_timeout=TIMEOUT_SECONDS).values()
             committed = {partition.partition: partition.offset for partition in answer.result().topic_partitions}
-            first, end = (_once_settled(partial(_offsets, admin, partitions, at)) for at in _ENDS)
+            first = _once_settled(lambda: _offsets(admin, partitions, _EARLIEST))
+            end = before or _once_settled(lambda: _offsets(admin, partitions, _LATEST))
         return sum(max(0, end[number] - max(first[number], committed[number])) for number in end)
 
     def close(self) -> None:

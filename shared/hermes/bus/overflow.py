@@ -9,7 +9,7 @@ from datetime import datetime
 
 import msgspec
 
-from hermes.bus import BATCH_BYTES, Bus, Consumer, Delivery, Message
+from hermes.bus import BATCH_BYTES, Bus, Consumer, Delivery, Mark, Message
 from hermes.bus.bodies import DELETED, SPENT, Bodies
 from hermes.identity import Step, version
 from hermes.messages import DeadLetter, Head, Kind
@@ -53,8 +53,11 @@ class OverflowBus:
     def consumer(self, topic: str, group: str) -> Consumer:
         return OverflowConsumer(self._bus.consumer(topic, group), self._bodies, topic)
 
-    def lag(self, topic: str, group: str) -> int:
-        return self._bus.lag(topic, group)
+    def end(self, topic: str) -> Mark:
+        return self._bus.end(topic)
+
+    def lag(self, topic: str, group: str, before: Mark | None = None) -> int:
+        return self._bus.lag(topic, group, before)
 
     def close(self) -> None:
         self._bus.close()

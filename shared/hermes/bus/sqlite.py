@@ -1,11 +1,12 @@
 """The embedded bus: a log in SQLite. A group has one member at a time, which a file lock sees to."""
 
+import math
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from hermes.bus import BATCH_BYTES, Delivery, Message
+from hermes.bus import BATCH_BYTES, Delivery, Mark, Message
 from hermes.database import Database
 from hermes.topics import READERS
 
@@ -39,11 +40,15 @@ class SqliteBus:
     def consumer(self, topic: str, group: str) -> "SqliteConsumer":
         return SqliteConsumer(self, topic, group, self._committed(topic, group))
 
-    def lag(self, topic: str, group: str) -> int:
-        after = self._committed(topic, group)
+    def end(self, topic: str) -> Mark:
         with self._database.reading() as connection:
-            counting = "SELECT count(*) FROM messages WHERE topic = ? AND position > ?"
-            return int(connection.execute(counting, (topic, after)).fetchone()[0])
+            return dict(connection.execute("SELECT 0, coalesce(max(position), 0) FROM messages"))
+
+    def lag(self, topic: str, group: str, before: Mark | None = None) -> int:
+        after, last = self._committed(topic, group), before[0] if before else math.inf
+        with self._database.reading() as connection:
+            counting = "SELECT count(*) FROM messages WHERE topic = ? AND position > ? AND position <= ?"
+            return int(connection.execute(counting, (topic, after, last)).fetchone()[0])
 
     def close(self) -> None:
         with self._database.reading() as connection:
