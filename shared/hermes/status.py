@@ -3,12 +3,14 @@
 from collections import Counter
 
 import msgspec
+from filelock import Timeout
 
 from hermes.backend import Backend
 from hermes.identity import Step, at_step
 from hermes.index.keys import TAGGED
 from hermes.query.tree import EVERYTHING, Keys, Query, all_of
 from hermes.store.documents import INDEXER
+from hermes.supervisor import service_lock
 from hermes.tally import running
 from hermes.topics import READERS
 
@@ -70,3 +72,20 @@ def stalled(backend: Backend) -> str:
             why = stage.outage or ("it is running" if stage.workers else f"is `hermes serve {service}` running?")
             return f"the {service} stage has {stage.lag:,} waiting ({why})"
     return "no stage has messages waiting"
+
+
+def missing_stage(backend: Backend) -> str | None:
+    """The first stage that documents are waiting for, and that nobody runs. Nothing waits for alerts."""
+    waited_for = ((name, stage) for name, stage in stages(backend).items() if stage.lag and name != "alerts")
+    return next((name for name, stage in waited_for if not stage.workers and not _is_locked(backend, name)), None)
+
+
+def _is_locked(backend: Backend, service: str) -> bool:
+    """A stage in the middle of a long batch sends no heartbeat, but in an embedded home it holds its lock."""
+    if backend.settings.kafka:
+        return False
+    try:
+        with service_lock(backend, service).acquire(blocking=False):
+            return False
+    except Timeout:
+        return True

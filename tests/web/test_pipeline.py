@@ -39,6 +39,15 @@ def test_push_explain_correct_and_delete(stages, admin):
     assert (status["documents"], status["failed"]) == (0, 0)
 
 
+def test_waiting_ends_when_a_stage_is_not_running_and_the_push_is_finished_later(backend, admin, monkeypatch):
+    monkeypatch.setattr("hermes_web.api.documents.STILL_SECONDS", 0.5)
+    with Supervisor(backend, {name: service for name, service in PIPELINE.items() if name != "nlp"}):
+        answer = admin.post("/api/documents?wait=true", json=article(0))
+        assert (answer.status_code, "nlp stage" in answer.json()["error"]) == (503, True)
+        with Supervisor(backend, {"nlp": PIPELINE["nlp"]}):
+            eventually(lambda: admin.get("/api/counts").json()["tagged"] == 1)
+
+
 def test_only_the_old_documents_of_a_collection_with_a_period_expire(stages, backend, admin, hermes):
     admin.post("/api/documents?wait=true&collection=brief", json=[article(0), article(1) | {"published": None}])
     admin.post("/api/documents?wait=true", json=article(2))

@@ -1,3 +1,4 @@
+import time
 from collections.abc import Iterable, Iterator
 from typing import Annotated
 
@@ -5,14 +6,16 @@ from fastapi import Depends, Request
 from fastapi import Query as Parameter
 from msgspec import Struct
 
-from hermes.errors import Unreadable, UsageError
+from hermes.backend import Backend
+from hermes.errors import OutageError, Unreadable, UsageError
 from hermes.identity import checked_collection
 from hermes.index.entries import group_of
-from hermes.messages import RawItem, TaggedDocument
+from hermes.messages import DeadLetter, RawItem, TaggedDocument
 from hermes.outcomes import Outcomes, history
 from hermes.query.tree import Keys, Not, Query, all_of
 from hermes.revising import deletions, replays
 from hermes.serving import Routes, read_body
+from hermes.status import missing_stage
 from hermes.submitting import submit
 from hermes_web.access.visit import Admin, Reader, Visit
 from hermes_web.cards import Card, cards
@@ -23,6 +26,7 @@ MOST_UPLOAD_BYTES = 512 * 2**20
 
 Wait = Annotated[bool, Parameter(description="Answer only once the pipeline has finished with them, or in 5 minutes.")]
 
+STILL_SECONDS = 10.0
 _WAIT_SECONDS = 300
 FILE_BODY = {"requestBody": {"content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}, "required": True}}
 
@@ -127,9 +131,19 @@ def send(visit: Visit, items: Iterable[RawItem | Unreadable], wait: bool, collec
     tickets, letters = submit(visit.backend, items, collection)
     outcomes = Outcomes(visit.backend)
     outcomes.expect(tickets)
-    letters += outcomes.wait(_WAIT_SECONDS if wait else 0)
+    letters += _see_through(visit.backend, outcomes) if wait else outcomes.check()
     refusals = [Refusal(letter.origin, letter.cause) for letter in letters]
     return Receipt([ticket.id for ticket in tickets], refusals, outcomes.waiting)
+
+
+def _see_through(backend: Backend, outcomes: Outcomes) -> list[DeadLetter]:
+    """Wait for the items to end, unless they stand still before a stage that is not running."""
+    deadline, letters = time.monotonic() + _WAIT_SECONDS, list[DeadLetter]()
+    while (waiting := outcomes.waiting) and time.monotonic() < deadline:
+        letters += outcomes.wait(STILL_SECONDS)
+        if outcomes.waiting == waiting and (stage := missing_stage(backend)):
+            raise OutageError(f"This is safely queued, and will be done once the {stage} stage is running again.")
+    return letters
 
 
 def _delete(visit: Visit, ids: list[str], query: str, wait: bool) -> Deletion:
