@@ -1,5 +1,5 @@
 import bisect
-from datetime import date, timedelta
+import datetime as dt
 from typing import Annotated
 
 from fastapi import Query as Parameter
@@ -19,7 +19,7 @@ _MOST_DISTINCT_DAYS = 5000
 
 
 class Day(Struct):
-    date: date
+    date: dt.date  # From Python 3.14, a bare ``date`` here would name this very field.
     count: int
     query: str
     quotations: list[Quotation]
@@ -28,12 +28,12 @@ class Day(Struct):
 @routes.get("/calendar")
 def read_calendar(
     visit: Reader,
-    start: Annotated[date, Parameter(lt=date(9000, 1, 1))],
+    start: Annotated[dt.date, Parameter(lt=dt.date(9000, 1, 1))],
     days: Annotated[int, Parameter(ge=1, le=62)] = 31,
     q: str = "",
 ) -> list[Day]:
     """The days that texts named as still to come. For offers by expiry, search `valid:now` sorted by `expiring`."""
-    wanted = [(start + timedelta(days=ahead)).isoformat() for ahead in range(days)]
+    wanted = [(start + dt.timedelta(days=ahead)).isoformat() for ahead in range(days)]
     query = visit.search.parse(narrowed(q, f"coming:{wanted[0]}..{wanted[-1]}"))
     counts = visit.backend.index.facets(query, {"coming": _MOST_DISTINCT_DAYS})["coming"]
     return [_day(visit, q, day, counts[day]) for day in wanted if day in counts]
@@ -42,7 +42,7 @@ def read_calendar(
 def _day(visit: Visit, q: str, day: str, count: int) -> Day:
     text = narrowed(q, f"coming:{day}")
     results = visit.search.results(visit.search.parse(text), "newest", _QUOTATIONS_A_DAY)
-    return Day(date.fromisoformat(day), count, text, [_naming(document, day) for document, _ in results])
+    return Day(dt.date.fromisoformat(day), count, text, [_naming(document, day) for document, _ in results])
 
 
 def _naming(document: TaggedDocument, day: str) -> Quotation:
