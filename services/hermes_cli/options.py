@@ -39,6 +39,8 @@ class QueryCommand(click.Command):
     """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:  # The shell is completing a line that is not whole yet.
+            return super().parse_args(ctx, args)
         takes_value = {
             name: not option.is_flag
             for option in self.get_params(ctx)

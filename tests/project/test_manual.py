@@ -1,5 +1,6 @@
 """The manual's commands and code, as it prints them."""
 
+import os
 import re
 import shlex
 from pathlib import Path
@@ -46,3 +47,13 @@ def test_the_python_example_runs(capsys):
     (example,) = blocks(ROOT / "docs" / "python.md", "python")
     exec(example, {})
     assert capsys.readouterr().out.splitlines()[-1] == "1 ['Lisbon']"
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [("hermes sea", ["search"]), ("hermes search rates --sort ", ["relevance", "newest", "expiring"])],
+)
+def test_the_shell_completes_commands_and_values(spawn, line, offered):
+    asking = {"_HERMES_COMPLETE": "bash_complete", "COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+    answer, _ = spawn(env=os.environ | asking).communicate(timeout=60)
+    assert [row.partition(",")[2] for row in answer.splitlines()] == offered
