@@ -9,6 +9,7 @@ from hermes.coverage import Trend
 from hermes.index import Index
 from hermes.index.keys import TAGGED
 from hermes.query.tree import EVERYTHING, Between, Keys, Query, all_of
+from hermes.search import Search
 from hermes_trends.scoring import HOUR, PERIOD_HOURS, Comparison, Coverage, Period, hour_of, ranked
 
 _COLLECTIONS = 100
@@ -34,11 +35,10 @@ def find_trends(
 
 
 def latest_period(backend: Backend, scope: Query = EVERYTHING, hours: int = PERIOD_HOURS) -> Period | None:
-    """The period that ends with the newest document. One that is dated in the future does not count."""
-    past = Between("written", None, (hour_of(datetime.now(UTC)) + 1) * HOUR)
-    hits = backend.index.search(all_of(scope, Keys("key", (TAGGED,)), past), "newest", 5)
-    written = [document.written for document in backend.documents.get_many([hit.id for hit in hits])]
-    return Period.ending(hour_of(max(written)) + 1, hours) if written else None
+    """The period that ends with the newest document. One that is dated after this hour does not count."""
+    end_of_hour = datetime.now(UTC).replace(minute=59, second=59)
+    written = Search(backend, all_of(scope, Keys("key", (TAGGED,)))).last_written(end_of_hour)
+    return Period.ending(hour_of(written) + 1, hours) if written else None
 
 
 class _Counts(NamedTuple):

@@ -5,7 +5,7 @@ import logging
 import threading
 
 from hermes import topics
-from hermes.backend import Backend
+from hermes.backend import Backend, cluster_extra
 from hermes.errors import HermesError, OutageError, UsageError
 from hermes.patience import patiently
 
@@ -25,12 +25,8 @@ def serve(backend: Backend, stop: threading.Event) -> None:
 
 
 async def _run(backend: Backend, stop: threading.Event) -> None:
-    try:
+    with cluster_extra("the trends service"):
         from hermes_trends.topology import Topology
-    except ModuleNotFoundError as error:
-        raise UsageError(
-            f"The trends service needs {error.name}: in the checkout, run pip install '.[cluster]'"
-        ) from None
 
     app = Topology(backend).app
     starting = asyncio.ensure_future(app.start())

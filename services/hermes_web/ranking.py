@@ -2,12 +2,11 @@
 
 import math
 from collections import Counter, defaultdict
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 
 from hermes.index.keys import seconds
-from hermes.messages import TaggedDocument
 from hermes.query.filters import naming
 from hermes.query.tree import Between, Keys, all_of
 from hermes.search import Search
@@ -40,12 +39,6 @@ class Candidate(Struct):
     rank: Rank
     sources: int
     activity: list[int]
-
-
-def latest(search: Search) -> TaggedDocument | None:
-    """The newest document that is not dated in the future. The page counts back from it, so that archives work too."""
-    past = all_of(search.scope, Between("written", high=seconds(datetime.now(UTC)) + 1))
-    return next((result.document for result in search.results(past, "newest", 5, fold_copies=False)), None)
 
 
 def ranked_stories(search: Search, follows: list[str], now: datetime, limit: int) -> list[Candidate]:

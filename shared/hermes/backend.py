@@ -65,7 +65,7 @@ class Backend:
 
     def _open_bus(self) -> Bus:
         if self.settings.kafka:
-            with _cluster_extra("Kafka"):
+            with cluster_extra("Kafka"):
                 from hermes.bus.bodies import Bodies
                 from hermes.bus.kafka import KafkaBus
                 from hermes.bus.overflow import OverflowBus
@@ -77,7 +77,7 @@ class Backend:
 
     def _open_store(self) -> Store:
         if self.settings.hbase:
-            with _cluster_extra("HBase"):
+            with cluster_extra("HBase"):
                 from hermes.store.hbase import HBaseStore
 
             return HBaseStore(self.settings)
@@ -87,7 +87,7 @@ class Backend:
 
     def _open_index(self) -> Index:
         if self.settings.elasticsearch:
-            with _cluster_extra("Elasticsearch"):
+            with cluster_extra("Elasticsearch"):
                 from hermes.index.elasticsearch import ElasticsearchIndex
 
             return ElasticsearchIndex(self.settings)
@@ -97,9 +97,10 @@ class Backend:
 
 
 @contextmanager
-def _cluster_extra(server: str) -> Iterator[None]:
+def cluster_extra(server: str) -> Iterator[None]:
+    """Around the import of a server's client."""
     try:
         yield
     except ModuleNotFoundError as error:
-        advice = "In Hermes's folder, run: pip install '.[cluster]'"
+        advice = "Install Hermes with its `cluster` extra. In a clone: pip install '.[cluster]'"
         raise HermesError(f"Using {server} needs {error.name}, which is not installed. {advice}") from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,11 +10,11 @@ from hermes.backend import Backend
 from hermes.batching import batches
 from hermes.index import Hit, Index, Sort
 from hermes.index.entries import group_of
-from hermes.index.keys import TAGGED, TONES, fold
+from hermes.index.keys import TAGGED, TONES, fold, seconds
 from hermes.messages import TaggedDocument
 from hermes.query import syntax
 from hermes.query.filters import Interpreter, asks_tone, filters_in
-from hermes.query.tree import EVERYTHING, Keys, Not, Query, Words, all_of, wanted_words
+from hermes.query.tree import EVERYTHING, Between, Keys, Not, Query, Words, all_of, wanted_words
 from hermes.watchlists import Watchlists
 
 _BATCH = 256
@@ -58,6 +59,16 @@ class Search:
         """Stream every match, in no particular order."""
         for ids in batches(self.backend.index.ids(query), _BATCH):
             yield from self.backend.documents.get_many(ids)
+
+    def last_written(self, until: datetime | None = None) -> datetime | None:
+        """When the newest document was written, of those not dated after ``until``, which by default is now.
+
+        Views count back from this, so that they work on an archive too.
+        """
+        past = Between("written", high=seconds(until or datetime.now(UTC)) + 1)
+        # A few are asked for, as the index may be a moment ahead of the store.
+        newest = self.results(all_of(self.scope, past), "newest", 5, fold_copies=False)
+        return next((document.written for document, _ in newest), None)
 
     def unjudged(self, text: str) -> int:
         """For a query that filters on tone: how many it would match otherwise, in a language with no tone model."""

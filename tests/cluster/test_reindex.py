@@ -26,8 +26,8 @@ def persist(backend, *documents):
 
 
 def index(backend, *documents):
-    backend.index.write(documents)
-    patiently(backend.index.commit, up_to(60, lambda outage: None))
+    for step in (lambda: backend.index.write(documents), backend.index.commit):
+        patiently(step, up_to(60, lambda outage: None))
     backend.store.put("documents", [receipt(document, INDEXER, Step.TAGGED) for document in documents])
 
 

@@ -19,7 +19,7 @@ from hermes.snippets import wanted_entities
 from hermes_web.access.visit import Reader, Visit
 from hermes_web.api.entities import Quotation, quotation
 from hermes_web.cards import Card, Count, card
-from hermes_web.ranking import Candidate, Rank, latest, ranked_stories
+from hermes_web.ranking import Candidate, Rank, ranked_stories
 from hermes_web.timeline import Timeline, timeline
 
 routes = Routes("stories", "/api")
@@ -80,12 +80,12 @@ class StoryPage(Struct):
 @routes.get("/stories")
 def rank_stories(visit: Reader, limit: Annotated[int, Parameter(ge=1, le=100)] = 20) -> Home:
     """The stories of the last seven days, ranked for this user."""
-    if not (newest := latest(visit.search)):
+    if not (now := visit.search.last_written()):
         return Home(None, [])
     follows = visit.user.follows
-    candidates = ranked_stories(visit.search, follows, newest.written, limit)
+    candidates = ranked_stories(visit.search, follows, now, limit)
     interest = naming(follows)
-    return Home(newest.written, [story for each in candidates if (story := _ranked(visit, each, interest))])
+    return Home(now, [story for each in candidates if (story := _ranked(visit, each, interest))])
 
 
 @routes.get("/stories/{story_id}")

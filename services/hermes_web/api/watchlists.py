@@ -11,7 +11,6 @@ from hermes.serving import MOST_JSON_BYTES, Routes, read_body
 from hermes.watchlists import Watchlists, read_entities
 from hermes_web.access.visit import Reader, Visit
 from hermes_web.api.documents import FILE_BODY
-from hermes_web.ranking import latest
 from hermes_web.timeline import DAY
 
 routes = Routes("watchlists", "/api")
@@ -73,9 +72,9 @@ def compare_watchlist(
 ) -> list[Standing]:
     """A list's entities side by side, over the days up to the newest document."""
     entities = Watchlists(visit.backend.store).get(name)[offset : offset + limit]
-    if not (newest := latest(visit.search)):
+    if not (newest := visit.search.last_written()):
         return [Standing(entity, 0, 0, 0, [0] * days, f"entity:{quote(entity)}") for entity in entities]
-    last = newest.written.astimezone(UTC).date()
+    last = newest.astimezone(UTC).date()
     return [_standing(visit, entity, last - timedelta(days=days - 1), last) for entity in entities]
 
 
