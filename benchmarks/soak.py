@@ -1,8 +1,8 @@
 """Hold the cluster at a steady load, and print each stage's memory over time: ``python -m benchmarks.soak DATA``.
 
-It needs the servers of ``make servers``. Once 2,000 articles are in, each new one pushes the oldest out, so that a
-leak cannot hide behind the articles that ``stories`` is meant to remember. Memory is each stage's private memory (USS),
-with that of its workers.
+It needs Linux and the servers of ``make servers``. A leak must not hide behind what a stage is meant to remember. So
+once 2,000 articles are in, each new one pushes the oldest out, and their dates run so fast that the five weeks which
+``trends`` keeps are full within minutes.
 """
 
 import argparse
@@ -12,11 +12,12 @@ import random
 import tempfile
 import time
 from collections import deque
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count, cycle
 from pathlib import Path
 
 import urllib3
+from msgspec.structs import replace
 
 from benchmarks.cluster import until
 from deploy.fleet import Fleet
@@ -37,6 +38,7 @@ from hermes_web.access.credentials import Credentials
 STAGES = (*PIPELINE, "trends", "retention", "producer", "web")
 KEPT = 2000
 ROUND_SECONDS = 2
+FIRST_DATE, DATE_STEP = datetime(2000, 1, 1, tzinfo=UTC), timedelta(hours=6)
 NEW, EDITED = 16, 4
 """Articles in each round."""
 REPORTS = 10
@@ -51,6 +53,7 @@ class Load:
         self._articles, self._views, self._numbers = cycle(articles), cycle(VIEWS), count()
         self._live: deque[str] = deque()
         self._random = random.Random(0)
+        self._date = FIRST_DATE
         Users(backend.store).put(User(name="soak", role="admin", collections=None))
         self._headers = {"Authorization": f"Bearer {Credentials(backend.store).issue('soak', 'token')}"}
         Alerts(backend).add(Wish(query="election sentiment:negative"), None)
@@ -60,17 +63,19 @@ class Load:
         return len(self._live)
 
     def round(self) -> None:
+        self._date += DATE_STEP
         oldest = [self._live.popleft() for _ in range(len(self._live) + NEW - KEPT)]
         edited = self._random.sample(self._live, min(EDITED, len(self._live)))
         new = [f"soak-{next(self._numbers)}" for _ in range(NEW)]
         self._live += new
         items = [self._item(key) for key in edited + new]
-        submit(self._backend, [*items, *deletions(self._backend, oldest)])
+        deleted = [replace(item, fetched=self._date) for item in deletions(self._backend, oldest)]
+        submit(self._backend, items + deleted)
         self._view(self._random.choice([word for word in str(items[0].text).split() if word.isalpha()] or ["news"]))
 
     def _item(self, key: str) -> RawItem:
-        article, now = next(self._articles), datetime.now(UTC)
-        return RawItem(id=key, revision=revision_at(now), fetched=now, title=article["title"], text=article["text"])
+        article, revision = next(self._articles), revision_at(datetime.now(UTC))
+        return RawItem(id=key, revision=revision, fetched=self._date, title=article["title"], text=article["text"])
 
     def _view(self, word: str) -> None:
         url = f"{self._address}/api/{next(self._views).format(word=word)}"
@@ -80,7 +85,9 @@ class Load:
 
 
 def megabytes(fleet: Fleet, stage: str) -> float:
-    return sum(process.memory_full_info().uss for each in fleet.members[stage] for process in each.family()) / 1e6
+    """Of the stage and its workers. Mapped files are left out: whether those count as private depends on others."""
+    memories = [process.memory_info() for member in fleet.members[stage] for process in member.family()]
+    return sum(memory.rss - memory.shared for memory in memories) / 1e6
 
 
 def soak(fleet: Fleet, load: Load, minutes: float) -> None:
