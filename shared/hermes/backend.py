@@ -1,5 +1,6 @@
 """The bus, store and index that the settings choose, each opened when it is first used."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Self, TypeVar, cast
 
 from hermes.bus import Bus
-from hermes.errors import HermesError
+from hermes.errors import HermesError, ReadOnlyError
 from hermes.index import Index
 from hermes.settings import Settings
 from hermes.store import Store
@@ -47,9 +48,15 @@ class Backend:
         return Letters(self.store)
 
     def path(self, name: str) -> Path:
-        """A place in the home, which is made on first use and which only its owner may read."""
-        self.settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        """A place to write in the home."""
+        self.check_writable()
         return self.settings.home / name
+
+    def check_writable(self) -> None:
+        """The home is made on first use, and only its owner may read it."""
+        self.settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not os.access(self.settings.home, os.W_OK):
+            raise ReadOnlyError(self.settings.home)
 
     def __enter__(self) -> Self:
         return self
@@ -63,6 +70,11 @@ class Backend:
                 self._ports[name] = self._closers.enter_context(closing(open_port()))
             return cast(Port, self._ports[name])
 
+    def _place_of(self, port: str) -> Path:
+        """A port that exists can be read in a home that cannot be written."""
+        place = self.settings.home / port
+        return place if place.exists() else self.path(port)
+
     def _open_bus(self) -> Bus:
         if self.settings.kafka:
             with cluster_extra("Kafka"):
@@ -73,7 +85,7 @@ class Backend:
             return OverflowBus(KafkaBus(self.settings), Bodies(self.store, self.settings.kafka_retention_days))
         from hermes.bus.sqlite import SqliteBus
 
-        return SqliteBus(self.path("bus.sqlite"))
+        return SqliteBus(self._place_of("bus.sqlite"))
 
     def _open_store(self) -> Store:
         if self.settings.hbase:
@@ -83,7 +95,7 @@ class Backend:
             return HBaseStore(self.settings)
         from hermes.store.sqlite import SqliteStore
 
-        return SqliteStore(self.path("store.sqlite"))
+        return SqliteStore(self._place_of("store.sqlite"))
 
     def _open_index(self) -> Index:
         if self.settings.elasticsearch:
@@ -93,7 +105,7 @@ class Backend:
             return ElasticsearchIndex(self.settings)
         from hermes.index.tantivy import TantivyIndex
 
-        return TantivyIndex(self.path("index"))
+        return TantivyIndex(self._place_of("index"))
 
 
 @contextmanager

@@ -1,14 +1,15 @@
 """A SQLite file that threads and processes share, for the embedded bus and store."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock
 
-from hermes.errors import HermesError, NewerFormatError, OutageError
+from hermes.errors import HermesError, NewerFormatError, OutageError, ReadOnlyError
 
 _PASSING = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
 
@@ -22,8 +23,9 @@ class Database:
     def __init__(self, path: Path, schema: str, format_version: int, *, zero_deleted: bool) -> None:
         self._path = path
         self._read_lock, self._write_lock = threading.Lock(), threading.Lock()
+        self._read_only = path.exists() and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
         # SQLite does not wait for a lock while a new file is being switched to a write-ahead log.
-        with FileLock(path.with_suffix(".lock")), self._explained():
+        with nullcontext() if self._read_only else FileLock(path.with_suffix(".lock")), self._explained():
             self._writer = self._connect()
             (found,) = self._writer.execute("PRAGMA user_version").fetchone()
             if found > format_version:
@@ -53,6 +55,8 @@ class Database:
 
     def shrink(self) -> None:
         """Give free pages and the log back to the file system, and with them the bytes of deleted rows."""
+        if self._read_only:
+            return
         with self._write_lock, self._explained():
             self._writer.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -62,7 +66,11 @@ class Database:
             self._writer.close()
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
+        address = self._path.absolute().as_uri()
+        if self._read_only:
+            # With no log beside it, nobody has it open, and SQLite must be told not to start one.
+            address += "?mode=ro" if Path(f"{self._path}-wal").exists() else "?immutable=1"
+        return sqlite3.connect(address, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -75,5 +83,5 @@ class Database:
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise HermesError(f"{self._path} is damaged ({error}). Restore it from a backup.") from error
             if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
-                raise HermesError(f"{self._path} cannot be written ({error}). Check its permissions.") from error
+                raise ReadOnlyError(self._path) from error
             raise

@@ -26,6 +26,13 @@ class NewerFormatError(HermesError):
         return f"{self.args[0]} was written by a newer Hermes. Upgrade Hermes to open it; nothing was changed."
 
 
+class ReadOnlyError(HermesError):
+    """Takes the path that could not be written."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} cannot be written, and nothing was changed. Check its permissions, or use --home."
+
+
 class Unreadable(NamedTuple):
     """An item that failed, yielded in its place so that the items beside it go through."""
 

@@ -20,6 +20,8 @@ def reindex(backend: Backend, on_batch: Callable[[int], object] = lambda count: 
     """Return how many documents the new index was filled with. ``patience`` is for a persister that stands still."""
     if backend.settings.elasticsearch:
         _check_same_installation(backend)
+    else:
+        backend.check_writable()
     total = 0
 
     def stored() -> Iterator[list[TaggedDocument]]:

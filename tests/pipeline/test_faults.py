@@ -1,6 +1,8 @@
 """Damage, a full disk, Ctrl-C and backups. Each loses nothing that was acknowledged, and says what to do."""
 
+import ctypes
 import json
+import os
 import resource
 import shutil
 import signal
@@ -15,6 +17,8 @@ from hermes.identity import Step
 from hermes.store.documents import INDEXER, PERSISTER, receipt
 from tests.documents import shelve, tagged
 from tests.pipeline.articles import article, assert_each_once, eventually, lines, write_rows
+
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 
 
 @pytest.fixture
@@ -130,6 +134,28 @@ def test_a_home_from_a_newer_version_is_refused_and_left_alone(shelved, hermes, 
 def test_a_home_that_cannot_be_written_is_named(hermes, tmp_path):
     (tmp_path / "file").touch()
     assert "file/home" in hermes("--home", tmp_path / "file" / "home", "status", status=1).stderr
+
+
+def test_a_read_only_home_can_be_searched_and_refuses_changes(spawn, hermes, home):
+    def obey_permissions():
+        """Root does too, once it has given up the capability to override them."""
+        if os.geteuid() == 0:
+            ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)
+
+    def run(*arguments):
+        process = spawn(*arguments, preexec_fn=obey_permissions)
+        return "".join(process.communicate(timeout=120)), process.returncode
+
+    hermes("push", write_rows(Path("rows.jsonl"), [article(0)]))
+    (document,) = lines(hermes("search", "--json"))
+    for path in (home, *home.rglob("*")):
+        path.chmod(0o500 if path.is_dir() else 0o400)
+    for reading in (["search", "mayor"], ["show", document["id"]], ["export"]):
+        said, status = run(*reading)
+        assert (status, "The mayor of Lisbon" in said) == (0, True), said
+    for writing in (["push", "rows.jsonl"], ["delete", "mayor"], ["reindex"]):
+        said, status = run(*writing)
+        assert (status, "cannot be written, and nothing was changed" in said) == (1, True), said
 
 
 def test_doctor_names_what_is_wrong(shelved, hermes, monkeypatch):

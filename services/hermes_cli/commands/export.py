@@ -1,9 +1,11 @@
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import get_args
 
 import click
 
+from hermes.errors import ReadOnlyError
 from hermes.exporting import Format, export
 from hermes.messages import TaggedDocument
 from hermes.settings import load_settings
@@ -31,7 +33,8 @@ def command(query: str, format_name: Format) -> None:
     with Backend(load_settings()) as backend:
         search = Search(backend)
         parsed = search.parse(query)
-        AuditLog(backend.store).record_command("export", query)
+        with suppress(ReadOnlyError):  # Whoever can read such a home could as well copy it.
+            AuditLog(backend.store).record_command("export", query)
         with progress("Exporting", "documents", backend.index.count(parsed)) as bar:
 
             def counted_documents() -> Iterator[TaggedDocument]:

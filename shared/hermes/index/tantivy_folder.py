@@ -1,9 +1,12 @@
 """The embedded index's folder. It holds generations of the index, and a file that names the one in use."""
 
+import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -45,6 +48,7 @@ class Folder:
             # Reloading opens every segment again, so it is done only after a commit or a merge.
             meta = _identity(self.path / generation / "meta.json")
             if self._loaded != (generation, meta):
+                self._lockable(generation)
                 index.reload()
                 self._loaded = generation, meta
             yield index.searcher()
@@ -74,11 +78,28 @@ class Folder:
             if current.format > _FORMAT:
                 raise NewerFormatError(self.path)
             if self._opened is None or self._opened[0] != current.generation:
-                index = with_analysers(tantivy.Index.open(str(self.path / current.generation)))
+                index = with_analysers(tantivy.Index.open(str(self._lockable(current.generation))))
                 index.config_reader(reload_policy="manual")
                 self._opened = current.generation, index
             self._pointer = pointer
             return self._opened
+
+    def _lockable(self, generation: str) -> Path:
+        """Tantivy makes a lock file even to read. So a generation that cannot be written is read through links."""
+        folder = self.path / generation
+        if os.access(folder, os.W_OK):
+            return folder
+        links = Path(self._scratch.name, generation)
+        links.mkdir(exist_ok=True)
+        for file in folder.iterdir():
+            if file.suffix != ".lock":
+                with suppress(FileExistsError):
+                    (links / file.name).symlink_to(file.absolute())
+        return links
+
+    @cached_property
+    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(prefix="hermes-index-")
 
     def _reading(self) -> AbstractContextManager[None]:
         return _explained(HermesError, f"Could not read {self.path}. If it is damaged, `hermes reindex` rebuilds it")
