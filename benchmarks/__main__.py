@@ -1,24 +1,22 @@
 """Run every benchmark, each in a process of its own: ``python -m benchmarks DATA SPACY_MODEL [--long]``."""
 
-import argparse
 import os
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
+
+from benchmarks.pipeline import peer_arguments
 
 _DATA_ONLY = "stages inputs pages language feeds times linking voting sentiment topics stories facts trends"
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("data", type=Path)
-parser.add_argument("spacy_model", help="en_core_web_sm, by name or folder")
-parser.add_argument("--peer-python", default=sys.executable, help="a Python that has the usual stack's libraries")
+parser = peer_arguments(__doc__)
 parser.add_argument("--long", action="store_true", help="add those that take an hour, servers and 15 GB of disk")
 arguments = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as scratch:
     peer = ["--peer-python", arguments.peer_python]
-    runs = {"pipeline": [arguments.spacy_model, *peer], "names": ["--spacy-model", arguments.spacy_model, *peer]}
+    runs = {name: [arguments.spacy_model, *peer] for name in ("pipeline", "interfaces")}
+    runs |= {"names": ["--spacy-model", arguments.spacy_model, *peer]}
     runs |= {name: [] for name in _DATA_ONLY.split()}
     if arguments.long:
         runs |= {

@@ -99,11 +99,16 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
         print(f"| `hermes {name}`, as a whole process | {statistics.median(times):.2f} s |")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def peer_arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
     parser.add_argument("spacy_model", help="en_core_web_sm, by name or folder")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has the usual stack's libraries")
+    return parser
+
+
+def main() -> None:
+    parser = peer_arguments(__doc__)
     parser.add_argument("--every", type=int, default=10, help="time the usual stack on every Nth article, by the word")
     with tempfile.TemporaryDirectory() as scratch:
         compare(parser.parse_args(), Path(scratch))

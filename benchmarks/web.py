@@ -4,9 +4,7 @@ An empty home is first filled with 500,000 documents: the real articles, tagged 
 under new ids, stories and dates, a thousand to a day. The push adds to it.
 """
 
-import os
 import random
-import socket
 import statistics
 import subprocess
 import sys
@@ -21,6 +19,7 @@ from msgspec.structs import replace
 
 from benchmarks.pipeline import HERMES
 from benchmarks.scale import made_up_articles, published_at, start_push
+from benchmarks.servers import serving
 from hermes.backend import Backend
 from hermes.batching import batches
 from hermes.identity import Step, document_id
@@ -88,33 +87,23 @@ def report(pool: urllib3.HTTPConnectionPool, when: str) -> None:
 def main(data: Path, home: Path) -> None:
     if not home.exists():
         fill(data, home)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    environment = os.environ | {"HERMES_HOME": str(home)}
-    subprocess.run([*HERMES, "user", "add", "benchmark"], env=environment, check=True, capture_output=True)
-    token = subprocess.check_output([*HERMES, "user", "token", "benchmark"], env=environment, text=True).strip()
-    retries, headers = urllib3.Retry(connect=10, backoff_factor=0.2), {"Authorization": f"Bearer {token}"}
-    pool = urllib3.HTTPConnectionPool("127.0.0.1", port, headers=headers, retries=retries)
-    with subprocess.Popen([*HERMES, "up", "--port", str(port)], env=environment, stderr=subprocess.DEVNULL) as up:
-        try:
-            while any(stage["lag"] for stage in pool.request("GET", "/api/status").json()["stages"].values()):
-                time.sleep(1)  # An earlier run's push is finished first.
-            documents = pool.request("GET", "/api/status").json()["documents"]
-            time.sleep(5)  # The workers load their models.
-            print(f"| On {documents:,} documents | Median | 95th percentile |\n|---|---|---|")
-            report(pool, "idle")
-            push = start_push(home)
+    with serving(home, "up") as pool:
+        while any(stage["lag"] for stage in pool.request("GET", "/api/status").json()["stages"].values()):
+            time.sleep(1)  # An earlier run's push is finished first.
+        documents = pool.request("GET", "/api/status").json()["documents"]
+        time.sleep(5)  # The workers load their models.
+        print(f"| On {documents:,} documents | Median | 95th percentile |\n|---|---|---|")
+        report(pool, "idle")
+        push = start_push(home)
 
-            def feed() -> None:
-                with suppress(BrokenPipeError):
-                    push.stdin.writelines(made_up_articles(data, documents))
+        def feed() -> None:
+            with suppress(BrokenPipeError):
+                push.stdin.writelines(made_up_articles(data, documents))
 
-            threading.Thread(target=feed, daemon=True).start()
-            time.sleep(10)
-            report(pool, "during a push")
-            push.kill()
-        finally:
-            up.terminate()
+        threading.Thread(target=feed, daemon=True).start()
+        time.sleep(10)
+        report(pool, "during a push")
+        push.kill()
 
 
 if __name__ == "__main__":
