@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from hermes.bus.sqlite import SqliteBus
+from hermes.database import explain
 from hermes.errors import HermesError, NewerFormatError, UsageError
 
 _FORMAT = 1
@@ -37,7 +38,7 @@ def back_up(home: Path, file: Path) -> None:
         try:
             _copy_databases(home, scratch)
         except sqlite3.Error as error:
-            raise HermesError(f"Could not copy the databases of {home}: {error}") from None
+            raise HermesError(f"No backup was made. {explain(home / 'store.sqlite', error)}") from None
         (scratch / "archive").touch(0o600)
         with (scratch / "archive").open("wb") as raw:
             with tarfile.open(fileobj=raw, mode="w", dereference=True) as archive:

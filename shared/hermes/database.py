@@ -1,10 +1,11 @@
 """A SQLite file that threads and processes share, for the embedded bus and store."""
 
 import os
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,6 +13,7 @@ from filelock import FileLock
 from hermes.errors import HermesError, NewerFormatError, OutageError, ReadOnlyError
 
 _PASSING = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
+_FULL_BYTES = 2**20
 
 
 class Database:
@@ -79,9 +81,17 @@ class Database:
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in _PASSING:
-                raise OutageError(f"{self._path}: {error}") from error
+                raise OutageError(explain(self._path, error)) from error
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise HermesError(f"{self._path} is damaged ({error}). Restore it from a backup.") from error
             if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
                 raise ReadOnlyError(self._path) from error
             raise
+
+
+def explain(path: Path, error: sqlite3.Error) -> str:
+    """SQLite reports most of what a full disk does as a mere I/O error."""
+    with suppress(OSError):
+        if shutil.disk_usage(path.parent).free < _FULL_BYTES:
+            return f"The disk that holds {path} is full. Free some space."
+    return f"{path}: {error}"

@@ -61,9 +61,13 @@ class Folder:
         """An empty index, which takes the place of all others when the block ends."""
         generation = self.path / uuid.uuid4().hex
         generation.mkdir()
-        with self.writing():
-            yield with_analysers(tantivy.Index(SCHEMA, str(generation)))
-        (generation / "next").write_bytes(msgspec.json.encode(_Current(_FORMAT, generation.name)))
+        try:
+            with self.writing():
+                yield with_analysers(tantivy.Index(SCHEMA, str(generation)))
+            (generation / "next").write_bytes(msgspec.json.encode(_Current(_FORMAT, generation.name)))
+        except BaseException:
+            shutil.rmtree(generation, ignore_errors=True)  # It may be what filled the disk.
+            raise
         (generation / "next").replace(self.path / "current")
         for old in self.path.iterdir():
             if old.is_dir() and old != generation:
