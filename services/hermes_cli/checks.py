@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 
 from hermes.backend import Backend
+from hermes.consistency import require_whole
 from hermes.errors import HermesError
 from hermes.query.tree import EVERYTHING
 from hermes.status import stages
@@ -36,8 +37,7 @@ def _bus(backend: Backend) -> str:
 
 def _index(backend: Backend) -> str:
     count = backend.index.count(EVERYTHING)
-    if not count and any(not document.deleted for document in backend.documents.scan()):
-        raise HermesError("The store has documents and the index has none. Run `hermes reindex`.")
+    require_whole(backend)
     return f"{'Elasticsearch' if backend.settings.elasticsearch else 'Tantivy'}, {counted(count, 'document')}"
 
 

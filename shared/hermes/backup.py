@@ -94,6 +94,8 @@ def _copy_databases(home: Path, folder: Path) -> None:
         for name, reader in zip(_DATABASES, readers, strict=True):
             with closing(sqlite3.connect(folder / name)) as copy:
                 reader.backup(copy)
+                if copy.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                    raise HermesError(f"{home / name} is damaged, so no backup was made. Keep your earlier ones.")
 
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:

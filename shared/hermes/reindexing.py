@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 
 from hermes.backend import Backend
 from hermes.batching import batches
-from hermes.errors import HermesError, OutageError, UsageError
+from hermes.consistency import store_gap
+from hermes.errors import HermesError, NewerFormatError, UsageError
 from hermes.messages import TaggedDocument
-from hermes.query.tree import EVERYTHING
-from hermes.store.documents import CLEANER, INDEXER, PERSISTER
+from hermes.store.documents import PERSISTER
 from hermes.topics import READERS
 
 _BATCH = 256
@@ -18,10 +18,9 @@ _CHECK_SECONDS = 0.2
 
 def reindex(backend: Backend, on_batch: Callable[[int], object] = lambda count: None, patience: float = 120.0) -> int:
     """Return how many documents the new index was filled with. ``patience`` is for a persister that stands still."""
-    if backend.settings.elasticsearch:
-        _check_same_installation(backend)
-    else:
+    if not backend.settings.elasticsearch:
         backend.check_writable()
+    _check_replaceable(backend)
     total = 0
 
     def stored() -> Iterator[list[TaggedDocument]]:
@@ -43,20 +42,16 @@ def document_batches(backend: Backend) -> Iterator[list[TaggedDocument]]:
     return batches(backend.documents.scan(), _BATCH, lambda document: len(document.text))
 
 
-def _check_same_installation(backend: Backend) -> None:
+def _check_replaceable(backend: Backend) -> None:
     """With one setting wrong or forgotten, a cluster's index would be replaced by what lies in some other store."""
     try:
-        newest = [hit.id for hit in backend.index.search(EVERYTHING, "newest", _BATCH)]
-    except OutageError:
-        return  # An index that cannot be searched is in need of this.
-    known = {receipt.key for receipt in backend.store.get("documents", newest, [CLEANER, PERSISTER, INDEXER])}
-    if len(known) < len(newest):
-        settings = backend.settings
-        store = f"HBase at {settings.hbase}" if settings.hbase else settings.home
-        raise UsageError(
-            f"The index has documents that {store} never had, so it was left as it is. Check HERMES_HBASE. "
-            "If that is the right store, delete the index in Elasticsearch first."
-        )
+        gap = store_gap(backend)
+    except NewerFormatError:
+        raise
+    except HermesError:
+        return  # An index that cannot be searched is just what this mends.
+    if gap and backend.settings.elasticsearch:
+        raise UsageError(f"{gap} If that is the right store, delete the index in Elasticsearch first.")
 
 
 def _await_persister(backend: Backend, patience: float) -> None:

@@ -6,10 +6,8 @@ import msgspec
 from filelock import Timeout
 
 from hermes.backend import Backend
-from hermes.identity import Step, at_step
 from hermes.index.keys import TAGGED
 from hermes.query.tree import EVERYTHING, Keys, Query, all_of
-from hermes.store.documents import INDEXER
 from hermes.supervisor import service_lock
 from hermes.tally import running
 from hermes.topics import READERS
@@ -55,14 +53,6 @@ def document_counts(backend: Backend, scope: Query = EVERYTHING) -> dict[str, in
         "documents": backend.index.count(scope),
         "tagged": backend.index.count(all_of(scope, Keys("key", (TAGGED,)))),
     }
-
-
-def index_is_lost(backend: Backend) -> bool:
-    """Whether it is empty although documents were indexed, as when its folder was removed."""
-    receipts = backend.store.scan("documents", [INDEXER])
-    return not backend.index.count(EVERYTHING) and any(
-        receipt.version != at_step(receipt.version, Step.DELETED) for receipt in receipts
-    )
 
 
 def stalled(backend: Backend) -> str:

@@ -107,6 +107,25 @@ def test_a_search_of_an_index_that_was_removed_says_how_to_get_it_back(shelved, 
     assert "reindex" not in hermes("search", "zebra").stderr
     shutil.rmtree(home / "index")
     assert "hermes reindex" in hermes("search", "harbour").stderr
+    with Backend(settings) as backend:
+        shelve(backend, [tagged("later", "harbour")])
+    assert "hermes reindex" in hermes("search", "harbour").stderr
+    for promises_every_match in ("export", "delete", "replay"):
+        assert "hermes reindex" in hermes(promises_every_match, "harbour", status=1).stderr
+
+
+def test_a_store_that_was_removed_is_not_taken_for_an_empty_one(shelved, hermes, home):
+    (home / "store.sqlite").unlink()
+    assert "Restore it" in hermes("search", "harbour").stderr
+    assert "Restore it" in hermes("export", status=1).stderr
+
+
+def test_a_damaged_store_does_not_replace_a_good_backup(shelved, hermes, home):
+    hermes("backup", "saved.tar")
+    good, store = Path("saved.tar").read_bytes(), home / "store.sqlite"
+    store.write_bytes(store.read_bytes()[:-8192] + bytes(8192))
+    assert "is damaged" in hermes("backup", "saved.tar", status=1).stderr
+    assert Path("saved.tar").read_bytes() == good
 
 
 def test_an_index_that_lost_its_pointer_is_not_taken_for_empty(shelved, hermes, home):
@@ -127,7 +146,8 @@ def test_a_home_from_a_newer_version_is_refused_and_left_alone(shelved, hermes, 
     else:
         (home / part).write_text(json.dumps(json.loads((home / part).read_text()) | {"format": 99}))
     before = (home / part).read_bytes()
-    assert "newer Hermes" in hermes("status", status=1).stderr
+    for command in ("status", "reindex"):
+        assert "newer Hermes" in hermes(command, status=1).stderr
     assert (home / part).read_bytes() == before
 
 

@@ -26,12 +26,14 @@ def command(query: str, yes: bool, dry_run: bool, timeout: float | None) -> None
         raise click.UsageError("Give a query. To delete everything, the query is '*'.")
     from hermes.audit import AuditLog
     from hermes.backend import Backend
+    from hermes.consistency import require_whole
     from hermes.revising import deletions
     from hermes.search import Search
     from hermes_cli.pushing import Push
     from hermes_cli.reporting import push_with_progress
 
     with Backend(load_settings()) as backend:
+        require_whole(backend)
         ids = list(backend.index.ids(Search(backend).parse(query)))
         tell(f"{counted(len(ids), 'document')} {'matches' if len(ids) == 1 else 'match'}.")
         if dry_run or not ids:

@@ -28,9 +28,11 @@ def command(query: str, format_name: Format) -> None:
         raise click.UsageError("Parquet is not text. Send it to a file: hermes export --format parquet > out.parquet")
     from hermes.audit import AuditLog
     from hermes.backend import Backend
+    from hermes.consistency import require_whole
     from hermes.search import Search
 
     with Backend(load_settings()) as backend:
+        require_whole(backend)
         search = Search(backend)
         parsed = search.parse(query)
         with suppress(ReadOnlyError):  # Whoever can read such a home could as well copy it.

@@ -19,6 +19,7 @@ def command(query: str, timeout: float | None) -> None:
       hermes replay -version:linking=VERSION   # `hermes doctor` prints today's versions
     """
     from hermes.backend import Backend
+    from hermes.consistency import require_whole
     from hermes.revising import replays
     from hermes.search import Search
     from hermes_cli.pushing import Push
@@ -26,6 +27,7 @@ def command(query: str, timeout: float | None) -> None:
 
     started = time.monotonic()
     with Backend(load_settings()) as backend:
+        require_whole(backend)
         ids = list(backend.index.ids(Search(backend).parse(query)))
         push = Push(backend=backend, timeout=timeout)
         report = push_with_progress(push, replays(backend, ids), "Replaying", lambda report: len(ids))

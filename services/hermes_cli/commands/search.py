@@ -26,8 +26,9 @@ def command(query: str, as_json: bool, limit: int, sort: Sort, no_fold: bool) ->
       hermes search valid:now --sort expiring
     """
     from hermes.backend import Backend
+    from hermes.consistency import index_gap, store_gap
+    from hermes.query.tree import EVERYTHING
     from hermes.search import Search
-    from hermes.status import index_is_lost
     from hermes_cli.results import format_result
 
     with Backend(load_settings()) as backend:
@@ -40,10 +41,13 @@ def command(query: str, as_json: bool, limit: int, sort: Sort, no_fold: bool) ->
             else:
                 click.echo(format_result(result, parsed))
         total = backend.index.count(parsed)
-        if not total and index_is_lost(backend):
-            warn("The store has documents and the index has none. Run `hermes reindex`.")
-        if not as_json:
-            tell(f"{shown:,} shown of {counted(total, 'match', 'matches')}." if total else "Nothing matches.")
+        if gap := store_gap(backend) if total and not shown else index_gap(backend):
+            warn(gap)
+        if total and not as_json:
+            tell(f"{shown:,} shown of {counted(total, 'match', 'matches')}.")
+        elif not as_json:
+            is_empty = not gap and not backend.index.count(EVERYTHING)
+            tell("There are no documents yet. `hermes push` takes some in." if is_empty else "Nothing matches.")
         if unjudged := search.unjudged(query):
             tell(f"{unjudged:,} more matched all but the tone, in a language whose tone is not judged.")
         for name, others in ({} if total else search.suggestions(query)).items():

@@ -1,8 +1,11 @@
+from contextlib import suppress
+
 import click
 
+from hermes.errors import OutageError
 from hermes.settings import load_settings
 from hermes_cli.options import host_option, port_option
-from hermes_cli.terminal import tell
+from hermes_cli.terminal import tell, warn
 
 
 @click.command("up")
@@ -19,7 +22,12 @@ def command(host: str | None, port: int | None) -> None:
       hermes up --port 9000
     """
     from hermes.backend import Backend
+    from hermes.consistency import index_gap, store_gap
     from hermes_cli.services import RESIDENT, residing, running
 
-    with Backend(load_settings(host=host, port=port)) as backend, residing(backend), running(backend, RESIDENT):
-        tell(f"Hermes is running in {backend.settings.home}. Ctrl-C stops it.")
+    with Backend(load_settings(host=host, port=port)) as backend, residing(backend):
+        with suppress(OutageError):  # The stages wait that out.
+            if gap := index_gap(backend) or store_gap(backend):
+                warn(gap)
+        with running(backend, RESIDENT):
+            tell(f"Hermes is running in {backend.settings.home}. Ctrl-C stops it.")
