@@ -1,16 +1,17 @@
 """The entry point. Each module of ``commands/`` holds one ``command``, and is imported only when it is called."""
 
-import gc
 import importlib
 import os
 import pkgutil
 import sys
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import click
 
 from hermes.errors import HermesError, UsageError
+from hermes.memory import collect_seldom, share_heaps
 from hermes_cli import commands
 from hermes_cli.terminal import warn
 
@@ -23,14 +24,26 @@ class Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        command.short_help = command.get_short_help_str(limit=200)  # Click wraps it, where it would cut its own.
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not ctx.resilient_parsing and (close := get_close_matches(args[0], names, n=1)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # Click ends quietly when a reader such as ``head`` has gone.
-        except (HermesError, OSError) as error:
+        except OSError as error:
+            warn(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+            ctx.exit(1)
+        except HermesError as error:
             warn(f"Error: {error}")
             ctx.exit(2 if isinstance(error, UsageError) else 1)
 
@@ -54,5 +67,6 @@ def hermes(home: Path | None) -> None:
 def main() -> None:
     # Hermes gives each core a process of its own; idle BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # Imports and documents make many objects, and hardly any cycles.
+    collect_seldom()
+    share_heaps()
     hermes(sys.argv[1:], prog_name="hermes")

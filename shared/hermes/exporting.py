@@ -38,7 +38,8 @@ def export(documents: Iterable[TaggedDocument], format_name: Format) -> Iterator
     try:
         import pyarrow.parquet
     except ImportError:
-        raise UsageError("Parquet needs the `parquet` extra. In the checkout: pip install '.[parquet]'") from None
+        advice = "Install Hermes with its `parquet` extra. In a clone: pip install '.[parquet]'"
+        raise UsageError(f"Parquet needs pyarrow, which is not installed. {advice}") from None
     return _parquet(documents, pyarrow)
 
 

@@ -4,10 +4,12 @@ import os
 import socket
 import time
 from collections import Counter
+from contextlib import suppress
 
 import msgspec
 
 from hermes.backend import Backend
+from hermes.errors import ReadOnlyError
 from hermes.store import Store
 from hermes.store.records import Records
 
@@ -58,7 +60,8 @@ class Heartbeat:
 def running(store: Store) -> list[Tally]:
     """The tallies of the runners that were heard from lately."""
     tallies, now = dict(_records(store).items()), time.time()
-    _records(store).remove(*(name for name, tally in tallies.items() if now - tally.seen > _FORGOTTEN_SECONDS))
+    with suppress(ReadOnlyError):
+        _records(store).remove(*(name for name, tally in tallies.items() if now - tally.seen > _FORGOTTEN_SECONDS))
     return [tally for tally in tallies.values() if now - tally.seen < _SILENT_SECONDS]
 
 

@@ -1,6 +1,5 @@
 """A pool of processes that applies one function to many items, and survives an item that crashes or hangs it."""
 
-import gc
 import os
 import pickle
 import pkgutil
@@ -19,7 +18,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from hermes.batching import batches
 from hermes.errors import BadItemError, HermesError, OutageError, describe
-from hermes.memory import limit_memory, out_of_memory
+from hermes.memory import collect_seldom, limit_memory, out_of_memory
 from hermes.settings import Settings
 
 In = TypeVar("In")
@@ -222,7 +221,7 @@ def serve() -> None:
     os.dup2(2, 1)  # A library that prints must not write into the replies.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.nice(5)  # Workers fill every core, and a search or the web page should not wait for them.
-    gc.set_threshold(50_000)  # Imports and documents make many objects, and hardly any cycles.
+    collect_seldom()
 
     def answer(work: Callable[[Any], object]) -> None:
         try:

@@ -7,7 +7,7 @@ from hermes_cli.options import collection_option, timeout_option
 
 
 @click.command("push")
-@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", type=click.Path(readable=False))
 @click.option("--wait", is_flag=True, help="Return only once all of it is tagged and searchable.")
 @timeout_option
 @collection_option
