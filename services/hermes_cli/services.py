@@ -13,26 +13,27 @@ from hermes.backend import Backend
 from hermes.errors import HermesError
 from hermes.patience import OUTAGE_SECONDS, patiently, up_to
 from hermes.supervisor import Service, Supervisor, service_lock
-from hermes.topics import CLEAN_NEWS, READERS, TAGGED_NEWS
+from hermes.topics import CLEAN_NEWS, READERS, TAGGED_NEWS, hops_before
 from hermes_cli.terminal import tell
 
 _RESIDENT = "up"
-_NLP_BACKLOG_PER_WORKER = 128
+_BACKLOG_PER_WORKER = 256
 
 
 def _cleaner(supervisor: Supervisor) -> None:
     from hermes_cleaner.stage import CleanerStage
 
     backend = supervisor.backend
+    hops = [*hops_before(TAGGED_NEWS)[1:], (TAGGED_NEWS, "persister")]
 
-    def keep_pace_with_nlp() -> None:
-        """Running far ahead would have each document indexed twice, once clean and once tagged."""
-        deadline, backlog = time.monotonic() + 3, _NLP_BACKLOG_PER_WORKER * backend.settings.workers
-        while not backend.settings.kafka and backend.bus.lag(CLEAN_NEWS, "nlp") > backlog:
+    def keep_pace() -> None:
+        """Running far ahead of the later stages would have each document indexed twice, clean and then tagged."""
+        deadline, backlog = time.monotonic() + 3, _BACKLOG_PER_WORKER * backend.settings.workers
+        while not backend.settings.kafka and any(backend.bus.lag(*hop) > backlog for hop in hops):
             if time.monotonic() > deadline or supervisor.stop.wait(0.02):
                 return
 
-    supervisor.run_stages(CleanerStage(backend, keep_pace_with_nlp))
+    supervisor.run_stages(CleanerStage(backend, keep_pace))
 
 
 def _nlp(supervisor: Supervisor) -> None:

@@ -60,7 +60,7 @@ class RawItem(Head, kw_only=True):
     text: str | None = None
     html: str | None = None
     body: bytes | None = None
-    """A file's bytes, in base64. ``media_type`` or ``filename`` says how to read them."""
+    """A file's bytes, gzipped or not, in base64. ``media_type`` or ``filename`` says how to read them."""
     media_type: str | None = None
     filename: str | None = None
 

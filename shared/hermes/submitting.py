@@ -11,6 +11,7 @@ from hermes.backend import Backend
 from hermes.batching import batches
 from hermes.bus import Message
 from hermes.errors import Unreadable
+from hermes.formats import format_of
 from hermes.identity import Step, revision_at, revision_of, version
 from hermes.letters import forget_mended, keep, letter_for_item
 from hermes.messages import DeadLetter, RawItem
@@ -20,6 +21,7 @@ from hermes.store.letters import PRODUCER
 from hermes.topics import NEWS
 
 _BATCH = 256
+_WORTH_PACKING = range(16_000, 16_000_000)
 
 
 class Ticket(NamedTuple):
@@ -63,7 +65,7 @@ class Submitter:
         letters = [letter_for_item(PRODUCER, item, self.collection) for item in batch if isinstance(item, Unreadable)]
         if self.undelete:
             _lift_tombstones(self.backend, readable)
-        self.backend.bus.publish([Message(NEWS, item.id, msgspec.json.encode(item)) for item in readable])
+        self.backend.bus.publish([Message(NEWS, item.id, msgspec.json.encode(_packed(item))) for item in readable])
         forget_mended(self.backend, readable)
         keep(self.backend, letters)
         return Submitted(list(map(_ticket, readable)), letters)
@@ -73,6 +75,19 @@ def item_size(item: RawItem | Unreadable) -> int:
     if isinstance(item, Unreadable):
         return len(item.payload)
     return len(item.body or b"") + len(item.html or "") + len(item.text or "")
+
+
+def _packed(item: RawItem) -> RawItem:
+    """A page is mostly markup. Compressing it costs less than carrying and storing it whole."""
+    if (
+        item.body
+        and len(item.body) in _WORTH_PACKING
+        and format_of(item.body, item.filename, item.media_type) == "html"
+    ):
+        from isal import igzip
+
+        return msgspec.structs.replace(item, body=igzip.compress(item.body, 1, mtime=0))
+    return item
 
 
 def _ticket(item: RawItem) -> Ticket:

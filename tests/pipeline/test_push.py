@@ -1,5 +1,6 @@
 """The whole pipeline on the embedded ports, through the command."""
 
+import gzip
 import json
 import signal
 import zipfile
@@ -223,3 +224,14 @@ def test_a_forwarded_mail_keeps_its_quotes_when_it_is_replayed(hermes):
     (found,) = lines(hermes("search", "harbour", "--json"))
     assert (found["replay"], [quote["written"] for quote in found["quotes"]]) == (1, ["2025-01-06T10:00:00+01:00"])
     assert found["times"][-1]["value"] == "2025-01-07"
+
+
+def test_a_large_page_is_kept_compressed_and_is_unchanged_when_pushed_again(hermes, settings):
+    Path("page.html").write_text(f"<html><body><article>{'<p>The harbour reopens on Monday.</p>' * 1000}</article>")
+    hermes("push", "page.html")
+    assert "1 unchanged" in hermes("push", "page.html").stderr
+    hermes("replay")
+    (document,), ids = contents(settings)
+    with Backend(settings) as backend:
+        assert gzip.decompress(backend.documents.originals(ids)[document.id].body) == Path("page.html").read_bytes()
+    assert (document.replay, document.text[:19]) == (1, "The harbour reopens")
