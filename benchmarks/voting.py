@@ -10,6 +10,7 @@ from benchmarks.linking import NEWS, SHORT, counter, figures, gold
 from hermes.settings import load_settings
 from hermes_nlp.linking.linker import Linker
 from hermes_nlp.linking.linkers import Linkers
+from hermes_nlp.linking.names import NOBODY
 from hermes_nlp.linking.spots import END, START
 from hermes_nlp.linking.voting import Mode, vote
 from hermes_nlp.text.tokens import tokenise
@@ -18,11 +19,9 @@ from training.rows import read_rows
 
 def links(linker: Linker, text: str) -> list[dict[str, object]]:
     reading = linker.read(tokenise(text))
-    return [
-        {"start": spot[START], "end": spot[END], "title": link.title, "qid": link.qid}
-        for spot, owner in zip(reading.spots.tolist(), reading.owners, strict=True)
-        if (link := reading.links[owner])
-    ]
+    pairs = zip(reading.spots.tolist(), reading.names["entity"][reading.owners].tolist(), strict=True)
+    linked = [(spot, linker.identify(entity)) for spot, entity in pairs if entity != NOBODY]
+    return [{"start": spot[START], "end": spot[END], "title": title, "qid": qid} for spot, (title, qid, _) in linked]
 
 
 def main() -> None:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hermes.errors import HermesError
-from hermes_nlp.kernels import Floats, Hashes, Ints, kernel
+from hermes_nlp.kernels import Floats, Hashes, Ints, kernel, step
+from hermes_nlp.lanes import prefetch
 from hermes_nlp.models import MODELS
 
 FORMAT = 1
@@ -20,6 +21,7 @@ UNKNOWN = 0
 ROW_BITS = 17
 """A slot holds a word's row in this many low bits, and the rest of its hash above them: one read finds both."""
 _ROW_MASK = 2**ROW_BITS - 1
+_AHEAD = 16  # Words.
 
 VECTOR_LENGTH = 127
 _UNRELATED = 0.45  # Words with a lower cosine have nothing to do with each other.
@@ -62,12 +64,18 @@ def load_model(folder: Path, names: tuple[str, ...]) -> tuple[dict[str, Any], li
     return card, [np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in names]
 
 
-@kernel
-def _look_up(slots: Hashes, words: Hashes, rows: Ints) -> None:
+@step
+def look_up(slots: Hashes, words: Hashes, rows: Ints) -> None:
     last = np.uint64(len(slots) - 1)
     for token in range(len(words)):
+        prefetch(slots, words[min(token + _AHEAD, len(words) - 1)] & last)
         word = words[token]
         slot = word & last
         while slots[slot] and (slots[slot] ^ word) > np.uint64(_ROW_MASK):
             slot = (slot + np.uint64(1)) & last
         rows[token] = slots[slot] & np.uint64(_ROW_MASK)
+
+
+@kernel
+def _look_up(slots: Hashes, words: Hashes, rows: Ints) -> None:
+    look_up(slots, words, rows)

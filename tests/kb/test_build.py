@@ -13,6 +13,7 @@ from hermes_nlp.kb.build.evidence import name_keys
 from hermes_nlp.kb.keys import EMPTY_KEY, letter_table, name_key
 from hermes_nlp.kb.layout import WHOLE
 from hermes_nlp.kb.search import extend_key, find_key, is_prefix
+from hermes_nlp.kernels import kernel
 from hermes_nlp.text.words import split_words, word_hash
 from tests.kb.dumps import PAGE_PROPS, WIKI, dump
 
@@ -68,12 +69,18 @@ def test_context_words_are_the_tokenisers(base):
     assert word_hash("harbour") & 0xFFFF in base.entities.context[base.find_title("Port Ellery")]
 
 
+@kernel
+def follow(key, codes, start, end, names):
+    key = extend_key(key, codes, start, end, names.letters)
+    return key, find_key(names.keys, names.starts, key), is_prefix(names.prefixes, key)
+
+
 def test_a_kernel_can_follow_a_name_token_by_token(base):
     codes, start, end, *_ = split_words("INES VARGA spoke")
     key, steps = EMPTY_KEY, []
     for token in range(2):
-        key = np.uint64(extend_key(np.uint64(key), codes, start[token], end[token], base.names.letters))
-        steps.append((find_key(base.names.keys, base.names.starts, key), is_prefix(base.names.prefixes, key)))
+        key, *found = follow(np.uint64(key), codes, start[token], end[token], base.names)
+        steps.append(tuple(found))
     assert steps[0] == (-1, True)
     assert steps[1][0] == base.find_name("Inès Varga")
 

@@ -4,12 +4,18 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hermes_nlp.kernels import kernel
 from hermes_nlp.models import MODELS
-from hermes_nlp.sentiment.network import CLAUSES, MEMORY, REACH, Network
+from hermes_nlp.sentiment.network import CLAUSES, MEMORY, REACH, Network, judge
 from hermes_nlp.vocabulary import load_model
 
 NETWORK = Network(*load_model(MODELS / "sentiment", Network._fields)[1])
 NAME = len(NETWORK.words) - 1
+
+
+@kernel
+def compiled_judge(network, rows, bounds, mentions, of_mentions):
+    return judge(network, rows, bounds, mentions, of_mentions)
 
 
 def lstm(rows, side):
@@ -46,6 +52,7 @@ def test_the_kernels_give_the_plain_networks_scores(earlier, rows, data):
     stop = data.draw(st.integers(first + 1, min(first + 3, len(rows))))
     bounds = np.array([0, len(earlier), len(earlier + rows)], np.int32)
     mentions = np.array([[first, stop]], np.int32) + len(earlier)
-    of_passages, of_mentions = NETWORK.judge(np.array(earlier + rows, np.int32), bounds, mentions)
+    of_mentions = np.empty(1, np.float32)
+    of_passages = compiled_judge(NETWORK, np.array(earlier + rows, np.int32), bounds, mentions, of_mentions)
     expected = [plain_score(rows, 0, len(rows), whole=True), plain_score(rows, first, stop, whole=False)]
     np.testing.assert_allclose([of_passages[1], of_mentions[0]], expected, atol=0.02)

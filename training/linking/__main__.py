@@ -17,15 +17,16 @@ from hermes_nlp.kernels import Floats
 from hermes_nlp.linking import ranker
 from hermes_nlp.linking.linker import Linker, Reading
 from hermes_nlp.linking.models import LEXICON, NAME_WEIGHTS, RANKER, Models
+from hermes_nlp.linking.names import Name
 from hermes_nlp.linking.spots import END, START, UNTYPED
 from hermes_nlp.text.tokens import tokenise
 from training.linking.corpus import NO_PAGE, Text, texts
-from training.linking.network import HIDDEN, Choice, fit
+from training.linking.network import Choice, fit
 
 
 def choices(corpus: Iterable[Text], base: KnowledgeBase) -> Iterator[Choice]:
     """Read each text as the linker does; and some also as it does other languages, or with exact relatedness."""
-    untrained = np.zeros((ranker.FEATURES + 1, HIDDEN), np.float32)
+    untrained = np.zeros((ranker.FEATURES + 1, ranker.HIDDEN), np.float32)
     english = Linker(base, Models(np.load(LEXICON), np.load(NAME_WEIGHTS), untrained))
     others = [dataclasses.replace(english, finds_names=False), dataclasses.replace(english, mode="exact")]
     chance = random.Random(0)
@@ -56,13 +57,13 @@ def _as_from_a_dump(features: Floats, chance: random.Random) -> None:
 
 def _right_row(place: int, reading: Reading, text: Text, base: KnowledgeBase) -> int | None:
     """Which of a name's candidates is right: -1 for none, or None if the text does not say."""
-    name, rows = reading.names[place], reading.ballot.rows_of(place)
+    name, rows = Name(*reading.names[place].item()), reading.ballot.rows_of(place)
     entities = reading.ballot.entity[rows.start : rows.stop].tolist()
     start, end = reading.spots[name.spot, START], reading.spots[name.spot, END]
     if text.all_names is not None:
         is_name = any(first < end and start < last for first, last in text.all_names)
         # These sets leave adjectives, works and products unlabelled, and those have capitals wherever they are.
-        is_everyday = base.names.lower_case[name.number] > 25 or name.text.islower()
+        is_everyday = base.names.lower_case[name.number] > 25 or text.text[name.start : name.end].islower()
         return -1 if not is_name and (is_everyday or name.type == UNTYPED) else None
     if text.original and not text.original[start:end].split()[-1][0].isupper():
         return -1

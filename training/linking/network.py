@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hermes_nlp.kernels import Floats
-
-HIDDEN = 32
+from hermes_nlp.linking.ranker import HIDDEN
 
 _BATCH, _DECAY = 256, 1e-4
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from hermes_nlp.kernels import Floats, Ints, kernel
 from hermes_nlp.linking import units as traits
-from hermes_nlp.linking.finder import ALONE, FIRST, INNER, LAST, OUTSIDE, ROWS, TYPES, ZERO, find_candidates
+from hermes_nlp.linking.finder import ALONE, FIRST, INNER, LAST, OUTSIDE, ROWS, TYPES, ZERO
 from hermes_nlp.linking.units import Units
 from hermes_nlp.text.tokens import Tokens, tokenise
 from hermes_nlp.text.words import DIGITS, LOWER, PUNCTUATION
 from training.names.corpus import NO_NAME, Example
+from training.names.reading import find_candidates
 
 _NONE = 1 << OUTSIDE
 _RATE, _DROPOUT = 0.06, 0.2
@@ -42,7 +43,7 @@ def encode(example: Example, describe: Callable[[Tokens], Units], recase: Callab
         original, units = units, describe(tokenise(text))
         if not np.array_equal(units.first, original.first):
             return None
-    chosen, rows = find_candidates(units)
+    chosen, rows = find_candidates(units.traits)
     return Encoded(np.diff(chosen, prepend=0) == 1, rows, allowed[chosen]) if len(chosen) else None
 
 

@@ -14,6 +14,7 @@ from hermes_nlp.kernels import Codes
 from hermes_nlp.linking import units
 from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.text.words import LOWER, MIXED, TITLE, UPPER
+from training.names.reading import split_units
 
 SLOTS = 1 << 18
 WORDS = 180_000
@@ -25,7 +26,7 @@ CONTEXT_WORDS = 2000
 def build_lexicon(texts: Iterable[str], names: Mapping[str, int]) -> Codes:
     """``names`` gives the type of each known name."""
     columns = [units.WORD, units.FORM, units.SETTING]
-    traits = np.concatenate([units.split_units(tokenise(text)).traits[:, columns] for text in texts])
+    traits = np.concatenate([_traits(text)[:, columns] for text in texts])
     words, stream, counts = np.unique(traits[:, 0], return_inverse=True, return_counts=True)
     entries = _capitals(stream, traits[:, 1], traits[:, 2]) | _clusters(stream, counts) << units.CLUSTER_SHIFT
     known = dict(zip(words.tolist(), entries.tolist(), strict=True))
@@ -71,11 +72,16 @@ def _clusters(stream: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.where(rank < size, number[means.labels_][np.minimum(rank, size - 1)], 0)
 
 
+def _traits(text: str) -> Codes:
+    tokens = tokenise(text)
+    return split_units(tokens.arrays, tokens.bounds).traits
+
+
 def _roles(names: Mapping[str, int]) -> dict[int, int]:
     """Number each word by the type of name that it is most often in, at which end, how often and how reliably."""
     uses: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for name, kind in names.items():
-        words = units.split_units(tokenise(name)).traits[units.MARGIN : -units.MARGIN - 1, units.WORD].tolist()
+        words = _traits(name)[units.MARGIN : -units.MARGIN - 1, units.WORD].tolist()
         for place, word in enumerate(words, 1):
             uses[word][kind * 2 + (place == len(words))] += 1
     roles = {}

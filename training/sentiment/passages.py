@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hermes_nlp.sentiment.reading import passage_bounds, token_rows
+from hermes_nlp.sentiment.reading import hide_names, passage_bounds
 from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.vocabulary import load_vocabulary
 from training.sentiment.examples import Example, Odds
@@ -28,8 +28,9 @@ def read_passages(examples: Iterable[Example], row_count: int) -> Iterator[Passa
             (int(tokens.end.searchsorted(target.start, "right")), int(tokens.start.searchsorted(target.end)))
             for target in example.targets
         ]
-        rows = token_rows(load_vocabulary(), row_count, tokens, np.array(spans, np.int32).reshape(-1, 2))
-        bounds = passage_bounds(tokens).tolist()
+        rows = load_vocabulary().rows(tokens.word)
+        hide_names(rows, tokens.shape, np.array(spans, np.int32).reshape(-1, 2), row_count)
+        bounds = passage_bounds(tokens.bounds, tokens.body_sentence).tolist()
         for begin, end in pairwise(bounds):
             judged = [
                 ((first - begin, min(stop, end) - begin, False), target.tone)

@@ -110,3 +110,20 @@ class Titles(NamedTuple):
     keys: NDArray[np.uint64]
     starts: NDArray[np.uint32]
     entity: NDArray[np.int32]
+
+
+class NameTables(NamedTuple):
+    """All that a kernel needs to look a name up."""
+
+    names: Names
+    candidates: Candidates
+    kinds: NDArray[np.uint8]
+
+
+class EntityTables(NamedTuple):
+    """All else that a kernel needs to judge a candidate."""
+
+    popularity: NDArray[np.float32]
+    context: NDArray[np.uint16]
+    titles: NDArray[np.uint8]
+    title_starts: NDArray[np.uint32]

@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hermes_nlp.kb.layout import SIGNATURE_LENGTH
-from hermes_nlp.kernels import Ints, kernel
+from hermes_nlp.kernels import Ints, kernel, step
 
 Counts = NDArray[np.uint32]
 
-SEEDS = np.arange(1, SIGNATURE_LENGTH + 1, dtype=np.uint32) * np.uint32(0x9E3779B9)
+_SEEDS = np.arange(1, SIGNATURE_LENGTH + 1, dtype=np.uint32) * np.uint32(0x9E3779B9)
 
 
-@kernel
+@step
 def _mix(value: np.uint32) -> np.uint32:
     """MurmurHash3's finaliser, which permutes the 32-bit numbers."""
     value = np.uint32((value ^ value >> 16) * 0x85EBCA6B)
@@ -19,15 +19,22 @@ def _mix(value: np.uint32) -> np.uint32:
     return np.uint32(value ^ value >> 16)
 
 
+@step
+def sign_entity(pages: Ints, least: Counts, signature: NDArray[np.uint16]) -> None:
+    """``least`` is room for a hash in each place of the signature."""
+    for band in range(SIGNATURE_LENGTH):
+        least[band] = 0xFFFFFFFF
+    for page in pages:
+        mixed = _mix(np.uint32(page))
+        for band in range(SIGNATURE_LENGTH):
+            least[band] = min(least[band], _mix(np.uint32(mixed ^ _SEEDS[band])))
+    for band in range(SIGNATURE_LENGTH):
+        # The least of many hashes is a small number. Mixing it again spreads it over all 16 bits.
+        signature[band] = _mix(least[band]) & 0xFFFF
+
+
 @kernel
-def sign_entities(starts: Counts, in_links: Ints, seeds: Counts, signatures: NDArray[np.uint16]) -> None:
-    least = np.empty_like(seeds)
+def sign_entities(starts: Counts, in_links: Ints, signatures: NDArray[np.uint16]) -> None:
+    least = np.empty(SIGNATURE_LENGTH, np.uint32)
     for entity in range(len(signatures)):
-        least[:] = 0xFFFFFFFF
-        for link in range(np.int64(starts[entity]), np.int64(starts[entity + 1])):
-            page = _mix(np.uint32(in_links[link]))
-            for band in range(len(seeds)):
-                least[band] = min(least[band], _mix(np.uint32(page ^ seeds[band])))
-        for band in range(len(seeds)):
-            # The least of many hashes is a small number. Mixing it again spreads it over all 16 bits.
-            signatures[entity, band] = _mix(least[band]) & 0xFFFF
+        sign_entity(in_links[starts[entity] : starts[entity + 1]], least, signatures[entity])

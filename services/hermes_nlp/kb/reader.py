@@ -9,7 +9,18 @@ from numpy.typing import NDArray
 from hermes.errors import UsageError
 from hermes.settings import Settings
 from hermes_nlp.kb.keys import name_key, title_key
-from hermes_nlp.kb.layout import WHOLE, Candidates, Entities, Graph, Kind, Names, Source, Titles
+from hermes_nlp.kb.layout import (
+    WHOLE,
+    Candidates,
+    Entities,
+    EntityTables,
+    Graph,
+    Kind,
+    Names,
+    NameTables,
+    Source,
+    Titles,
+)
 from hermes_nlp.kb.storage import FILE_NAME, StoredFile
 from hermes_nlp.models import MODELS
 
@@ -43,6 +54,10 @@ class KnowledgeBase:
         self.entities = Entities(*self._arrays("entities", Entities._fields))
         self.graph = Graph(*self._arrays("graph", Graph._fields))
         self.titles = Titles(*self._arrays("titles", Titles._fields))
+        self.name_tables = NameTables(self.names, self.candidates, self.entities.kind)
+        self.entity_tables = EntityTables(
+            self.entities.popularity, self.entities.context, self.titles.text, self.titles.text_starts
+        )
         self._title_text = self.titles.text.data
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""Kernels that look names up, for other kernels to call.
+"""The steps by which kernels look names up.
 
 To find the names that begin at a token::
 
@@ -17,15 +17,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hermes_nlp.kb.keys import MULTIPLIER
-from hermes_nlp.kernels import Bytes, Codes, Hashes, kernel
+from hermes_nlp.kb.layout import NameTables
+from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, step
+
+UNKNOWN = -1
 
 
-@kernel
+@step
 def chain(key: np.uint64, code: int) -> np.uint64:
     return (key ^ (key >> np.uint64(32)) ^ np.uint64(code)) * np.uint64(MULTIPLIER)
 
 
-@kernel
+@step
 def extend_key(key: np.uint64, codes: Codes, start: int, end: int, letters: NDArray[np.uint16]) -> np.uint64:
     """The key of a name, once the characters from ``start`` up to ``end`` are added to it."""
     for at in range(start, end):
@@ -35,29 +38,46 @@ def extend_key(key: np.uint64, codes: Codes, start: int, end: int, letters: NDAr
     return key
 
 
-@kernel
+@step
 def slot(key: np.uint64, slots: int) -> int:
     """Scale a key's top bits to a number below ``slots``."""
     return np.int64(((key >> np.uint64(32)) * np.uint64(slots)) >> np.uint64(32))  # type: ignore[return-value]
 
 
-@kernel
+@step
 def find_key(keys: Hashes, starts: NDArray[np.uint32], key: np.uint64) -> int:
-    """The place of a key in a ``KeyTable``, or -1."""
+    """The place of a key in a ``KeyTable``, or ``UNKNOWN``."""
     row = slot(key, len(starts) - 1)
     for place in range(np.int64(starts[row]), np.int64(starts[row + 1])):
         if keys[place] == key:
             return place
-    return -1
+    return UNKNOWN
 
 
-@kernel
+@step
+def find_name(known: NameTables, key: np.uint64) -> int:
+    """The number of the name with this key, if it has any candidate; or ``UNKNOWN``."""
+    name, senses = find_key(known.names.keys, known.names.starts, key), known.candidates.starts
+    return name if name != UNKNOWN and senses[name] < senses[name + 1] else UNKNOWN
+
+
+@step
+def first_with_key(seen: Ints, keys: Hashes, item: int) -> int:
+    """The first item to have this one's key. ``seen`` is a hash table of those asked about so far, counted from 1."""
+    at = slot(keys[item], len(seen))
+    while seen[at] and keys[seen[at] - 1] != keys[item]:
+        at = at + 1 if at + 1 < len(seen) else 0
+    seen[at] = seen[at] or item + 1
+    return int(seen[at] - 1)
+
+
+@step
 def is_marked(bits: Bytes, key: np.uint64) -> bool:
     bit = slot(key, 8 * len(bits))
     return bool(bits[bit >> 3] >> (bit & 7) & 1)
 
 
-@kernel
+@step
 def is_prefix(prefixes: Bytes, key: np.uint64) -> bool:
     """Whether a longer name may begin with this one. It is wrongly true about one time in twenty."""
     return is_marked(prefixes, key)

@@ -4,17 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hermes_nlp.kb import Kind, KnowledgeBase
-from hermes_nlp.kb.layout import Candidates, Entities
-from hermes_nlp.kernels import Bytes, Codes, Floats, Ints, kernel
-from hermes_nlp.linking.names import BY_SURNAME, UNKNOWN, Name
+from hermes_nlp.kb import Kind
+from hermes_nlp.kb.layout import EntityTables, NameTables
+from hermes_nlp.kb.search import UNKNOWN
+from hermes_nlp.kernels import Floats, Ints, allocating_step, step
+from hermes_nlp.lanes import prefetch
+from hermes_nlp.linking.names import NameTable
 
 MOST_CANDIDATES = 8
 OWN = -1
 """The ``sense`` of a row that stands for one of the user's entities."""
-
-# The columns of the table that ``tabulate`` makes.
-NAME_NUMBER, NAME_TYPE, NAME_CUES, NAME_FIRST, NAME_STOP, NAME_CHANGE, NAME_INITIAL = range(7)
 
 _PERSON = int(Kind.PERSON)
 # A sense with a smaller share of the commonest's links stands only if it is a famous person, or has the type found.
@@ -36,44 +35,39 @@ class Ballot(NamedTuple):
         return range(*self.name.searchsorted(np.array([name, name + 1], np.int32)).tolist())
 
 
-def tabulate(names: list[Name]) -> Ints:
-    """What kernels need to know of each name: see the columns above."""
-    facts: list[int] = []
+@allocating_step
+def draw_ballot(names: NameTable, known: NameTables, entities: EntityTables, most: int) -> Ballot:
+    size = most * len(names)
+    name, entity, sense = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    share = np.empty(size, np.float32)
+    _fetch_senses(names, known, entities)
+    count = _draw(names, known, entities, most, Ballot(name, entity, sense, share))
+    return Ballot(name[:count], entity[:count], sense[:count], share[:count])
+
+
+@step
+def _fetch_senses(names: NameTable, known: NameTables, entities: EntityTables) -> None:
+    starts, sense_entity, sense_links, lower_case, sources = known.candidates
     for name in names:
-        initial = ord(name.text[0]) if name.change == BY_SURNAME else 0
-        facts += (name.number, name.type, name.cues, name.first, name.stop, name.change, initial)
-    return np.array(facts, np.int32).reshape(len(names), NAME_INITIAL + 1)
+        if name.number != UNKNOWN:
+            first = starts[name.number]
+            prefetch(known.names.probability, name.number)
+            prefetch(sense_links, first)
+            prefetch(lower_case, first)
+            prefetch(sources, first)
+            for sense in range(first, starts[name.number + 1]):
+                prefetch(known.kinds, sense_entity[sense])
+                prefetch(entities.popularity, sense_entity[sense])
 
 
-def draw_ballot(about: Ints, base: KnowledgeBase, most: int) -> Ballot:
-    rows, share = np.empty((3, most * len(about)), np.int32), np.empty(most * len(about), np.float32)
-    known = (base.candidates, base.names.links, base.entities, base.titles.text, base.titles.text_starts)
-    count = _draw(about, most, *known, rows, share)
-    return Ballot(rows[0, :count], rows[1, :count], rows[2, :count], share[:count])
-
-
-@kernel
-def _draw(
-    about: Ints,
-    most: int,
-    candidates: Candidates,
-    links: Codes,
-    entities: Entities,
-    titles: Bytes,
-    title_starts: Codes,
-    rows: Ints,
-    share: Floats,
-) -> int:
-    starts, sense_entity, sense_links, kinds, popularity = (
-        candidates.starts,
-        candidates.entity,
-        candidates.links,
-        entities.kind,
-        entities.popularity,
-    )
+@step
+def _draw(names: NameTable, known: NameTables, entities: EntityTables, most: int, ballot: Ballot) -> int:
+    starts, sense_entity, sense_links, _, _ = known.candidates
+    links, kinds, share = known.names.links, known.kinds, ballot.share
+    popularity, _, titles, title_starts = entities
     count = 0
-    for name in range(len(about)):
-        number, initial, first = about[name, NAME_NUMBER], about[name, NAME_INITIAL], count
+    for name in range(len(names)):
+        number, initial, first = names[name].number, names[name].initial, count
         if number == UNKNOWN:
             continue
         total, has_type = 0.0 if initial else float(links[number]), False
@@ -85,16 +79,16 @@ def _draw(
                 continue
             # A sense that was never seen as a link still has a chance, the more so if it is well known.
             unseen = 0.02 + 0.0002 * popularity[entity] ** 4
-            weight, is_of_type = sense_links[sense] + unseen, kinds[entity] == about[name, NAME_TYPE] + 1
+            weight, is_of_type = sense_links[sense] + unseen, kinds[entity] == names[name].type + 1
             total += weight if initial else unseen
             is_rare = count > first and weight < _LEAST_SHARE * share[first]
-            if (
-                not is_rare
-                or (is_of_type and not has_type)
-                or (kinds[entity] == _PERSON and popularity[entity] > _FAMOUS)
-            ):
-                rows[0, count], rows[1, count], rows[2, count], share[count] = name, entity, sense, weight
+            is_famous = kinds[entity] == _PERSON and popularity[entity] > _FAMOUS
+            if not is_rare or (is_of_type and not has_type) or is_famous:
+                ballot.name[count], ballot.entity[count] = name, entity
+                ballot.sense[count], share[count] = sense, weight
                 count, has_type = count + 1, has_type or (is_of_type and not is_rare)
+                prefetch(entities.context, (entity, 0))
+                prefetch(title_starts, entity)
         for row in range(first, count):
             share[row] /= total
     return count

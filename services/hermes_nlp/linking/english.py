@@ -2,25 +2,21 @@
 
 import re
 
-LEGAL_FORM = re.compile(
-    r",? (?:(?:& |and )?Co|Inc|Corp|Corporation|Incorporated|Company|Ltd|Limited|PLC|Plc|plc|LLC|LLP|L\.?P|AG|SE|S\.?A"
-    r"|S\.?p\.?A|N\.?V|GmbH|AB|ASA|Oyj|Holdings?|Group)\.?$"
-)
-MIDDLE_INITIALS = re.compile(r"(?<=\w\w) (?:[A-Z]\.? )+(?=\w\w)")
-INITIAL_AND_SURNAME = re.compile(r"([A-Z])\. ?(?:[A-Z]\. ?)*(\w\w.*)")
+LEGAL_FORMS = """Co Inc Corp Corporation Incorporated Company Ltd Limited PLC Plc plc LLC LLP L.P AG SE S.A S.p.A N.V
+GmbH AB ASA Oyj Holding Holdings Group"""
+"""They end a firm's name, with or without their dots."""
+LEGAL_FORM = re.compile(r",? (?:& Co|and Co|{})\.?$".format("|".join(LEGAL_FORMS.replace(".", r"\.?").split())))
 
-SMALL_WORDS = frozenset({"of", "the", "and", "for", "on", "in", "to", "at", "de", "&"})
+SMALL_WORDS = "of the and for on in to at de &"
 """An acronym may leave them out."""
-GENERATIONS = frozenset({"jr", "jr.", "sr", "sr.", "ii", "iii", "iv"})
+GENERATIONS = "jr jr. sr sr. ii iii iv"
 """They follow a surname."""
-_PARTS = """administration board branch bureau campaign caucus center centre cloud commission committee council
+PARTS = """administration board branch bureau campaign caucus center centre cloud commission committee council
 democrats department division force foundation fund institute lab labs library news office panel police
 republicans research service staff store studios subcommittee team unit ventures"""
-PARTS = frozenset(_PARTS.split())
 """A name that ends in one of these is a part or offshoot of what its first word names, and is not shortened to it."""
-_ATTRIBUTES = """central civil economic environmental federal financial first foreign general global human international
+ATTRIBUTES = """central civil economic environmental federal financial first foreign general global human international
 national new public regional royal social supreme world"""
-ATTRIBUTES = frozenset(_ATTRIBUTES.split())
 """Many bodies' names begin with one of these, which alone is an everyday word and stands for none of them."""
 HONORIFICS = """mr mrs ms dr prof professor sir sen senator senators rep representative congressman congresswoman gov
 governor mayor president chancellor minister secretary ambassador judge chairman chairwoman ceo gen lt col sgt capt adm
@@ -45,13 +41,13 @@ PARTICLES = "al el bin ibn van von der den de del della di da dos du"
 """They begin a surname."""
 HEADS_OF_ORGANISATIONS = """inc corp corporation co ltd llc llp plc gmbh holdings group university college
 hospital institute council agency ministry department association committee commission foundation"""
-KINDS_OF_BODY = frozenset(f"{HEADS_OF_ORGANISATIONS} {_PARTS} authority bank court party union".split())
+KINDS_OF_BODY = f"{HEADS_OF_ORGANISATIONS} {PARTS} authority bank court party union"
 """Some papers write the name of such a body without capitals."""
 BEFORE_PLACES = "in to from near across around outside throughout into at of toward towards"
 ABBREVIATIONS = """inc corp co ltd bros jr sr
 ariz calif colo conn fla ga kan ky md mich minn mont neb nev okla tenn va vt wis wyo"""
 """Their dot is part of a name even when it also ends the sentence."""
-_MENS_NAMES = """aaron adam ahmed al alan albert alexander ali andrew andy anthony antonio arthur barack barry ben
+MENS_NAMES = """aaron adam ahmed al alan albert alexander ali andrew andy anthony antonio arthur barack barry ben
 benjamin bernard bernie bill bob boris brad brett brian bruce carl carlos charles christopher craig dan daniel dave
 david dennis dick donald doug douglas ed edward elon emmanuel eric frank fred gary george gerald giovanni gordon greg
 gregory hans harold harry henry howard hugh ian jack jacob james jared jason jeff jeffrey jeremy jerome jerry jim
@@ -60,5 +56,4 @@ marco mario mark martin matt matthew michael mike mitch mitt mohamed mohammed mu
 patrick paul pete peter phil philip pierre ralph raymond richard rick rishi rob robert roger ron ronald roy rupert
 ryan samuel scott sean simon stephen steve steven ted thomas tim timothy todd tom tony victor vladimir walter warren
 wayne william"""
-MENS_NAMES = frozenset(_MENS_NAMES.split())
 """Enough to tell "Mrs Smith" from the John Smith whom a text names."""

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Literal, get_args
 
 import msgspec
-from filelock import FileLock
 
 from hermes.decoding import decode, encodable
 from hermes.errors import BadItemError, Unreadable, UsageError
@@ -77,6 +76,8 @@ def read_entities(path: Path) -> list[OwnEntity]:
 
 def add_entity(settings: Settings, entity: OwnEntity) -> None:
     """Add a row at the end. The file keeps its separator, its other columns and its title, and becomes UTF-8."""
+    from filelock import FileLock  # Slow to import, and a worker never needs it.
+
     path = entity_file(settings).resolve()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):

@@ -1,10 +1,9 @@
 """Find English names and their types: a linear model over hashed features, scored only where a name could be."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from hermes_nlp.kernels import Bytes, Codes, Floats, Hashes, Ints, kernel
+from hermes_nlp.kernels import Bytes, Codes, Floats, Ints, allocating_step, step
+from hermes_nlp.lanes import load, spread, store
 from hermes_nlp.linking.units import (
     ADDRESS,
     CAPITALS,
@@ -28,7 +27,6 @@ from hermes_nlp.linking.units import (
     STYLE,
     SUFFIX,
     WORD,
-    Units,
     is_capitalised,
 )
 from hermes_nlp.text.words import DIGITS, LOWER, PUNCTUATION, TITLE, UNCASED
@@ -89,63 +87,57 @@ _FEATURES = [
 FEATURES = np.array([[*parts, *[(HERE, NOTHING)] * (3 - len(parts))] for parts in _FEATURES], np.int32)
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
 _NEVER = np.float32(-1e9)
 
 
-class Candidates(NamedTuple):
+@allocating_step
+def find_candidates(traits: Codes) -> tuple[Ints, Ints]:
     """The units that may be part of a name, and for each the rows of weights that its features select."""
-
-    units: Ints
-    rows: Ints
-
-
-def find_candidates(units: Units) -> Candidates:
-    size = len(units.first)
-    chosen = np.empty(size, np.int32)
-    chosen = chosen[: _choose(units.traits, np.zeros(size, np.uint8), chosen)]
+    chosen = np.empty(len(traits), np.int32)
+    chosen = chosen[: _choose(traits, np.zeros(len(traits), np.uint8), chosen)]
     rows = np.empty((len(chosen), len(FEATURES)), np.int32)
-    _hash_features(units.traits, chosen, FEATURES, np.empty(AFTER_RUN + 1, np.int32), rows)
-    return Candidates(chosen, rows)
+    _hash_features(traits, chosen, np.empty(AFTER_RUN + 1, np.int32), rows)
+    return chosen, rows
 
 
-def find_names(units: Units, weights: Bytes) -> Ints:
+@allocating_step
+def find_names(traits: Codes, weights: Bytes) -> Ints:
     """Return a row for each name, in order: its first unit, its stop unit and its type."""
-    chosen, rows = find_candidates(units)
+    chosen, rows = find_candidates(traits)
     size = len(chosen)
-    names, trail = np.empty((size, 3), np.int32), np.empty((size, TYPES + 1), np.uint8)
-    scores = np.empty(OUTSIDE + TYPES, np.float32)
-    return names[_decode(units.traits, chosen, rows, weights.view("<u8"), scores, trail, names) :]
+    scores, trail = np.empty((size, OUTSIDE), np.float32), np.empty((size, TYPES + 1), np.int32)
+    _score_labels(rows, weights, scores)
+    _walk_forward(traits, chosen, scores, np.empty(TYPES, np.float32), trail)
+    names = np.empty((size, 3), np.int32)
+    return names[_walk_back(chosen, trail, names) :]
 
 
-@kernel
+@step
 def _choose(traits: Codes, likely: Bytes, chosen: Ints) -> int:
+    """The tests use ``&`` and ``|``, since a processor cannot guess how ``and`` and ``or`` would branch here."""
     for unit in range(MARGIN, len(traits) - MARGIN):
-        form, capitals = traits[unit, FORM], traits[unit, CAPITALS]
-        if form == LOWER:
-            is_casual = traits[unit, SETTING] & STYLE == CASUAL
-            likely[unit] = capitals >= MOSTLY_CAPITAL or (is_casual and (capitals == 0 or capitals > SELDOM_CAPITAL))
-        elif form == TITLE and capitals == NEVER_CAPITAL and traits[unit, SETTING] == OPENER:
-            likely[unit] = traits[unit + 1, FORM] != LOWER  # "But" or "They", at the start of a sentence.
-        else:
-            likely[unit] = form < UNCASED or INITIAL <= form < ADDRESS
-    count = 0
+        form, capitals, setting = traits[unit, FORM], traits[unit, CAPITALS], traits[unit, SETTING]
+        may_lack_capital = (setting & STYLE == CASUAL) & ((capitals == 0) | (capitals > SELDOM_CAPITAL))
+        is_small_name = (form == LOWER) & ((capitals >= MOSTLY_CAPITAL) | may_lack_capital)
+        has_capital = ((form > LOWER) & (form < UNCASED)) | ((form >= INITIAL) & (form < ADDRESS))
+        # "But" or "They", at the start of a sentence.
+        only_opens = (form == TITLE) & (capitals == NEVER_CAPITAL) & (setting == OPENER)
+        only_opens &= traits[unit + 1, FORM] == LOWER
+        likely[unit] = is_small_name | (has_capital & (not only_opens))
+    count, follows = 0, False
     for unit in range(MARGIN, len(traits) - MARGIN):
-        form = traits[unit, FORM]
+        form, known = traits[unit, FORM], traits[unit, KNOWN]
         # Small words such as "of the" may stand between two that are likely; a number may end a name.
-        bridges = likely[unit - 1] and (
-            likely[unit + 1] or form == DIGITS or (likely[unit + 2] and form != PUNCTUATION)
-        )
-        lands = likely[unit + 1] and count > 0 and chosen[count - 1] == unit - 1
-        is_in_anchor = traits[unit, KNOWN] and (traits[unit, KNOWN] % 4 or traits[unit, CAPITALS] != NEVER_CAPITAL)
-        if form < ADDRESS and (likely[unit] or bridges or lands or is_in_anchor):
-            chosen[count] = unit
-            count += 1
+        bridges = likely[unit - 1] & (likely[unit + 1] | (form == DIGITS) | (likely[unit + 2] & (form != PUNCTUATION)))
+        is_in_anchor = (known % 4 > 0) | ((known > 0) & (traits[unit, CAPITALS] != NEVER_CAPITAL))
+        follows = (form < ADDRESS) & (likely[unit] | bridges | (likely[unit + 1] & follows) | is_in_anchor > 0)
+        chosen[count] = unit
+        count += follows
     return count
 
 
-@kernel
-def _hash_features(traits: Codes, chosen: Ints, features: Ints, places: Ints, rows: Ints) -> None:
+@step
+def _hash_features(traits: Codes, chosen: Ints, places: Ints, rows: Ints) -> None:
     run_first, run_last = 0, 0
     for at in range(len(chosen)):
         unit = chosen[at] + 0
@@ -157,42 +149,46 @@ def _hash_features(traits: Codes, chosen: Ints, features: Ints, places: Ints, ro
             places[place] = unit + place - HERE
         places[BEFORE_RUN], places[RUN_FIRST] = run_first - 1, run_first
         places[RUN_LAST], places[AFTER_RUN] = run_last, run_last + 1
-        for feature in range(len(features)):
+        for feature in range(len(FEATURES)):
             value = np.uint64(feature + 1) * _MIX
             for part in range(3):
-                row = np.uint32(places[np.uint32(features[feature, part, 0])])
-                value = (value + traits[row, np.uint32(features[feature, part, 1])]) * _MIX
+                row = np.uint32(places[np.uint32(FEATURES[feature, part, 0])])
+                value = (value + traits[row, np.uint32(FEATURES[feature, part, 1])]) * _MIX
             rows[at, feature] = (value >> np.uint64(40)) & np.uint64(ROWS - 1)
 
 
-@kernel
-def _decode(traits: Codes, chosen: Ints, rows: Ints, weights: Hashes, scores: Floats, trail: Bytes, names: Ints) -> int:
-    """Viterbi. A state is inside a name of some type (``scores[OUTSIDE + type]``), or between names, at zero."""
+@step
+def _score_labels(rows: Ints, weights: Bytes, scores: Floats) -> None:
+    for at in range(len(rows)):
+        total = spread(-ZERO * len(FEATURES))
+        for feature in range(len(FEATURES)):
+            total += load(weights, (rows[at, feature], 0))
+        store(scores, (at, 0), total)
+
+
+@step
+def _walk_forward(traits: Codes, chosen: Ints, scores: Floats, so_far: Floats, trail: Ints) -> None:
+    """Viterbi. A state is inside a name of some type (``so_far[type]``), or between names, at zero."""
     for at in range(len(chosen)):
-        # Eight weights are read at once, and summed in 16-bit lanes: the even labels apart from the odd.
-        for half in range(2):
-            even, odd = np.uint64(0), np.uint64(0)
-            for feature in range(rows.shape[1]):
-                eight = weights[np.uint32(rows[at, feature]), half]
-                even, odd = even + (eight & _EVEN_BYTES), odd + (eight >> np.uint64(8) & _EVEN_BYTES)
-            for label in range(8):
-                lane = (odd if label & 1 else even) >> np.uint64(label // 2 * 16) & np.uint64(0xFFFF)
-                scores[8 * half + label] = np.int64(lane) - ZERO * rows.shape[1]
         unit = chosen[at]
         may_continue = at > 0 and chosen[at - 1] == unit - 1
         may_continue = may_continue and traits[unit, FORM] != HANDLE and traits[unit - 1, FORM] != HANDLE
         best, trail[at, TYPES] = np.float32(0), OUTSIDE
         for kind in range(TYPES):
-            inside = scores[OUTSIDE + kind] if may_continue else _NEVER
-            alone, first = scores[ALONE * TYPES + kind], scores[FIRST * TYPES + kind]
-            inner, last = inside + scores[INNER * TYPES + kind], inside + scores[LAST * TYPES + kind]
+            inside = so_far[kind] if may_continue else _NEVER
+            alone, first = scores[at, ALONE * TYPES + kind], scores[at, FIRST * TYPES + kind]
+            inner, last = inside + scores[at, INNER * TYPES + kind], inside + scores[at, LAST * TYPES + kind]
             if max(alone, last) > best:
                 best, trail[at, TYPES] = max(alone, last), (ALONE if alone >= last else LAST) * TYPES + kind
-            scores[OUTSIDE + kind] = max(first, inner)
+            so_far[kind] = max(first, inner)
             trail[at, kind] = (FIRST if first >= inner else INNER) * TYPES + kind
         for kind in range(TYPES):
-            scores[OUTSIDE + kind] -= best  # Scores stay small, and so exact, however long the text.
+            so_far[kind] -= best  # Scores stay small, and so exact, however long the text.
 
+
+@step
+def _walk_back(chosen: Ints, trail: Ints, names: Ints) -> int:
+    """Fill in the names from the last row back, and return the row of the first."""
     count, state = len(chosen), TYPES
     for at in range(len(chosen) - 1, -1, -1):
         position, kind = trail[at, state] // TYPES, trail[at, state] % TYPES

@@ -1,35 +1,34 @@
 """The steps from a document's tokens to its links."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hermes_nlp.kb import Kind, KnowledgeBase
+from hermes_nlp.kb import KnowledgeBase
 from hermes_nlp.kernels import Floats, Ints
-from hermes_nlp.linking import ranker
-from hermes_nlp.linking.anchors import find_anchors
-from hermes_nlp.linking.ballot import MOST_CANDIDATES, Ballot, draw_ballot, tabulate
-from hermes_nlp.linking.edges import mend_edges
-from hermes_nlp.linking.finder import find_names
-from hermes_nlp.linking.greetings import mark_greeted
-from hermes_nlp.linking.links import Link, identify
+from hermes_nlp.linking.ballot import MOST_CANDIDATES, Ballot
+from hermes_nlp.linking.links import Identity, identify
 from hermes_nlp.linking.models import Models
-from hermes_nlp.linking.names import Name, gather_names, try_other_forms
-from hermes_nlp.linking.own import OwnEntities, contest
-from hermes_nlp.linking.short_forms import ShortForms
-from hermes_nlp.linking.spots import TYPE, UNREAD, impose, merge_spots, target_spots
-from hermes_nlp.linking.units import consult_lexicon, split_units
+from hermes_nlp.linking.names import NameTable
+from hermes_nlp.linking.naming import read_names
+from hermes_nlp.linking.ranker import rank
+from hermes_nlp.linking.spots import impose, target_spots
+from hermes_nlp.linking.spotting import find_spots
+from hermes_nlp.linking.units import Units
 from hermes_nlp.linking.voting import Mode, vote
+from hermes_nlp.text.characters import FOLDED
 from hermes_nlp.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from hermes_nlp.linking.own import OwnEntities, Rules
 
 THRESHOLD = 0.5
 MODE: Mode = "minhash"
 
-_CONCEPT = int(Kind.CONCEPT)
-_NO_ROWS = np.empty((0, 3), np.int32)
-_LEAST_LINK_PROBABILITY = 13  # Of 255. With no name finder, an anchor that is linked less often is an everyday phrase.
+_NO_KEYS = np.empty(0, np.uint64)
 
 
 class Reading(NamedTuple):
@@ -38,13 +37,13 @@ class Reading(NamedTuple):
     spots: Ints
     owners: Ints
     """For each spot, the place of its name."""
-    names: list[Name]
+    names: NameTable
     ballot: Ballot
     votes: Floats
     features: Floats
     chances: Floats
-    links: list[Link | None]
-    """For each name."""
+    rules: "dict[int, Rules]"
+    """What the user said of the names, by their places."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Linker:
 
     base: KnowledgeBase
     models: Models
-    own: OwnEntities | None = None
+    own: "OwnEntities | None" = None
     finds_names: bool = True
     """The name finder knows only English."""
     uses_base: bool = True
@@ -62,52 +61,29 @@ class Linker:
     mode: Mode = MODE
     most_candidates: int = MOST_CANDIDATES
 
+    @cached_property
+    def identify(self) -> Callable[[int], Identity]:
+        """The news keeps returning to the same few thousand entities, so the latest are kept."""
+        return lru_cache(maxsize=2**14)(self.own.identify if self.own else partial(identify, self.base))
+
     def read(self, tokens: Tokens, targets: Sequence[tuple[int, int]] = ()) -> Reading:
-        spots = self._spot(tokens, targets)
-        names, owners = gather_names(tokens, spots, self.base)
-        try_other_forms(names, tokens.text, spots, self.base)
-        if self.own:
-            self.own.attach_rules(names)
-        names, owners = ShortForms(names, owners, tokens, spots).resolve()
-        about = tabulate(names)
-        ballot = draw_ballot(about, self.base, self.most_candidates if self.uses_base else 0)
-        if self.own:
-            ballot = self.own.amend(ballot, names)
-        votes = vote(ballot, self.base.graph, self.base.pages, self.mode)
-        features = ranker.describe(ballot, votes, about, tokens, self.base)
-        chances = ranker.probabilities(ballot, features, self.models.ranker)
-        links = self._choose(names, ballot, votes, chances)
-        return Reading(spots, owners, names, ballot, votes, features, chances, links)
+        base, own, spots = self.base, self.own, self._spot(tokens, targets)
+        tables = (base.name_tables, base.entity_tables)
+        bound, most = own.bound if own else _NO_KEYS, self.most_candidates if self.uses_base else 0
+        names, owners, columns = read_names(tokens.arrays, FOLDED, tokens.body_token, spots, *tables, bound, most)
+        ballot, rules = Ballot(*columns), own.rules_for(names, tokens.text) if own else {}
+        if own:
+            ballot = own.amend(ballot, rules)
+        votes = vote(ballot, base.graph, base.pages, self.mode)
+        features, chances = rank(names, ballot, votes, tokens.word, *tables, self.models.ranker, float(self.threshold))
+        if own:
+            own.overrule(names, rules, ballot, votes)
+        return Reading(spots, owners, names, ballot, votes, features, chances, rules)
 
     def _spot(self, tokens: Tokens, targets: Sequence[tuple[int, int]]) -> Ints:
-        units = split_units(tokens)
-        if self.finds_names:
-            consult_lexicon(units, self.models.lexicon)
-        anchors = find_anchors(tokens, units, self.base) if self.uses_base else _NO_ROWS
-        if self.finds_names:
-            found = mend_edges(find_names(units, self.models.name_weights), tokens, units)
-            spots = merge_spots(tokens, units, found, anchors)
-            mark_greeted(spots, tokens)
-        else:
-            anchors = anchors[self.base.names.probability[anchors[:, 2]] >= _LEAST_LINK_PROBABILITY]
-            spots = merge_spots(tokens, units, _NO_ROWS, anchors)
-            spots[:, TYPE] = UNREAD
-        if self.own and len(own_spots := self.own.find(tokens, units, spots)):
+        tables = (self.base.name_tables, self.models.lexicon, self.models.name_weights)
+        choices = (self.finds_names, self.uses_base, self.base.language != "en")
+        spots, first, traits = find_spots(tokens.arrays, tokens.bounds, *tables, *choices)
+        if self.own and len(own_spots := self.own.find(tokens, Units(first, traits), spots)):
             spots = impose(spots, own_spots)
         return impose(spots, target_spots(tokens, targets)) if targets else spots
-
-    def _choose(self, names: list[Name], ballot: Ballot, votes: Floats, chances: Floats) -> list[Link | None]:
-        links: list[Link | None] = [None] * len(names)
-        rows = (chances >= max(self.threshold, 1e-9)).nonzero()[0]
-        entities, scores = ballot.entity[rows], chances[rows].astype(float).round(3)
-        columns = (rows, ballot.name[rows], entities, self.base.entities.kind[entities], scores)
-        for row, place, entity, kind, chance in zip(*[column.tolist() for column in columns], strict=True):
-            if kind != _CONCEPT and ((link := links[place]) is None or chance > link.score):
-                links[place] = Link(*identify(self.base, entity), chance, row)
-        if self.own:
-            for place, name in enumerate(names):
-                if name.rules and name.rules.meanings:
-                    meanings = contest(name, ballot.rows_of(place), ballot, votes, links[place])
-                    best = max(meanings, key=lambda link: link.score)
-                    links[place] = best if best.score >= 0.5 else links[place]
-        return links

@@ -11,7 +11,6 @@ from hermes_nlp.kb import knowledge_bases
 from hermes_nlp.linking.entity_file import OwnEntity, entity_file, read_entities
 from hermes_nlp.linking.linker import MODE, THRESHOLD, Linker
 from hermes_nlp.linking.models import load_models
-from hermes_nlp.linking.own import OwnEntities
 
 _log = logging.getLogger(__name__)
 
@@ -35,8 +34,11 @@ class Linkers:
         language = language if language in self._bases else None
         if language not in self._linkers:
             base = self._bases[language or "en"]
-            own = OwnEntities(self._rows, base) if self._rows else None
-            known = language is not None
+            own, known = None, language is not None
+            if self._rows:
+                from hermes_nlp.linking.own import OwnEntities
+
+                own = OwnEntities(self._rows, base)
             self._linkers[language] = Linker(
                 base, self._models, own, language == "en", known, self._threshold, self._mode
             )

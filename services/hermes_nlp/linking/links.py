@@ -1,26 +1,27 @@
 """What a name was linked to."""
 
-import functools
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from hermes.messages import EntityType
 from hermes_nlp.kb import Kind, KnowledgeBase
 
-_TYPE_OF_KIND: tuple[EntityType | None, ...] = (None, "person", "organisation", "place", "other", "other")
+TYPE_NAMES: tuple[EntityType, ...] = ("person", "organisation", "place", "other", "other", "other")
+"""Of a spot's type."""
+TYPE_OF_KIND: tuple[EntityType | None, ...] = (None, "person", "organisation", "place", "other", "other")
+
+Identity = tuple[str, str | None, EntityType | None]
+"""An entity's title, Wikidata id and type."""
 
 
-class Link(Struct, gc=False):
-    title: str
-    qid: str | None
-    type: EntityType | None
+class Link(NamedTuple):
+    entity: int
     score: float
     row: int
     """In the ballot."""
 
 
 def _type_of(base: KnowledgeBase, entity: int) -> EntityType | None:
-    return _TYPE_OF_KIND[base.entities.kind.item(entity)]
+    return TYPE_OF_KIND[base.entities.kind.item(entity)]
 
 
 def find_page(base: KnowledgeBase, name: str, kind: EntityType | None = None) -> int | None:
@@ -35,7 +36,5 @@ def find_page(base: KnowledgeBase, name: str, kind: EntityType | None = None) ->
     return None
 
 
-@functools.lru_cache(maxsize=2**14)
-def identify(base: KnowledgeBase, entity: int) -> tuple[str, str | None, EntityType | None]:
-    """An entity's title, Wikidata id and type. The news keeps returning to the same few thousand."""
+def identify(base: KnowledgeBase, entity: int) -> Identity:
     return base.title(entity), base.qid(entity), _type_of(base, entity)

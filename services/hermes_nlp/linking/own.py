@@ -5,12 +5,12 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hermes.messages import EntityType
 from hermes_nlp.kb import KnowledgeBase
 from hermes_nlp.kb.keys import EMPTY_KEY
 from hermes_nlp.kb.search import extend_key
@@ -18,8 +18,8 @@ from hermes_nlp.kernels import Codes, Floats, Hashes, Ints, kernel
 from hermes_nlp.linking.ballot import OWN, Ballot
 from hermes_nlp.linking.english import LEGAL_FORM
 from hermes_nlp.linking.entity_file import OwnEntity
-from hermes_nlp.linking.links import Link, find_page, identify
-from hermes_nlp.linking.names import Name, keys_of
+from hermes_nlp.linking.links import TYPE_OF_KIND, Identity, Link, find_page, identify
+from hermes_nlp.linking.names import NOBODY, NameTable, key_of, unpack
 from hermes_nlp.linking.spots import FIRST, ORGANISATION, OTHER, STOP, TAGGED, TYPE, UNREAD
 from hermes_nlp.linking.units import (
     ADDRESS,
@@ -34,8 +34,9 @@ from hermes_nlp.linking.units import (
     STYLE,
     Units,
 )
+from hermes_nlp.text.characters import code_points
 from hermes_nlp.text.tokens import Tokens
-from hermes_nlp.text.words import PUNCTUATION, contains
+from hermes_nlp.text.words import PUNCTUATION, TokenArrays, contains
 
 _log = logging.getLogger(__name__)
 
@@ -49,9 +50,6 @@ class Meaning(NamedTuple):
     """An entity of the user's, or one of the knowledge base's to which they gave a name."""
 
     entity: int
-    title: str
-    qid: str | None
-    type: EntityType | None
     stand_ins: list[int]
     """The entities that vote and are voted for in its place: itself, and those related to it."""
 
@@ -75,29 +73,21 @@ class OwnEntities:
         self._base = base
         self._rules: dict[int, Rules] = {}
         self._blocked: set[int] = set()
+        self._identities: dict[int, Identity] = {}
         texts = list({text for row in rows for text in _spellings((row.name, *row.aliases))})
-        self._keys = dict(zip(texts, keys_of(texts, base), strict=True))
+        self._keys = dict(zip(texts, _keys_of(texts, base), strict=True))
         meanings = self._meanings(rows)
         for row in rows:
             self._add(row, meanings.get(row.name))
         self._sought = np.array(sorted(key for key, rules in self._rules.items() if rules.meanings), np.uint64)
+        self.bound = np.array(sorted(key for key, rules in self._rules.items() if rules.are_binding), np.uint64)
         starts = [text[: word.end()] for text in texts for word in _WORD.finditer(text)]
-        self._starts = np.unique(np.array(keys_of(starts, base), np.uint64))
+        self._starts = np.unique(np.array(_keys_of(starts, base), np.uint64))
 
     def find(self, tokens: Tokens, units: Units, spots: Ints) -> Ints:
         """A spot for each of the user's names in the text, unless it is a common word or part of a longer name."""
         matches, keys = np.empty((len(units.first), 2), np.int32), np.empty(len(units.first), np.uint64)
-        count = _match(
-            tokens.codes,
-            tokens.start,
-            tokens.end,
-            *units,
-            self._base.names.letters,
-            self._starts,
-            self._sought,
-            matches,
-            keys,
-        )
+        count = _match(tokens.arrays, units, self._base.names.letters, self._starts, self._sought, matches, keys)
         names = spots[spots[:, TYPE] < OTHER]
         following = names[:, STOP].searchsorted(units.first[matches[:count, 0]], "right").tolist()
         found = []
@@ -110,33 +100,68 @@ class OwnEntities:
                 found.append((first, stop, tokens.start[first], tokens.end[stop - 1], UNREAD, 0))
         return np.array(found, np.int32)
 
-    def attach_rules(self, names: list[Name]) -> None:
-        texts = [name.text for name in names]
-        for name, key in zip(names, keys_of(texts, self._base), strict=True):
-            rules = self._rules.get(key)
-            if rules and rules.is_acronym and rules.meanings and not rules.are_binding and name.text[1:].islower():
-                rules = rules if name.cues & TAGGED else None
-            name.rules = rules
-            if not rules and name.type == ORGANISATION and (firm := LEGAL_FORM.search(name.text)):
-                rules = self._rules.get(keys_of([name.text[: firm.start()]], self._base)[0])
-                name.rules = rules if rules and not rules.are_binding else None
+    def identify(self, entity: int) -> Identity:
+        return self._identities.get(entity) or identify(self._base, entity)
 
-    def amend(self, ballot: Ballot, names: list[Name]) -> Ballot:
+    def rules_for(self, names: NameTable, text: str) -> dict[int, Rules]:
+        """By the places of the names that have any."""
+        found, listed = {}, unpack(names)
+        texts = [text[name.start : name.end] for name in listed]
+        for place, (name, written, key) in enumerate(zip(listed, texts, _keys_of(texts, self._base), strict=True)):
+            rules = self._rules.get(key)
+            if rules and rules.is_acronym and rules.meanings and not rules.are_binding and written[1:].islower():
+                rules = rules if name.cues & TAGGED else None
+            if not rules and name.type == ORGANISATION and (firm := LEGAL_FORM.search(written)):
+                rules = self._rules.get(_keys_of([written[: firm.start()]], self._base)[0])
+                rules = rules if rules and not rules.are_binding else None
+            if rules:
+                found[place] = rules
+        return found
+
+    def amend(self, ballot: Ballot, rules: dict[int, Rules]) -> Ballot:
         """Strike out the senses that are ruled out, and add rows for the user's meanings."""
-        if not self._blocked and not any(name.rules for name in names):
+        if not self._blocked and not rules:
             return ballot
         rows = [
             (place, entity, sense, share)
             for place, entity, sense, share in zip(*(column.tolist() for column in ballot), strict=True)
             if entity not in self._blocked
-            and not ((rules := names[place].rules) and (rules.are_binding or entity in rules.blocked))
+            and not (place in rules and (rules[place].are_binding or entity in rules[place].blocked))
         ]
-        for place, name in enumerate(names):
-            for meaning in name.rules.meanings if name.rules else ():
-                rows += [(place, entity, OWN, 1.0) for entity in meaning.stand_ins]
+        for place, of_name in rules.items():
+            rows += [(place, entity, OWN, 1.0) for meaning in of_name.meanings for entity in meaning.stand_ins]
         table = np.array(sorted(rows, key=lambda row: row[0])).reshape(-1, 4).T
         numbers = np.ascontiguousarray(table[:3], np.int32)
         return Ballot(numbers[0], numbers[1], numbers[2], np.ascontiguousarray(table[3], np.float32))
+
+    def overrule(self, names: NameTable, rules: dict[int, Rules], ballot: Ballot, votes: Floats) -> None:
+        """Link each name to the best of the user's meanings, where that wins."""
+        for place, of_name in rules.items():
+            name = names[place]
+            rival = None if name["row"] == NOBODY else int(name["row"])
+            links = self.contest(of_name, ballot.rows_of(place), ballot, votes, rival)
+            if (best := max(links, key=lambda link: link.score, default=None)) and best.score >= 0.5:
+                name["entity"], name["row"], name["score"] = best.entity, best.row, round(1000 * best.score)
+                name["kind"] = TYPE_OF_KIND.index(self.identify(best.entity)[2])
+
+    def contest(self, rules: Rules, rows: range, ballot: Ballot, votes: Floats, rival: int | None) -> list[Link]:
+        """Score the user's meanings of a name. They start ahead: it takes clearly more support to beat one.
+
+        ``rival`` is the row of the sense that the name would have without them.
+        """
+        support = dict(zip(rows, np.square(votes[rows.start : rows.stop]).sum(axis=1).tolist(), strict=True))
+        own_rows = {ballot.entity.item(row): row for row in rows if ballot.sense[row] == OWN}
+        rival_title = None if rival is None else self._base.title(ballot.entity.item(rival))
+        odds = []
+        for meaning in rules.meanings:
+            row = max((own_rows[entity] for entity in meaning.stand_ins), key=support.__getitem__)
+            title, qid, _ = self.identify(meaning.entity)
+            can_be_judged = len(meaning.stand_ins) > 1 or qid is not None
+            against = support[rival] if rival is not None and can_be_judged and rival_title != title else 0.0
+            lead = (support[row] - against) / (support[row] + against + 0.1)
+            odds.append(Link(meaning.entity, math.exp(2.5 + 5 * lead), row))
+        total = sum(link.score for link in odds) + (not rules.are_binding)
+        return [link._replace(score=round(link.score / total, 3)) for link in odds]
 
     def _meanings(self, rows: list[OwnEntity]) -> dict[str, Meaning]:
         base, meanings = self._base, {}
@@ -144,9 +169,9 @@ class OwnEntities:
         for number, name in enumerate(dict.fromkeys(row.name for row in rows if row.name), len(base)):
             kind = types.get(name)
             if (entity := find_page(base, name, kind)) is not None:
-                meanings[name] = Meaning(entity, *identify(base, entity), [entity])
+                meanings[name] = Meaning(entity, [entity])
             else:
-                meanings[name] = Meaning(number, name, None, kind, [number])
+                meanings[name], self._identities[number] = Meaning(number, [number]), (name, None, kind)
         by_key = {
             self._keys[text]: meanings[row.name].entity for row in rows if row.name for text in (*row.aliases, row.name)
         }
@@ -160,7 +185,7 @@ class OwnEntities:
     def _related(self, names: Iterable[str], owner: str, by_key: dict[int, int]) -> list[int]:
         found = []
         for name in names:
-            entity = by_key.get(keys_of([name], self._base)[0], self._base.find_title(name))
+            entity = by_key.get(_keys_of([name], self._base)[0], self._base.find_title(name))
             if entity is None:
                 entity = next((sense.entity for sense in self._base.senses(name)), None)
             if entity is not None:
@@ -194,25 +219,10 @@ class OwnEntities:
                 rules.meanings, rules.are_binding = [meaning] if meaning and row.rule == "always" else [], True
 
 
-def contest(name: Name, rows: range, ballot: Ballot, votes: Floats, rival: Link | None) -> list[Link]:
-    """Score the user's meanings of a name. They start ahead: it takes clearly more support to beat one."""
-    assert name.rules is not None
-    support = dict(zip(rows, np.square(votes[rows.start : rows.stop]).sum(axis=1).tolist(), strict=True))
-    own_rows = {ballot.entity.item(row): row for row in rows if ballot.sense[row] == OWN}
-    best_rows = [
-        max((own_rows[entity] for entity in meaning.stand_ins), key=support.__getitem__)
-        for meaning in name.rules.meanings
-    ]
-    odds = []
-    for meaning, row in zip(name.rules.meanings, best_rows, strict=True):
-        can_be_judged = len(meaning.stand_ins) > 1 or meaning.qid is not None
-        against = support[rival.row] if rival and can_be_judged and rival.title != meaning.title else 0.0
-        odds.append(math.exp(2.5 + 5 * (support[row] - against) / (support[row] + against + 0.1)))
-    total = sum(odds) + (not name.rules.are_binding)
-    return [
-        Link(meaning.title, meaning.qid, meaning.type, round(odd / total, 3), row)
-        for meaning, odd, row in zip(name.rules.meanings, odds, best_rows, strict=True)
-    ]
+def _keys_of(texts: list[str], base: KnowledgeBase) -> list[int]:
+    bounds, keys = np.array([0, *accumulate(map(len, texts))], np.int32), np.empty(len(texts), np.uint64)
+    _find_keys(code_points("".join(texts) + " "), bounds, base.names.letters, keys)
+    return keys.tolist()
 
 
 def _spellings(names: Iterable[str]) -> list[str]:
@@ -240,18 +250,22 @@ def _is_common(written: str, traits: Codes) -> bool:
 
 
 @kernel
+def _find_keys(codes: Codes, bounds: Ints, letters: NDArray[np.uint16], keys: Hashes) -> None:
+    for text in range(len(keys)):
+        keys[text] = key_of(codes, bounds[text], bounds[text + 1], letters)
+
+
+@kernel
 def _match(
-    codes: Codes,
-    start: Ints,
-    end: Ints,
-    first: Ints,
-    traits: Codes,
+    tokens: TokenArrays,
+    units: Units,
     letters: NDArray[np.uint16],
     starts: Hashes,
     sought: Hashes,
     matches: Ints,
     keys: Hashes,
 ) -> int:
+    codes, start, end, (first, traits) = tokens.codes, tokens.start, tokens.end, units
     count, done = 0, 0
     for unit in range(MARGIN, len(first) - MARGIN):
         if unit < done or traits[unit, FORM] == PUNCTUATION:

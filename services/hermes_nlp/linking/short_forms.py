@@ -1,16 +1,32 @@
 """Let a surname, short name or acronym follow the full name that the document gives, known or not."""
 
-import re
-
 import numpy as np
 
 from hermes_nlp.kb import Kind
-from hermes_nlp.kernels import Ints
+from hermes_nlp.kb.search import UNKNOWN
+from hermes_nlp.kernels import Codes, Ints, allocating_step, step
 from hermes_nlp.linking import english
-from hermes_nlp.linking.names import UNKNOWN, Name
+from hermes_nlp.linking.names import NOBODY, Name, NameTable
+from hermes_nlp.linking.shortenings import (
+    GIVEN,
+    INITIALS,
+    LONGEST,
+    OF_BODY,
+    OF_MAN,
+    OF_NO_MAN,
+    OF_PERSON,
+    SMALL_WORDS,
+    Shortenings,
+    full_name,
+    list_shortenings,
+)
+from hermes_nlp.linking.spellings import DOT, Spellings, before_legal_form, hash_of, undotted_hash
 from hermes_nlp.linking.spots import (
     AFTER_MR,
     AFTER_MS,
+    AS_PLACE,
+    BOUND,
+    CUES,
     END,
     FIRST,
     GIVEN_NAME,
@@ -22,159 +38,175 @@ from hermes_nlp.linking.spots import (
     PERSON,
     PLACE,
     START,
-    TYPE,
     UNTYPED,
     WANTED,
 )
-from hermes_nlp.text.tokens import Tokens
-from hermes_nlp.text.words import word_set
+from hermes_nlp.text.words import GLUED, MIXED, TITLE, TokenArrays, contains, fold, word_set
 
-_LONGEST = 12  # Words in a name that has short forms.
 _LONGEST_PHRASE = 120  # Characters that an acronym may stand for.
-_WORD = re.compile(r"[^\s-]+")
-_BEFORE_PLACES = word_set(english.BEFORE_PLACES)
+_KINDS_OF_BODY, _HYPHEN = word_set(english.KINDS_OF_BODY), word_set("-")[0]
 _A_PERSON, _AN_ORGANISATION, _A_PLACE = int(Kind.PERSON), int(Kind.ORGANISATION), int(Kind.PLACE)
+_HASH, _BRACKET = b"#("
+_AROUND_BRACKET = tuple(map(ord, ' "“'))
 
 
-class ShortForms:
-    """The ways in which a document's full names could be shortened. Of two with the same, the first has it."""
+@allocating_step
+def follow_full_names(
+    names: NameTable, owners: Ints, spellings: Spellings, spots: Ints, tokens: TokenArrays, folded: Codes
+) -> NameTable:
+    """Return the names that follow no other, and change each spot's owner to its place among them."""
+    table, text = list_shortenings(names, spellings), spellings.text
+    for place in range(len(names)):
+        name, start, end = names[place], spellings.starts[place], spellings.starts[place + 1]
+        while start < end and text[start] == _HASH:
+            start += 1
+        spot, full = min(name.body_spot, len(spots) - 1), NOBODY
+        if name.cues & (NO_SMALLS | ONE_WORD | BOUND) == NO_SMALLS | ONE_WORD:
+            defined = owners[spot - 1] if _is_bracketed(tokens.codes, spots, spot) else NOBODY
+            full = _spelled_out(name, names, table, text[start:end], spot, defined)
+        if full == NOBODY and not name.cues & BOUND:
+            full = _shortened(name, names, table, spellings, start, end)
+        if full != NOBODY:
+            _follow(names, place, full)
+        elif name.cues & NO_SMALLS and _abbreviates_phrase(text[start:end], tokens, folded, spots[spot, FIRST]):
+            name.type, name.number = OTHER, UNKNOWN
+    return names[: _drop_followers(names, owners, spots, np.empty(len(names), np.int32))]
 
-    def __init__(self, names: list[Name], owners: Ints, tokens: Tokens, spots: Ints) -> None:
-        self._names, self._owners, self._tokens, self._spots = names, owners, tokens, spots
-        self._people: dict[str, Name] = {}
-        self._given_names: dict[str, Name] = {}
-        self._men: dict[str, Name] = {}
-        self._others: dict[str, Name] = {}
-        self._bodies: dict[str, Name] = {}
-        self._acronyms: dict[str, Name] = {}
-        self._acronym_initials = {name.text.lstrip("#")[:1].lower() for name in names if name.cues & NO_SMALLS}
-        for name in reversed(names):
-            if not name.cues & ONE_WORD and 1 < len(words := name.text.lower().split()) <= _LONGEST:
-                if name.type == PERSON or (name.type >= OTHER and name.usual_kind == _A_PERSON):
-                    self._add_person(name, words)
-                else:
-                    self._add_body(name, words[words[0] == "the" :])
 
-    def resolve(self) -> tuple[list[Name], Ints]:
-        """Return the names that follow no other, and each spot's place among them."""
-        leaders: dict[int, int] = {}
-        people, given_names, bodies = self._people, self._given_names, self._bodies
-        for name in self._names:
-            text = name.text.lstrip("#").lower()
-            may_follow = text in people or text in given_names or text in bodies or name.cues & NO_SMALLS
-            if may_follow and not (name.rules and name.rules.are_binding) and (full := self._full_name(name, text)):
-                full.cues |= name.cues & WANTED
-                if full is not name and (full.type != PERSON or not self._keep_places(name, full)):
-                    leaders[name.place] = full.place
-            elif name.cues & NO_SMALLS and self._abbreviates_phrase(name, text):
-                name.type, name.number = OTHER, UNKNOWN
-        if not leaders:
-            return self._names, self._owners
-        kept = [name for name in self._names if name.place not in leaders]
-        places = [UNKNOWN] * len(self._names)
-        for place, name in enumerate(kept):
-            places[name.place] = place
-        for follower, leader in leaders.items():
-            while leader in leaders:  # Each step is to a longer name, so this ends.
-                leader = leaders[leader]
-            places[follower] = places[leader]
-        return kept, np.array(places, np.int32)[self._owners]
+@step
+def _follow(names: NameTable, place: int, full: int) -> None:
+    """Where a person's surname is also used as a place, as in "born in Jordan", only its other spots follow."""
+    short = names[place]
+    names[full].cues |= short.cues & WANTED
+    if _last_leader(names, full) != place:
+        short.leader, may_be_place = full, short.type == PLACE or short.usual_kind == _A_PLACE
+        if may_be_place and short.cues & AS_PLACE and names[full].type == PERSON:
+            short.type = PLACE
+        else:
+            short.cues &= ~AS_PLACE
 
-    def _add_person(self, name: Name, words: list[str]) -> None:
-        if words[-1] in english.GENERATIONS:  # The son does not take the surname from a father who is named too.
-            self._given_names[words[-2].rstrip(",")] = name
-            return
-        people, given, surname = self._people, words[0], words[-1]
-        if given == surname:  # Two mentions that a web page ran together.
-            return
-        self._given_names[given] = people[surname] = name
-        (self._men if given in english.MENS_NAMES else self._others)[surname] = name
-        if len(given) > 2:
-            people[f"{given[0]}. {surname}"] = name
-        if len(words) > 2:
-            people[f"{given} {surname}"] = people[f"{words[-2]} {surname}"] = people[" ".join(words[1:])] = name
 
-    def _add_body(self, name: Name, words: list[str]) -> None:
-        if words[0][0] in self._acronym_initials:
-            self._acronyms["".join([word[0] for word in words])] = name
-            self._acronyms["".join([word[0] for word in words if word not in english.SMALL_WORDS])] = name
-        if name.type != ORGANISATION or words[-1] in english.PARTS:
-            return
-        for stop in range(1 + (words[0] in english.ATTRIBUTES), len(words)):
-            self._bodies[" ".join(words[:stop]).rstrip(",")] = name
-        if name.usual_kind == _AN_ORGANISATION and len(words) > 1 and words[-1][-1] in "sx" and "of" not in words:
-            self._bodies[words[-1]] = self._bodies[" ".join(words[1:])] = name  # A team.
+@step
+def _last_leader(names: NameTable, place: int) -> int:
+    while names[place].leader != NOBODY:
+        place = names[place].leader
+    return place
 
-    def _full_name(self, name: Name, text: str) -> Name | None:
-        if name.cues & NO_SMALLS and name.cues & ONE_WORD and (full := self._spelled_out(name, text.replace(".", ""))):
-            return full
-        if name.cues & (AFTER_MR | AFTER_MS) and text in self._people:
-            return self._addressed(name, text)
-        body, person = self._bodies.get(text), self._people.get(text) or self._given_names.get(text)
-        if person and not self._shortens_person(name, text, person):
-            person = None
-        if body and (not person or name.type == ORGANISATION) and self._shortens_body(name, body):
-            return body
-        return person
 
-    def _addressed(self, short: Name, surname: str) -> Name | None:
-        """Which of those with this surname is its Mr or Mrs. If none can be, it is someone the text does not name."""
-        if short.cues & AFTER_MR or (surname not in self._men and surname not in self._others):
-            return self._men.get(surname) or self._people[surname]
-        if surname not in self._others:
-            short.number = UNKNOWN
-        return self._others.get(surname)
+@step
+def _drop_followers(names: NameTable, owners: Ints, spots: Ints, places: Ints) -> int:
+    for spot in range(len(spots)):
+        if not spots[spot, CUES] & names[owners[spot]].cues & AS_PLACE:
+            owners[spot] = _last_leader(names, np.int64(owners[spot]))  # type: ignore[arg-type]
+    count = 0
+    for place in range(len(names)):
+        if names[place].leader == NOBODY or names[place].cues & AS_PLACE:
+            names[count], places[place] = names[place], count
+            count += 1
+    for spot in range(len(spots)):
+        owners[spot] = places[owners[spot]]
+    return count
 
-    def _shortens_person(self, short: Name, text: str, full: Name) -> bool:
-        if short.number == UNKNOWN or short.change:
-            return True
-        if text not in self._people and full.number == UNKNOWN and full.cues & MANY_WORDS:
-            return bool(short.cues & GIVEN_NAME)  # Otherwise it may be two names, run together.
-        if short.type == PERSON:
-            # Known both with and without a middle name, they may be two people. The ranker judges each.
-            return bool(short.cues & ONE_WORD) or full.text.lower().endswith(text) or text[1:2] == "."
-        return text in self._people and full.spot < short.body_spot
 
-    def _shortens_body(self, short: Name, full: Name) -> bool:
-        if short.number == UNKNOWN:
-            return True
-        if english.LEGAL_FORM.fullmatch(full.text, len(short.text)):
-            return short.type != PLACE
-        if short.usual_kind == _A_PLACE and short.type != ORGANISATION:
-            return False  # "China" is not China Mobile, nor "American" American Airlines.
-        if short.usual_kind == _AN_ORGANISATION and full.number != UNKNOWN:
-            return False  # Both are known, and the vote will find whether they are the same.
-        # A headline may use a short form before the text gives the full one.
-        return (short.type == ORGANISATION or short.usual_kind != _A_PERSON) and full.spot < short.body_spot
+@step
+def _shortened(short: Name, names: NameTable, table: Shortenings, spellings: Spellings, start: int, end: int) -> int:
+    """The person or body that a name is short for. It is spelled from ``start`` up to ``end``."""
+    text, starts = spellings
+    form = hash_of(text, start, end)
+    person, body = full_name(table, OF_PERSON, form), full_name(table, OF_BODY, form)
+    is_surname = person != NOBODY
+    if is_surname and short.cues & (AFTER_MR | AFTER_MS):
+        return _addressed(short, person, full_name(table, OF_MAN, form), full_name(table, OF_NO_MAN, form))
+    person = person if is_surname else full_name(table, GIVEN, form)
+    if person != NOBODY:
+        tail = max(starts[person], starts[person + 1] - (end - start))
+        has_initial = end > start + 1 and text[start + 1] == DOT
+        lacks_only_given = has_initial or hash_of(text, tail, starts[person + 1]) == form
+        person = person if _shortens_person(short, names[person], is_surname, lacks_only_given) else NOBODY
+    if body != NOBODY and (person == NOBODY or short.type == ORGANISATION):
+        head = starts[body]
+        lacks_only_legal_form = before_legal_form(text, head, starts[body + 1]) - head == end - start
+        return body if _shortens_body(short, names[body], lacks_only_legal_form) else person
+    return person
 
-    def _spelled_out(self, acronym: Name, letters: str) -> Name | None:
-        full = self._acronyms.get(letters) if len(letters) > 1 else None
-        if full is None or acronym.number == UNKNOWN:
-            return full
-        spot = min(acronym.body_spot, len(self._spots) - 1)
-        between = self._tokens.text[self._spots[spot - 1, END] : self._spots[spot, START]]
-        is_defined = self._owners[spot - 1] == full.place and between.strip(' "“') == "("
-        return full if is_defined or (len(letters) > 2 and full.type < UNTYPED and full.spot < spot) else None
 
-    def _abbreviates_phrase(self, acronym: Name, letters: str) -> bool:
-        """Whether the text defines it by everyday words, as in "blood pressure (BP)"."""
-        start = self._spots.item(min(acronym.body_spot, len(self._spots) - 1), START)
-        if self._tokens.text[start - 1] != "(" or not 1 < len(letters) <= _LONGEST or start == 0:
+@step
+def _addressed(short: Name, anyone: int, man: int, no_man: int) -> int:
+    """Which of those with this surname is its Mr or Mrs. If none can be, it is someone the text does not name."""
+    if short.cues & AFTER_MR or man == no_man == NOBODY:
+        return anyone if man == NOBODY else man
+    if no_man == NOBODY:
+        short.number = UNKNOWN
+    return no_man
+
+
+@step
+def _shortens_person(short: Name, full: Name, is_surname: bool, lacks_only_given: bool) -> bool:
+    if short.number == UNKNOWN or short.is_changed:
+        return True
+    if not is_surname and full.number == UNKNOWN and full.cues & MANY_WORDS:
+        return short.cues & GIVEN_NAME > 0  # Otherwise it may be two names, run together.
+    if short.type == PERSON:
+        # Known both with and without a middle name, they may be two people. The ranker judges each.
+        return short.cues & ONE_WORD > 0 or lacks_only_given
+    return is_surname and full.spot < short.body_spot
+
+
+@step
+def _shortens_body(short: Name, full: Name, lacks_only_legal_form: bool) -> bool:
+    if short.number == UNKNOWN:
+        return True
+    if lacks_only_legal_form:
+        return short.type != PLACE
+    if short.usual_kind == _A_PLACE and short.type != ORGANISATION:
+        return False  # "China" is not China Mobile, nor "American" American Airlines.
+    if short.usual_kind == _AN_ORGANISATION and full.number != UNKNOWN:
+        return False  # Both are known, and the vote will find whether they are the same.
+    # A headline may use a short form before the text gives the full one.
+    return (short.type == ORGANISATION or short.usual_kind != _A_PERSON) and full.spot < short.body_spot
+
+
+@step
+def _spelled_out(acronym: Name, names: NameTable, table: Shortenings, text: Codes, spot: int, defined: int) -> int:
+    """``spot`` is the acronym's first in the body, and ``defined`` the name that it follows there in brackets."""
+    letters = 0
+    for code in text:
+        letters += code != DOT
+    full = full_name(table, INITIALS, undotted_hash(text, 0, len(text))) if letters > 1 else NOBODY
+    if full in (NOBODY, defined) or acronym.number == UNKNOWN:
+        return full
+    return full if letters > 2 and names[full].type < UNTYPED and names[full].spot < spot else NOBODY
+
+
+@step
+def _is_bracketed(codes: Codes, spots: Ints, spot: int) -> bool:
+    """Whether only an opening bracket stands between a spot and the one before."""
+    brackets = 0
+    for at in range(spots[spot - 1, END], spots[spot, START]):
+        if codes[at] != _BRACKET and codes[at] not in _AROUND_BRACKET:
             return False
-        words = _WORD.findall(self._tokens.text, max(start - _LONGEST_PHRASE, 0), start - 1)
-        for phrase in (words, [word for word in words if word not in english.SMALL_WORDS]):
-            spelling = phrase[-len(letters) :]
-            if "".join(word[0] for word in spelling).lower() == letters:
-                return spelling[-1].islower() and english.KINDS_OF_BODY.isdisjoint(spelling)
+        brackets += codes[at] == _BRACKET
+    return brackets == 1
+
+
+@step
+def _abbreviates_phrase(letters: Codes, tokens: TokenArrays, folded: Codes, first: int) -> bool:
+    """Whether the text defines the acronym at this token by everyday words, as in "blood pressure (BP)"."""
+    codes, start, _, word, shape, gap = tokens
+    if first == 0 or codes[start[first] - 1] != _BRACKET or not 1 < len(letters) <= LONGEST:
         return False
-
-    def _keep_places(self, short: Name, full: Name) -> bool:
-        """Where a person's surname is also used as a place, as in "born in Jordan", move only its other spots."""
-        if short.type != PLACE and short.usual_kind != _A_PLACE:
-            return False
-        spots = (self._owners == short.place).nonzero()[0]
-        before = self._tokens.word[self._spots[spots, FIRST] - 1]
-        is_place = (self._spots[spots, TYPE] == PLACE) & (before[:, None] == _BEFORE_PLACES).any(axis=1)
-        if is_place.any():
-            self._owners[spots[~is_place]], short.type = full.place, PLACE
-        return bool(is_place.any())
+    for skips_small_words in range(2):
+        left, token, is_everyday = len(letters), first - 1, True
+        while left and token > 0 and start[token - 1] >= start[first] - _LONGEST_PHRASE:
+            token -= 1
+            is_small = not TITLE <= shape[token] <= MIXED
+            begins_word = word[token] != _HYPHEN and (gap[token] != GLUED or word[token - 1] == _HYPHEN)
+            if not begins_word or (skips_small_words and is_small and contains(SMALL_WORDS, word[token])):
+                continue
+            if fold(folded, codes[start[token]]) != letters[left - 1]:
+                break
+            is_everyday &= not contains(_KINDS_OF_BODY, word[token]) if is_small else left < len(letters)
+            left -= 1
+        if not left:
+            return is_everyday
+    return False

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
+from hermes_nlp.kernels import Bytes, Codes, Ints, allocating_step, step
+from hermes_nlp.lanes import prefetch
 from hermes_nlp.linking.english import ABBREVIATIONS
-from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import (
     DIGITS,
     GLUED,
@@ -20,6 +20,7 @@ from hermes_nlp.text.words import (
     TITLE,
     UNCASED,
     UPPER,
+    TokenArrays,
     contains,
     word_hash,
     word_set,
@@ -48,6 +49,7 @@ _STOP, _COMMA, _COLON, _AT, _HASH, _UNDERSCORE, _AMPERSAND = map(ord, ".,:@#_&")
 _APOSTROPHE, _CURLY, _QUOTE, _CURLY_QUOTE = map(ord, "'’\"“")
 _HTTP, _HTTPS, _WWW, _L = (np.uint64(word_hash(word)) for word in ("http", "https", "www", "l"))
 _ABBREVIATIONS = word_set(ABBREVIATIONS)
+_AHEAD = 16  # Units.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -59,119 +61,139 @@ class Units(NamedTuple):
     traits: Codes
 
 
-def split_units(tokens: Tokens) -> Units:
+@allocating_step
+def split_units(tokens: TokenArrays, bounds: Ints) -> Units:
     """Return the units, with the traits that need no lexicon."""
-    rows = len(tokens.word) + len(tokens.bounds) + 2 * MARGIN
+    rows = len(tokens.word) + len(bounds) + 2 * MARGIN
     first, traits = np.zeros(rows, np.int32), np.zeros((rows, TRAITS), np.uint32)
-    traits[:, FORM] = EMPTY
-    arrays = (tokens.codes, tokens.start, tokens.end, tokens.word, tokens.shape, tokens.gap, tokens.bounds)
-    rows = _join(*arrays, _ABBREVIATIONS, first, traits) + MARGIN
+    rows = _join(tokens, bounds, first, traits) + MARGIN
+    for margin in range(MARGIN):
+        traits[margin, FORM] = traits[rows - 1 - margin, FORM] = EMPTY
     return Units(first[:rows], traits[:rows])
 
 
-def consult_lexicon(units: Units, lexicon: Codes) -> None:
+@allocating_step
+def consult_lexicon(traits: Codes, lexicon: Codes) -> None:
     """Add how Wikipedia uses each word, and how the rest of the document writes it."""
-    _consult(units.traits, lexicon, np.zeros(16 << len(units.first).bit_length(), np.uint8))
+    size = 16
+    while size <= 16 * len(traits):
+        size *= 2
+    _consult(traits, lexicon, np.zeros(size, np.uint8))
 
 
-@kernel
+@step
 def is_capitalised(form: int) -> bool:
     return TITLE <= form <= MIXED or INITIAL <= form <= DOTTED
 
 
-@kernel
-def _join(
-    codes: Codes,
-    start: Ints,
-    end: Ints,
-    word: Hashes,
-    shape: Bytes,
-    gap: Bytes,
-    bounds: Ints,
-    abbreviations: Hashes,
-    first: Ints,
-    traits: Codes,
-) -> int:
+@step
+def _join(tokens: TokenArrays, bounds: Ints, first: Ints, traits: Codes) -> int:
+    codes, start, end, word, _, gap = tokens
     unit = MARGIN
     for sentence in range(len(bounds) - 1):
-        token, limit, opening = bounds[sentence] + 0, bounds[sentence + 1], unit
-        small, title, upper, is_opener = 0, 0, 0, 1
+        token, limit, opening, is_opener = bounds[sentence] + 0, bounds[sentence + 1] + 0, unit, True
+        small, title, upper = 0, 0, 0
         while token < limit:
-            lead, form, value, stop = codes[start[token]], shape[token] + 0, word[token], token + 1
-            if value in (_HTTP, _HTTPS, _WWW):
-                form = ADDRESS
-            elif lead in (_AT, _HASH) and stop < limit and gap[stop] == GLUED and shape[stop] != PUNCTUATION:
-                form, value, stop = HANDLE if lead == _AT else HASHTAG, word[stop], stop + 1
-            elif form == UPPER and end[token] - start[token] == 1:
-                form = INITIAL
-
-            while stop < limit and gap[stop] == GLUED and form != PUNCTUATION and form != OTHER:
-                mark, last = codes[start[stop]], word[stop - 1]
-                touches = stop + 1 < limit and gap[stop + 1] == GLUED
-                bridges = touches and shape[stop + 1] <= DIGITS and codes[start[stop + 1]] != _APOSTROPHE
-                if mark == _STOP:
-                    is_letter = end[stop - 1] - start[stop - 1] == 1 and shape[stop - 1] <= UPPER
-                    is_inside = stop + 1 < limit and (not touches or codes[start[stop + 1]] == _COMMA)
-                    joins = (
-                        form == ADDRESS
-                        or (bridges and (is_letter or shape[stop + 1] == LOWER or form == DIGITS))
-                        or (is_letter and form == DOTTED)
-                        or (is_inside and ((form == TITLE and end[stop - 1] - start[token] < 6) or is_letter))
-                        or (form != LOWER and contains(abbreviations, last))
-                    )
-                elif mark in (_APOSTROPHE, _CURLY, _AMPERSAND, _AT):
-                    is_article = mark not in (_AT, _AMPERSAND) and (form == LOWER or last == _L)  # As in l'Italie.
-                    joins = bridges and shape[stop] > DIGITS and not is_article
-                    form = ADDRESS if joins and mark == _AT else form
-                else:
-                    is_word = shape[stop] <= DIGITS and shape[stop] != UNCASED and form != UNCASED
-                    joins = is_word or mark == _UNDERSCORE or form == ADDRESS
-                if not joins:
-                    break
-                if mark != _STOP:
-                    value = value * _MIX + word[stop]
-                    if form == INITIAL and shape[stop] <= DIGITS:
-                        is_dotted = codes[start[stop - 1]] == _STOP and shape[stop] == UPPER
-                        form = DOTTED if is_dotted else TITLE if shape[stop] == TITLE else UPPER
-                    elif form in (LOWER, DIGITS) and TITLE <= shape[stop] <= MIXED:
-                        form = MIXED
-                stop += 1
-
-            head, tail = start[token], end[stop - 1]
-            prefix, suffix = 0, 0
-            for place in range(min(tail - head, 3)):
-                prefix = prefix * 1021 + (codes[head + place] | 32)
-                suffix = suffix * 1021 + (codes[tail - 1 - place] | 32)
-            first[unit] = token
-            traits[unit, WORD] = (value * _MIX) >> np.uint64(32)
-            traits[unit, FORM], traits[unit, PREFIX], traits[unit, SUFFIX] = form, prefix, suffix
+            stop, form, value = _read_unit(tokens, token, limit)
+            head, tail, lead = start[token], end[stop - 1], codes[start[token]]
+            first[unit], traits[unit, FORM], traits[unit, WORD] = token, form, (value * _MIX) >> np.uint64(32)
+            traits[unit, PREFIX], traits[unit, SUFFIX] = _affixes(codes, head, tail)
             traits[unit, SETTING] = is_opener * OPENER + (gap[token] == GLUED) * TOUCHING
-            if tail - head > 3:
-                small, title, upper = small + (form == LOWER), title + (form == TITLE), upper + (form == UPPER)
+            is_long = tail - head > 3
+            small, title = small + (is_long & (form == LOWER)), title + (is_long & (form == TITLE))
+            upper += is_long & (form == UPPER)
             # A word after a colon or an opening quotation mark has a capital for the same reason as the first.
             opens = lead == _COLON or (lead in (_QUOTE, _CURLY_QUOTE) and gap[token] != GLUED)
-            is_opener = int(opens or (is_opener == 1 and (DIGITS <= form <= OTHER or form >= HANDLE)))
+            is_opener = opens or (is_opener and (DIGITS <= form <= OTHER or form >= HANDLE))
             token, unit = stop, unit + 1
-
-        style = PROSE
-        if upper > 1 and upper > 2 * (small + title):
-            style = SHOUTED
-        elif title > 2 and title > 6 * small:
-            style = HEADLINE
-        elif title + upper == 0 and traits[opening, FORM] != TITLE:
-            style = CASUAL
+        style = _style(small, title, upper, traits[opening, FORM])
         for row in range(opening, unit):
             traits[row, SETTING] += style
-        first[unit] = limit
+        first[unit], traits[unit, FORM] = limit, EMPTY
         unit += 1
     first[unit] = len(word)
     return unit
 
 
-@kernel
+@step
+def _read_unit(tokens: TokenArrays, token: int, limit: int) -> tuple[int, int, np.uint64]:
+    """The stop token, form and hash of the unit that begins at this token, in a sentence that ends at ``limit``."""
+    codes, start, end, word, shape, gap = tokens
+    lead, form, value, stop = codes[start[token]], shape[token] + 0, word[token], token + 1
+    if value in (_HTTP, _HTTPS, _WWW):
+        form = ADDRESS
+    elif lead in (_AT, _HASH) and stop < limit and gap[stop] == GLUED and shape[stop] != PUNCTUATION:
+        form, value, stop = HANDLE if lead == _AT else HASHTAG, word[stop], stop + 1
+    elif form == UPPER and end[token] - start[token] == 1:
+        form = INITIAL
+
+    while stop < limit and gap[stop] == GLUED and form != PUNCTUATION and form != OTHER:
+        if not _joins(tokens, token, stop, limit, form):
+            break
+        mark = codes[start[stop]]
+        if mark != _STOP:
+            value = value * _MIX + word[stop]
+            if mark == _AT:
+                form = ADDRESS
+            elif form == INITIAL and shape[stop] <= DIGITS:
+                is_dotted = codes[start[stop - 1]] == _STOP and shape[stop] == UPPER
+                form = DOTTED if is_dotted else TITLE if shape[stop] == TITLE else UPPER
+            elif form in (LOWER, DIGITS) and TITLE <= shape[stop] <= MIXED:
+                form = MIXED
+        stop += 1
+    return stop, form, value
+
+
+@step
+def _joins(tokens: TokenArrays, first: int, token: int, limit: int, form: int) -> bool:
+    """Whether a token belongs to the unit that it touches, which began at ``first`` and has this form so far."""
+    codes, start, end, word, shape, gap = tokens
+    mark, last, after = codes[start[token]], token - 1, token + 1
+    touches = after < limit and gap[after] == GLUED
+    bridges = touches and shape[after] <= DIGITS and codes[start[after]] != _APOSTROPHE
+    if mark == _STOP:
+        is_letter = end[last] - start[last] == 1 and shape[last] <= UPPER
+        is_inside = after < limit and (not touches or codes[start[after]] == _COMMA)
+        return bool(
+            form == ADDRESS
+            or (bridges and (is_letter or shape[after] == LOWER or form == DIGITS))
+            or (is_letter and form == DOTTED)
+            or (is_inside and ((form == TITLE and end[last] - start[first] < 6) or is_letter))
+            or (form != LOWER and contains(_ABBREVIATIONS, word[last]))
+        )
+    if mark in (_APOSTROPHE, _CURLY, _AMPERSAND, _AT):
+        is_article = mark not in (_AT, _AMPERSAND) and (form == LOWER or word[last] == _L)  # As in l'Italie.
+        return bool(bridges and shape[token] > DIGITS and not is_article)
+    is_word = shape[token] <= DIGITS and shape[token] != UNCASED and form != UNCASED
+    return bool(is_word or mark == _UNDERSCORE or form == ADDRESS)
+
+
+@step
+def _affixes(codes: Codes, head: int, tail: int) -> tuple[int, int]:
+    """The first three and the last three characters as numbers, in any letter case."""
+    prefix, suffix = 0, 0
+    for place in range(3):
+        is_inside, inside = place < tail - head, min(place, tail - head - 1)
+        longer = prefix * 1021 + (codes[head + inside] | 32), suffix * 1021 + (codes[tail - 1 - inside] | 32)
+        prefix, suffix = longer if is_inside else (prefix, suffix)
+    return prefix, suffix
+
+
+@step
+def _style(small: int, title: int, upper: int, opening_form: int) -> int:
+    """Of a sentence, from how many of its longer words have each form."""
+    if upper > 1 and upper > 2 * (small + title):
+        return SHOUTED
+    if title > 2 and title > 6 * small:
+        return HEADLINE
+    return CASUAL if title + upper == 0 and opening_form != TITLE else PROSE
+
+
+@step
 def _consult(traits: Codes, lexicon: Codes, seen: Bytes) -> None:
     for unit in range(MARGIN, len(traits) - MARGIN):
         word, form = np.int64(traits[unit, WORD]), traits[unit, FORM]
+        prefetch(lexicon, traits[min(unit + _AHEAD, len(traits) - 1), WORD] & (len(lexicon) - 1))
         if form == EMPTY:
             continue
         slot = word & (len(lexicon) - 1)
@@ -181,9 +203,7 @@ def _consult(traits: Codes, lexicon: Codes, seen: Bytes) -> None:
         traits[unit, CAPITALS] = entry & ((1 << ROLE_SHIFT) - 1)
         traits[unit, ROLE] = (entry & ((1 << CLUSTER_SHIFT) - 1)) >> ROLE_SHIFT
         traits[unit, CLUSTER], traits[unit, FAMILY] = entry >> CLUSTER_SHIFT, entry >> FAMILY_SHIFT
-        if form == LOWER:
-            seen[word & (len(seen) - 1)] |= SEEN_SMALL
-        elif is_capitalised(form) and traits[unit, SETTING] & (OPENER | STYLE) == PROSE:
-            seen[word & (len(seen) - 1)] |= SEEN_CAPITAL
+        is_chosen = is_capitalised(form) & (traits[unit, SETTING] & (OPENER | STYLE) == PROSE)
+        seen[word & (len(seen) - 1)] |= SEEN_SMALL * (form == LOWER) + SEEN_CAPITAL * is_chosen
     for unit in range(MARGIN, len(traits) - MARGIN):
         traits[unit, SEEN] = seen[traits[unit, WORD] & (len(seen) - 1)]

@@ -5,14 +5,15 @@ how they count those pages: exactly, by MinHash, or by MinHash for just the pair
 """
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hermes_nlp.kb.layout import SIGNATURE_LENGTH, Graph
-from hermes_nlp.kb.minhash import SEEDS, sign_entities
-from hermes_nlp.kernels import Codes, Floats, Ints, kernel
+from hermes_nlp.kb.minhash import sign_entity
+from hermes_nlp.kernels import Codes, Floats, Ints, allocating_step, kernel, step
+from hermes_nlp.lanes import prefetch
 from hermes_nlp.linking.ballot import Ballot
 
 Mode = Literal["exact", "minhash", "lsh"]
@@ -32,40 +33,58 @@ _VOTER, _LOW, _HIGH = range(3)
 _SIZE, _LOG_SIZE, _WEIGHT = range(3)
 
 
+class _Poll(NamedTuple):
+    plan: Ints
+    sizes: Floats
+    signatures: Signatures
+    shared: Floats
+    """``shared[row, n]`` is how many pages link both to that row and to the ``n``-th voter that it hears."""
+
+
 def vote(ballot: Ballot, graph: Graph, pages: int, mode: Mode) -> Floats:
     """Return ``votes``, in which ``votes[row, REACH + d]`` is what the name ``d`` places on gives to that row."""
-    rows = len(ballot.name)
-    plan, sizes = np.empty((3, rows), np.int32), np.zeros((3, rows), np.float32)
-    signatures = np.empty((rows, SIGNATURE_LENGTH), np.uint16)
-    widest = _prepare(ballot.name, ballot.entity, ballot.share, graph, SEEDS, plan, sizes, signatures)
-    shared = np.zeros((rows, widest), np.float32)
-    if mode == "exact":
-        _count_exactly(ballot.entity, graph.starts, graph.in_links, plan, sizes, shared)
-    elif mode == "minhash":
-        _estimate_all(signatures, plan, sizes, shared)
-    else:
-        newest, older = np.full((BANDS, _BUCKETS), -1, np.int32), np.empty((rows, BANDS), np.int32)
-        _estimate_colliding(signatures, plan, sizes, newest, older, shared)
-    votes = np.zeros((rows, 2 * REACH + 1), np.float32)
-    _tally(ballot.name, ballot.entity, plan, sizes, shared, math.log(pages + 1), votes)
-    return votes
+    return (_by_minhash if mode == "minhash" else _exactly if mode == "exact" else _by_lsh)(ballot, graph, pages)
 
 
 @kernel
-def _prepare(
-    name: Ints,
-    entity: Ints,
-    share: Floats,
-    graph: Graph,
-    seeds: Codes,
-    plan: Ints,
-    sizes: Floats,
-    signatures: Signatures,
-) -> int:
-    """Return the most voters that any row hears."""
+def _exactly(ballot: Ballot, graph: Graph, pages: int) -> Floats:
+    poll = _open_poll(ballot, graph)
+    _count_exactly(ballot.entity, graph, poll)
+    return _tally(ballot, poll, pages)
+
+
+@kernel
+def _by_minhash(ballot: Ballot, graph: Graph, pages: int) -> Floats:
+    poll = _open_poll(ballot, graph)
+    _estimate_all(poll)
+    return _tally(ballot, poll, pages)
+
+
+@kernel
+def _by_lsh(ballot: Ballot, graph: Graph, pages: int) -> Floats:
+    poll = _open_poll(ballot, graph)
+    _estimate_colliding(poll, np.full((BANDS, _BUCKETS), -1, np.int32), np.empty((len(ballot.name), BANDS), np.int32))
+    return _tally(ballot, poll, pages)
+
+
+@allocating_step
+def _open_poll(ballot: Ballot, graph: Graph) -> _Poll:
+    rows = len(ballot.name)
+    plan, sizes = np.empty((3, rows), np.int32), np.zeros((3, rows), np.float32)
+    signatures = np.empty((rows, SIGNATURE_LENGTH), np.uint16)
+    _sign(ballot.entity, graph, np.empty(SIGNATURE_LENGTH, np.uint32), sizes, signatures)
+    return _Poll(plan, sizes, signatures, np.zeros((rows, _plan(ballot.name, ballot.share, plan, sizes)), np.float32))
+
+
+@step
+def _sign(entity: Ints, graph: Graph, scratch: Codes, sizes: Floats, signatures: Signatures) -> None:
     starts, in_links, stored = graph
-    voters, first = 0, 0
-    for row in range(len(name)):
+    for number in entity:
+        prefetch(in_links, starts[min(number, len(starts) - 1)])
+        if number < len(stored):
+            prefetch(stored, (number, 0))
+            prefetch(stored, (number, SIGNATURE_LENGTH - 1))
+    for row in range(len(entity)):
         number = entity[row]
         if number < len(starts) - 1 and starts[number] < starts[number + 1]:
             sizes[_SIZE, row] = starts[number + 1] - starts[number]
@@ -74,7 +93,14 @@ def _prepare(
                 for band in range(SIGNATURE_LENGTH):
                     signatures[row, band] = stored[number, band]
             else:  # It has so few in-links that signing them is quick.
-                sign_entities(starts[number:], in_links, seeds, signatures[row : row + 1])
+                sign_entity(in_links[starts[number] : starts[number + 1]], scratch, signatures[row])
+
+
+@step
+def _plan(name: Ints, share: Floats, plan: Ints, sizes: Floats) -> int:
+    """Return the most voters that any row hears."""
+    voters, first = 0, 0
+    for row in range(len(name)):
         if share[row] >= LEAST_SHARE:
             plan[_VOTER, voters] = row
             voters += 1
@@ -93,11 +119,10 @@ def _prepare(
     return widest
 
 
-@kernel
-def _tally(
-    name: Ints, entity: Ints, plan: Ints, sizes: Floats, shared: Floats, log_pages: float, votes: Floats
-) -> None:
-    """``shared[row, n]`` is how many pages link both to that row and to the ``n``-th voter that it hears."""
+@allocating_step
+def _tally(ballot: Ballot, poll: _Poll, pages: int) -> Floats:
+    name, entity, (plan, sizes, _, shared) = ballot.name, ballot.entity, poll
+    votes, log_pages = np.zeros((len(name), 2 * REACH + 1), np.float32), math.log(pages + 1)
     for row in range(len(name)):
         for heard in range(plan[_HIGH, row] - plan[_LOW, row]):
             other = plan[_VOTER, plan[_LOW, row] + heard]
@@ -109,11 +134,13 @@ def _tally(
                         fewest, most = most, fewest
                     relatedness -= (most - min(math.log(shared[row, heard]), fewest)) / (log_pages - fewest)
                 votes[row, REACH + name[other] - name[row]] += max(relatedness, 0.0) * sizes[_WEIGHT, other]
+    return votes
 
 
-@kernel
-def _count_exactly(entity: Ints, starts: Codes, in_links: Ints, plan: Ints, sizes: Floats, shared: Floats) -> None:
+@step
+def _count_exactly(entity: Ints, graph: Graph, poll: _Poll) -> None:
     """Look for each page of the shorter sorted list in the longer, in steps that double."""
+    (starts, in_links, _), (plan, sizes, _, shared) = graph, poll
     for row in range(len(entity)):
         for heard in range(plan[_HIGH, row] - plan[_LOW, row]):
             other = plan[_VOTER, plan[_LOW, row] + heard]
@@ -133,28 +160,28 @@ def _count_exactly(entity: Ints, starts: Codes, in_links: Ints, plan: Ints, size
                 shared[row, heard] += in_links[at] == page
 
 
-@kernel
+@step
 def _estimate(signatures: Signatures, sizes: Floats, row: int, other: int) -> float:
     """If a share J of the hashes agree, J / (1 + J) of the two sets' pages are shared."""
     same = np.uint8(0)
-    for band in range(signatures.shape[1]):
+    for band in range(SIGNATURE_LENGTH):
         same = np.uint8(same + (signatures[row, band] == signatures[other, band]))
     size, other_size = sizes[_SIZE, row], sizes[_SIZE, other]
     return float(same / (SIGNATURE_LENGTH + same) * (size + other_size) * (size * other_size > 0))
 
 
-@kernel
-def _estimate_all(signatures: Signatures, plan: Ints, sizes: Floats, shared: Floats) -> None:
+@step
+def _estimate_all(poll: _Poll) -> None:
+    plan, sizes, signatures, shared = poll
     for row in range(len(signatures)):
         for heard in range(plan[_HIGH, row] - plan[_LOW, row] if sizes[_SIZE, row] else 0):
             shared[row, heard] = _estimate(signatures, sizes, row, plan[_VOTER, plan[_LOW, row] + heard])
 
 
-@kernel
-def _estimate_colliding(
-    signatures: Signatures, plan: Ints, sizes: Floats, newest: Ints, older: Ints, shared: Floats
-) -> None:
+@step
+def _estimate_colliding(poll: _Poll, newest: Ints, older: Ints) -> None:
     """Each bucket is a chain of voters, from ``newest`` through ``older``."""
+    plan, sizes, signatures, shared = poll
     indexed = 0
     for row in range(len(signatures)):
         while indexed < plan[_HIGH, row]:

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 from hermes.messages import Sentiment, Tone
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.kernels import Floats, Ints, kernel
+from hermes_nlp.kernels import Bytes, Floats, Hashes, Ints, kernel, step
 from hermes_nlp.models import MODELS
-from hermes_nlp.sentiment.network import Network
-from hermes_nlp.sentiment.reading import is_short, passage_bounds, token_rows
-from hermes_nlp.vocabulary import LANGUAGE, load_model, load_vocabulary
+from hermes_nlp.sentiment.network import Network, judge
+from hermes_nlp.sentiment.reading import hide_names, is_short, passage_bounds
+from hermes_nlp.vocabulary import LANGUAGE, load_model, load_vocabulary, look_up
+
+Scores = NDArray[np.float64]
 
 THRESHOLD = 0.35
 """A score nearer to zero than this is neutral."""
@@ -30,50 +32,74 @@ class SentimentAnnotator:
         card, arrays = load_model(MODELS / "sentiment", Network._fields)
         self.version: str = card["version"]
         self._network = Network(*arrays)
-        self._vocabulary = load_vocabulary()
+        self._slots = load_vocabulary().slots
 
     def annotate(self, analysis: Analysis) -> None:
-        document, tokens, mentions = analysis.document, analysis.tokens, analysis.mention_tokens
+        document, tokens = analysis.document, analysis.tokens
         if document.language != LANGUAGE or not len(tokens.word):
             return
-        rows = token_rows(self._vocabulary, len(self._network.words), tokens, mentions)
-        of_passages, of_mentions = self._network.judge(rows, passage_bounds(tokens), mentions)
-        for mention, score in zip(document.mentions, of_mentions.tolist(), strict=True):
-            mention.sentiment = tone_of(score)
-
-        short = is_short(tokens)
-        passages = np.arange(len(of_passages), dtype=np.int32) - tokens.body_sentence
-        (document.sentiment,), _ = _sum_up(of_passages, passages, np.zeros_like(passages), 1, short)
-        sentences = tokens.bounds.searchsorted(mentions[:, 0], "right").astype(np.int32) - (1 + tokens.body_sentence)
-        tones, evidence = _sum_up(of_mentions, sentences, analysis.mention_entities, len(document.entities), short)
-        for entity, tone, sentence in zip(document.entities, tones, evidence, strict=True):
-            entity.sentiment, entity.evidence = tone, sentence if sentence >= 0 else None
+        mentions, entities = document.mentions, document.entities
+        of_mentions = np.empty(len(mentions), np.float32)
+        overall, evidence = np.zeros(len(entities) + 1), np.empty(len(entities) + 1, np.int32)
+        text = (tokens.word, tokens.shape, tokens.bounds, tokens.body_sentence)
+        names = (analysis.mention_tokens, analysis.mention_entities)
+        _judge(self._network, self._slots, *text, *names, of_mentions, overall, evidence)
+        *of_entities, whole = overall.tolist()
+        document.sentiment = Sentiment(tone_of(whole), whole)
+        if mentions:
+            for mention, score in zip(mentions, of_mentions.tolist(), strict=True):
+                mention.sentiment = tone_of(score)
+            for entity, score, sentence in zip(entities, of_entities, evidence.tolist(), strict=False):
+                entity.sentiment = Sentiment(tone_of(score), score)
+                entity.evidence = sentence if sentence >= 0 else None
 
 
 def tone_of(score: float) -> Tone:
     return "negative" if score <= -THRESHOLD else "positive" if score >= THRESHOLD else "neutral"
 
 
-def _sum_up(
-    scores: Floats, sentences: Ints, groups: Ints, count: int, short: bool
-) -> tuple[list[Sentiment], list[int]]:
-    """The tone of each group of scores, and the sentence that shows it best. The title's sentences are negative."""
-    overall, evidence = np.zeros(count), np.full(count, -1, np.int32)
-    _weigh(scores, sentences, groups, short, np.zeros((4, count), np.float32), overall, evidence)
-    return [Sentiment(tone_of(score), score) for score in overall.tolist()], evidence.tolist()
-
-
 @kernel
-def _weigh(
-    scores: Floats,
-    sentences: Ints,
-    groups: Ints,
-    short: bool,
-    scratch: Floats,
-    overall: NDArray[np.float64],
+def _judge(
+    network: Network,
+    slots: Hashes,
+    word: Hashes,
+    shape: Bytes,
+    bounds: Ints,
+    body_sentence: int,
+    mentions: Ints,
+    entities: Ints,
+    of_mentions: Floats,
+    overall: Scores,
     evidence: Ints,
 ) -> None:
+    """``overall`` and ``evidence`` have an item for each entity, and a last one for the document."""
+    rows = np.empty(len(word), np.int32)
+    look_up(slots, word, rows)
+    hide_names(rows, shape, mentions, len(network.words))
+    of_passages = judge(network, rows, passage_bounds(bounds, body_sentence), mentions, of_mentions)
+
+    count = len(mentions) + len(of_passages)
+    scores, sentences, groups = np.empty(count, np.float32), np.empty(count, np.int32), np.empty(count, np.int32)
+    sentence = 0
+    for item in range(len(mentions)):
+        while bounds[sentence + 1] <= mentions[item, 0]:
+            sentence += 1
+        scores[item], sentences[item], groups[item] = of_mentions[item], sentence - body_sentence, entities[item]
+    for passage in range(len(of_passages)):
+        item = len(mentions) + passage
+        scores[item], sentences[item], groups[item] = of_passages[passage], passage - body_sentence, len(overall) - 1
+    scratch = np.empty((4, len(overall)), np.float32)
+    _sum_up(scores, sentences, groups, is_short(bounds, body_sentence), scratch, overall, evidence)
+
+
+@step
+def _sum_up(
+    scores: Floats, sentences: Ints, groups: Ints, short: bool, scratch: Floats, overall: Scores, evidence: Ints
+) -> None:
+    """The tone of each group of scores, and the sentence that shows it best. The title's sentences are negative."""
     weights, lowest, highest, best = scratch[0], scratch[1], scratch[2], scratch[3]
+    for group in range(len(overall)):
+        weights[group], lowest[group], highest[group], best[group], evidence[group] = 0, 0, 0, 0, -1
     for item in range(len(scores)):
         group, weight = groups[item], _TITLE_WEIGHT if sentences[item] < 0 else 1.0
         if short or abs(scores[item]) >= THRESHOLD:

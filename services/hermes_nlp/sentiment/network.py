@@ -10,24 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hermes_nlp.kernels import Bytes, Floats, Ints, kernel
+from hermes_nlp.kernels import Bytes, Floats, Ints, allocating_step, step
+from hermes_nlp.lanes import WIDTH, Lanes, load, maximum, minimum, multiply, prefetch, spread, store
 from hermes_nlp.vocabulary import Quantised
 
-# The sizes are constants, so that the compiler can turn each loop into a few vector instructions.
-MEMORY = 16
-PATTERNS = 32
+MEMORY = WIDTH
+PATTERNS = 2 * WIDTH
 REACH = 30
 """How many tokens on each side of a name are searched for patterns."""
 CLAUSES = 6
 """What can lie between a token and a name: 0, 1 or more pauses, with or without another name."""
 
-_GATES = 4 * MEMORY
-_STATE = 2 * MEMORY
-_SUMMARY = PATTERNS + _STATE
-_MOST_PASSAGES = 500  # A book is judged in parts, as each token takes 400 bytes meanwhile.
-_BLOCK = 8  # Products summed in a register before the sum is stored.
+_ADMIT, _KEEP, _NEW, _SHOW = range(0, 4 * MEMORY, MEMORY)  # Where each gate's columns begin.
+_SUMMARY = PATTERNS + 2 * MEMORY
 _WHOLE = 2 * REACH + 1
-_ZERO, _HALF = np.float32(0), np.float32(0.5)
+_AHEAD = 24  # Tokens past the passage, whose weights are fetched meanwhile.
 
 
 class Network(NamedTuple):
@@ -45,155 +42,130 @@ class Network(NamedTuple):
     combine: Floats
     decide: Floats
 
-    def judge(self, rows: Ints, bounds: Ints, mentions: Ints) -> tuple[Floats, Floats]:
-        """Score each passage and each mention: the probability of positive less that of negative."""
-        if len(bounds) <= _MOST_PASSAGES:
-            return self._judge_together(rows, bounds, mentions)
-        middle = len(bounds) // 2
-        cut = bounds[middle]
-        mention = mentions[:, 0].searchsorted(cut)
-        early = self.judge(rows[:cut], bounds[: middle + 1], mentions[:mention])
-        late = self.judge(rows[cut:], bounds[middle:] - cut, mentions[mention:] - cut)
-        return np.append(early[0], late[0]), np.append(early[1], late[1])
 
-    def _judge_together(self, rows: Ints, bounds: Ints, mentions: Ints) -> tuple[Floats, Floats]:
-        passages = len(bounds) - 1
-        states, found = np.empty((len(rows), _STATE), np.float32), np.empty((len(rows), PATTERNS), np.float32)
-        summaries = np.empty((passages + len(mentions), _SUMMARY), np.float32)
-        hidden, scores = np.empty((len(summaries), PATTERNS), np.float32), np.empty(len(summaries), np.float32)
-        scratch = np.empty((2, _GATES), np.float32), np.empty(_STATE, np.float32), np.empty(_STATE, np.float32)
-        _read(self.words.take(rows, 0), self.scales, self.recur, bounds, *scratch, states)
-        _multiply(states, self.detect, found)
-        _pool(found, states, rows, self.pauses, self.places, self.clauses, bounds, mentions, summaries)
-        _multiply(summaries, self.combine, hidden)
-        _decide(hidden, self.combine, self.decide, passages, scores)
-        return scores[:passages], scores[passages:]
+class _Notes(NamedTuple):
+    """What is known of the passage in hand. Its tokens are counted from 1 here."""
+
+    states: Floats
+    """For each token, the outputs of the two LSTMs. Those before the first and after the last are zero."""
+    found: Floats
+    """For each token, the strength of each pattern."""
+    summary: Floats
+    """Of the name in hand: its strongest patterns, and the states at its two ends."""
 
 
-@kernel
-def _tanh(x: np.float32) -> np.float32:
-    """Lambert's continued fraction, cut short: within 0.002 of tanh, and several times as fast."""
-    x = min(max(x, np.float32(-3.6)), np.float32(3.6))
-    square = x * x
-    above = x * (np.float32(945) + square * (np.float32(105) + square))
-    return above / (np.float32(945) + square * (np.float32(420) + square * np.float32(15)))
-
-
-@kernel
-def _read(
-    words: Quantised,
-    scales: Floats,
-    recur: Floats,
-    bounds: Ints,
-    gates: Floats,
-    cells: Floats,
-    outputs: Floats,
-    states: Floats,
-) -> None:
-    """Run both LSTMs over each passage. They take their steps together, so that one works while the other waits.
-
-    Merging these small loops stops the compiler from using vectors, which makes the kernel seven times slower.
-    """
+@allocating_step
+def judge(network: Network, rows: Ints, bounds: Ints, mentions: Ints, of_mentions: Floats) -> Floats:
+    """Score each mention, and return each passage's score: the probability of positive less that of negative."""
+    longest = 0
     for passage in range(len(bounds) - 1):
-        for unit in range(_STATE):
-            cells[unit] = outputs[unit] = _ZERO
-        first, stop = bounds[passage], bounds[passage + 1]
-        for step in range(stop - first):
-            ahead, back = first + step, stop - 1 - step
-            for side in range(2):
-                token = back if side else ahead
-                for gate in range(_GATES):
-                    gates[side, gate] = np.float32(words[token, side, gate]) * scales[side, gate]
-                for block in range(len(outputs) // 2 // _BLOCK):
-                    for gate in range(_GATES):
-                        total = _ZERO
-                        for offset in range(_BLOCK):
-                            unit = block * _BLOCK + offset
-                            total += outputs[side * MEMORY + unit] * recur[side, unit, gate]
-                        gates[side, gate] += total
-            for side in range(2):
-                for gate in range(_GATES):
-                    gates[side, gate] = _tanh(gates[side, gate])
-            for side in range(2):
-                for unit in range(MEMORY):
-                    kept = (_HALF + _HALF * gates[side, MEMORY + unit]) * cells[side * MEMORY + unit]
-                    admitted = (_HALF + _HALF * gates[side, unit]) * gates[side, 2 * MEMORY + unit]
-                    cells[side * MEMORY + unit] = kept + admitted
-                    outputs[side * MEMORY + unit] = _HALF + _HALF * gates[side, 3 * MEMORY + unit]
-            for unit in range(_STATE):
-                outputs[unit] *= _tanh(cells[unit])
-            for unit in range(MEMORY):
-                states[ahead, unit] = outputs[unit]
-            for unit in range(MEMORY, _STATE):
-                states[back, unit] = outputs[unit]
+        longest = max(longest, bounds[passage + 1] - bounds[passage])
+    states, found = np.empty((longest + 2, 2 * MEMORY), np.float32), np.empty((longest + 2, PATTERNS), np.float32)
+    notes = _Notes(states, found, np.empty(_SUMMARY, np.float32))
+    of_passages = np.empty(len(bounds) - 1, np.float32)
+    _judge_all(network, rows, bounds, mentions, notes, of_passages, of_mentions)
+    return of_passages
 
 
-@kernel
-def _multiply(inputs: Floats, weights: Floats, products: Floats) -> None:
-    """A matrix product. BLAS would start threads, which cost more than they save at this size."""
-    for row in range(len(inputs)):
-        for column in range(PATTERNS):
-            products[row, column] = _ZERO
-        for block in range(inputs.shape[1] // _BLOCK):
-            for column in range(PATTERNS):
-                total = _ZERO
-                for offset in range(_BLOCK):
-                    total += inputs[row, block * _BLOCK + offset] * weights[block * _BLOCK + offset, column]
-                products[row, column] += total
-
-
-@kernel
-def _pool(
-    found: Floats,
-    states: Floats,
-    rows: Ints,
-    pauses: Bytes,
-    places: Floats,
-    clauses: Floats,
-    bounds: Ints,
-    mentions: Ints,
-    summaries: Floats,
+@step
+def _judge_all(
+    network: Network, rows: Ints, bounds: Ints, mentions: Ints, notes: _Notes, of_passages: Floats, of_mentions: Floats
 ) -> None:
-    """Summarise each passage and then each mention: its strongest patterns, and the states at its two ends."""
-    passages, name, passage = len(bounds) - 1, len(pauses) - 1, 0
-    for item in range(len(summaries)):
-        if item < passages:
-            first, stop = begin, end = bounds[item], bounds[item + 1]
-        else:
-            first = mentions[item - passages, 0]
-            while passage + 1 < passages and bounds[passage + 1] <= first:
-                passage += 1
-            stop = min(mentions[item - passages, 1], bounds[passage + 1])
-            begin, end = max(bounds[passage], first - REACH), min(bounds[passage + 1], stop + REACH)
-        for unit in range(PATTERNS):
-            summaries[item, unit] = _ZERO
-        for unit in range(MEMORY):
-            summaries[item, PATTERNS + unit] = states[stop - 1, unit]
-            summaries[item, PATTERNS + MEMORY + unit] = states[first, MEMORY + unit]
-        for side in range(2):
-            paused, named = 0, 0
-            for step in range(end - stop if side else stop - begin):
-                token = stop + step if side else stop - 1 - step
-                distance = step + 1 if side else min(token - first, 0)
-                if distance:
-                    paused, named = min(paused + pauses[rows[token]], 2), named | (rows[token] == name)
-                place = _WHOLE if item < passages else REACH + distance
-                clause = side * CLAUSES + 2 * paused + named
-                for unit in range(PATTERNS):
-                    strength = found[token, unit] + places[place, unit] + clauses[clause, unit]
-                    summaries[item, unit] = max(summaries[item, unit], strength)
+    mention, fetched = 0, 0
+    for passage in range(len(of_passages)):
+        begin, end = bounds[passage], bounds[passage + 1]
+        while fetched < min(end + _AHEAD, len(rows)):
+            for side in range(2):
+                prefetch(network.words, (rows[fetched], side, 0))
+            fetched += 1
+        words = rows[begin:end]
+        _read(network, words, notes)
+        of_passages[passage] = _score(network, words, notes, 0, len(words), True)
+        while mention < len(mentions) and mentions[mention, 0] < end:
+            first, stop = mentions[mention, 0] - begin, min(mentions[mention, 1], end) - begin
+            of_mentions[mention] = _score(network, words, notes, first, stop, False)
+            mention += 1
 
 
-@kernel
-def _decide(hidden: Floats, combine: Floats, decide: Floats, passages: int, scores: Floats) -> None:
-    for item in range(len(hidden)):
-        head = 3 if item < passages else 0
-        negative, neutral, positive = decide[PATTERNS, head], decide[PATTERNS, head + 1], decide[PATTERNS, head + 2]
-        for unit in range(PATTERNS):
-            value = max(hidden[item, unit] + combine[_SUMMARY, unit], _ZERO)
-            negative += value * decide[unit, head]
-            neutral += value * decide[unit, head + 1]
-            positive += value * decide[unit, head + 2]
-        top = max(negative, neutral, positive)
-        negative, neutral, positive = math.exp(negative - top), math.exp(neutral - top), math.exp(positive - top)
-        scores[item] = (positive - negative) / (negative + neutral + positive)
+@step
+def _read(network: Network, rows: Ints, notes: _Notes) -> None:
+    """Run both LSTMs over a passage. They take their steps together, so that one works while the other waits."""
+    size, states = len(rows), notes.states
+    store(states, (0, 0), spread(0))
+    store(states, (size + 1, MEMORY), spread(0))
+    ahead = back = spread(0)
+    for token in range(size):
+        ahead, output = _advance(network, 0, rows[token], states[token, :MEMORY], ahead)
+        store(states, (token + 1, 0), output)
+        back, output = _advance(network, 1, rows[size - 1 - token], states[size + 1 - token, MEMORY:], back)
+        store(states, (size - token, MEMORY), output)
+    for token in range(1, size + 1):
+        low, high = multiply(states[token], 2 * MEMORY, network.detect)
+        store(notes.found, (token, 0), low)
+        store(notes.found, (token, WIDTH), high)
+
+
+@step
+def _advance(network: Network, side: int, row: int, previous: Floats, cell: Lanes) -> tuple[Lanes, Lanes]:
+    """One step of one LSTM: its new cell and its output. A sigmoid is (1 + tanh) / 2, as the weights are halved."""
+    words, scales, recur = network.words, network.scales, network.recur
+    admit = load(words, (row, side, _ADMIT)) * load(scales, (side, _ADMIT))
+    keep = load(words, (row, side, _KEEP)) * load(scales, (side, _KEEP))
+    new = load(words, (row, side, _NEW)) * load(scales, (side, _NEW))
+    show = load(words, (row, side, _SHOW)) * load(scales, (side, _SHOW))
+    for unit in range(MEMORY):
+        admit += previous[unit] * load(recur, (side, unit, _ADMIT))
+        keep += previous[unit] * load(recur, (side, unit, _KEEP))
+        new += previous[unit] * load(recur, (side, unit, _NEW))
+        show += previous[unit] * load(recur, (side, unit, _SHOW))
+    cell = (0.5 + 0.5 * _tanh(keep)) * cell + (0.5 + 0.5 * _tanh(admit)) * _tanh(new)
+    return cell, (0.5 + 0.5 * _tanh(show)) * _tanh(cell)
+
+
+@step
+def _tanh(x: Lanes) -> Lanes:
+    """Lambert's continued fraction, cut short: within 0.002 of tanh, and several times as fast."""
+    x = minimum(maximum(x, -3.6), 3.6)
+    square = x * x
+    return x * (945 + square * (105 + square)) / (945 + square * (420 + square * 15))
+
+
+@step
+def _score(network: Network, rows: Ints, notes: _Notes, first: int, stop: int, is_passage: bool) -> float:
+    """Judge the name that has these tokens of the passage."""
+    pauses, places, clauses, found = network.pauses, network.places, network.clauses, notes.found
+    low = high = spread(0)
+    for side in range(2):
+        paused, named = 0, 0
+        for taken in range(min(len(rows) - stop, REACH) if side else stop - max(first - REACH, 0)):
+            token = stop + taken if side else stop - 1 - taken
+            distance = taken + 1 if side else min(token - first, 0)
+            if distance:
+                paused, named = min(paused + pauses[rows[token]], 2), named | (rows[token] == len(pauses) - 1)
+            place, clause = _WHOLE if is_passage else REACH + distance, side * CLAUSES + 2 * paused + named
+            low = maximum(low, load(found, (token + 1, 0)) + load(places, (place, 0)) + load(clauses, (clause, 0)))
+            high = maximum(
+                high, load(found, (token + 1, WIDTH)) + load(places, (place, WIDTH)) + load(clauses, (clause, WIDTH))
+            )
+    store(notes.summary, 0, low)
+    store(notes.summary, WIDTH, high)
+    store(notes.summary, PATTERNS, load(notes.states, (stop, 0)))
+    store(notes.summary, PATTERNS + MEMORY, load(notes.states, (first + 1, MEMORY)))
+    return _decide(network, notes.summary, 3 if is_passage else 0)
+
+
+@step
+def _decide(network: Network, summary: Floats, head: int) -> float:
+    """The summary is overwritten with the hidden layer."""
+    combine, decide = network.combine, network.decide
+    low, high = multiply(summary, _SUMMARY, combine)
+    store(summary, 0, maximum(low + load(combine, (_SUMMARY, 0)), 0))
+    store(summary, WIDTH, maximum(high + load(combine, (_SUMMARY, WIDTH)), 0))
+    negative, neutral, positive = decide[PATTERNS, head], decide[PATTERNS, head + 1], decide[PATTERNS, head + 2]
+    for unit in range(PATTERNS):
+        negative += summary[unit] * decide[unit, head]
+        neutral += summary[unit] * decide[unit, head + 1]
+        positive += summary[unit] * decide[unit, head + 2]
+    top = max(negative, neutral, positive)
+    negative, neutral, positive = math.exp(negative - top), math.exp(neutral - top), math.exp(positive - top)
+    return float((positive - negative) / (negative + neutral + positive))

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from hermes_nlp.kernels import Bytes, Ints, kernel
-from hermes_nlp.text.tokens import Tokens
+from hermes_nlp.kernels import Bytes, Ints, allocating_step, step
 from hermes_nlp.text.words import DIGITS, MIXED, TITLE
-from hermes_nlp.vocabulary import UNKNOWN, Vocabulary
+from hermes_nlp.vocabulary import UNKNOWN
 
 SHORT_TEXT = 80
 """A body of at most this many tokens, such as a post, is one passage. A longer one is read sentence by sentence."""
@@ -14,31 +13,29 @@ EXTRA_ROWS = 2
 """After the ordinary words come one row for every number, and last one for every name."""
 
 
-def is_short(tokens: Tokens) -> bool:
-    return len(tokens.word) - tokens.body_token <= SHORT_TEXT
+@step
+def is_short(bounds: Ints, body_sentence: int) -> bool:
+    return bool(bounds[-1] - bounds[body_sentence] <= SHORT_TEXT)
 
 
-def passage_bounds(tokens: Tokens) -> Ints:
-    """Passage ``p`` is the tokens from ``bounds[p]`` up to ``bounds[p + 1]``."""
-    if is_short(tokens) and tokens.body_token < len(tokens.word):
-        return np.append(tokens.bounds[: tokens.body_sentence + 1], tokens.bounds[-1])
-    return tokens.bounds
+@allocating_step
+def passage_bounds(bounds: Ints, body_sentence: int) -> Ints:
+    """From those of the sentences. Passage ``p`` is the tokens from ``bounds[p]`` up to ``bounds[p + 1]``."""
+    count = min(len(bounds), body_sentence + 2) if is_short(bounds, body_sentence) else len(bounds)
+    passages = np.empty(count, np.int32)
+    for passage in range(count):
+        passages[passage] = bounds[passage]
+    passages[-1] = bounds[-1]
+    return passages
 
 
-def token_rows(vocabulary: Vocabulary, row_count: int, tokens: Tokens, mentions: Ints) -> Ints:
+@step
+def hide_names(rows: Ints, shape: Bytes, mentions: Ints, row_count: int) -> None:
     """All names share a row, so that tone comes from what is said and never from whom it is said of."""
-    rows = vocabulary.rows(tokens.word)
-    _hide_names(rows, tokens.shape, mentions, row_count - 2, row_count - 1)
-    return rows
-
-
-@kernel
-def _hide_names(rows: Ints, shape: Bytes, mentions: Ints, number: int, name: int) -> None:
+    number, name = row_count - EXTRA_ROWS, row_count - 1
     for token in range(len(rows)):
-        if shape[token] == DIGITS:
-            rows[token] = number
-        elif rows[token] >= number or (rows[token] == UNKNOWN and TITLE <= shape[token] <= MIXED):
-            rows[token] = name
+        is_name = rows[token] >= number or (rows[token] == UNKNOWN and TITLE <= shape[token] <= MIXED)
+        rows[token] = number if shape[token] == DIGITS else name if is_name else rows[token]
     for mention in range(len(mentions)):
         for token in range(mentions[mention, 0], mentions[mention, 1]):
             if TITLE <= shape[token] <= MIXED:

@@ -25,9 +25,10 @@ def _classes() -> Bytes:
     table = np.full(LAST_CODE + 1, SYMBOL, np.uint8)
     for first, last in _COMBINING:
         table[first:last] = CASELESS
-    table[np.strings.isalpha(characters)] = CASELESS
-    table[np.strings.isalpha(characters) & np.strings.islower(characters)] = SMALL
-    table[np.strings.isalpha(characters) & np.strings.isupper(characters)] = CAPITAL
+    letters = np.flatnonzero(np.strings.isalpha(characters))
+    table[letters] = CASELESS
+    table[letters[np.strings.islower(characters[letters])]] = SMALL
+    table[letters[np.strings.isupper(characters[letters])]] = CAPITAL
     for first, last in _UNSPACED:
         table[first:last] = IDEOGRAPH
     table[code_points("0123456789")] = DIGIT

@@ -2,8 +2,19 @@
 
 import numpy as np
 
-from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
-from hermes_nlp.text.words import DIGITS, GLUED, LINE, LOWER, PARAGRAPH, PUNCTUATION, UNCASED, contains, word_set
+from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel, step
+from hermes_nlp.text.words import (
+    DIGITS,
+    GLUED,
+    LINE,
+    LOWER,
+    PARAGRAPH,
+    PUNCTUATION,
+    UNCASED,
+    TokenArrays,
+    contains,
+    word_set,
+)
 
 LONGEST_SENTENCE = 300
 """In tokens. Longer runs are cut, so that work which is quadratic in a sentence stays linear in the text."""
@@ -29,65 +40,60 @@ _STOPS = word_set(". ! ? … ؟ ।")
 _UNSPACED_STOPS = word_set("。 ！ ？")
 _CLOSERS = word_set("\" ' ) ] » 」 』 ）")
 _FULL_STOP = ord(".")
+_BOUND, _START, _END = range(3)
 
 
-def sentence_bounds(codes: Codes, start: Ints, end: Ints, word: Hashes, shape: Bytes, gap: Bytes) -> Ints:
-    """Sentence ``s`` is the tokens from ``bounds[s]`` up to ``bounds[s + 1]``."""
-    bounds = np.empty(len(word) + 1, np.int32)
-    lists = (_ABBREVIATIONS, _OPENERS, _BEFORE_NUMBERS, _STOPS, _UNSPACED_STOPS, _CLOSERS)
-    return bounds[: _find(codes, start, end, word, shape, gap, *lists, bounds)]
+def find_sentences(tokens: TokenArrays, body_offset: int) -> tuple[Ints, Ints, int]:
+    """Return the bounds, the offsets in the body, and the number of the body's first sentence: see ``Tokens``."""
+    table = np.empty((3, len(tokens.word) + 1), np.int32)
+    count, in_title = _find(*tokens, body_offset, table)
+    return table[_BOUND, : count + 1], table[_START:, in_title:count], in_title
 
 
 @kernel
 def _find(
-    codes: Codes,
-    start: Ints,
-    end: Ints,
-    word: Hashes,
-    shape: Bytes,
-    gap: Bytes,
-    abbreviations: Hashes,
-    openers: Hashes,
-    before_numbers: Hashes,
-    stops: Hashes,
-    unspaced_stops: Hashes,
-    closers: Hashes,
-    bounds: Ints,
-) -> int:
-    size = len(word)
-
-    def ends_before(token: int, first: int) -> bool:
-        stop = token - 1
-        while stop > first and gap[stop] == GLUED and contains(closers, word[stop]):
-            stop -= 1
-        if contains(unspaced_stops, word[stop]):
-            return not contains(closers, word[token])
-        if gap[token] == GLUED or not contains(stops, word[stop]) or contains(stops, word[token]):
-            return False
-        if codes[start[stop]] != _FULL_STOP or stop == first or stop < token - 1:
-            return bool(shape[token] != LOWER)
-        last = stop - 1
-        length = end[last] - start[last]
-        if shape[last] <= UNCASED and (length == 1 or contains(abbreviations, word[last])):
-            opener = token + 1 if shape[token] == PUNCTUATION and token + 1 < size else token
-            is_initial = opener + 1 < size and codes[start[opener + 1]] == _FULL_STOP
-            return shape[opener] != LOWER and not is_initial and contains(openers, word[opener])
-        if shape[last] == DIGITS and last == first:  # The number of a list item.
-            return False
-        if shape[token] == DIGITS:
-            return not contains(before_numbers, word[last])
-        return bool(shape[token] != LOWER or (shape[last] == LOWER and length > 3))
-
-    count, first, line = 0, 0, 0
-    for token in range(size):
+    codes: Codes, start: Ints, end: Ints, word: Hashes, shape: Bytes, gap: Bytes, body_offset: int, table: Ints
+) -> tuple[int, int]:
+    tokens, count, first, line = TokenArrays(codes, start, end, word, shape, gap), 0, 0, 0
+    for token in range(len(word)):
         begins = gap[token] == PARAGRAPH or token - first >= LONGEST_SENTENCE
         if not begins and shape[token - 1] == PUNCTUATION:
-            begins = ends_before(token, first)
+            begins = _ends_before(tokens, token, first)
         if gap[token] >= LINE:
             begins = begins or (shape[token] != LOWER and end[token - 1] - start[line] < _SHORT_LINE)
             line = token
         if begins:
-            bounds[count], first = token, token
+            table[_BOUND, count], first = token, token
             count += 1
-    bounds[count] = size
-    return count + 1
+    table[_BOUND, count], in_title = len(word), 0
+    for sentence in range(count):
+        table[_START, sentence] = start[table[_BOUND, sentence]] - body_offset
+        table[_END, sentence] = end[table[_BOUND, sentence + 1] - 1] - body_offset
+        in_title += table[_START, sentence] < 0
+    return count, in_title
+
+
+@step
+def _ends_before(tokens: TokenArrays, token: int, first: int) -> bool:
+    """Whether the sentence that began at ``first`` ends with the punctuation before this token."""
+    codes, start, end, word, shape, gap = tokens
+    stop = token - 1
+    while stop > first and gap[stop] == GLUED and contains(_CLOSERS, word[stop]):
+        stop -= 1
+    if contains(_UNSPACED_STOPS, word[stop]):
+        return not contains(_CLOSERS, word[token])
+    if gap[token] == GLUED or not contains(_STOPS, word[stop]) or contains(_STOPS, word[token]):
+        return False
+    if codes[start[stop]] != _FULL_STOP or stop == first or stop < token - 1:
+        return bool(shape[token] != LOWER)
+    last = stop - 1
+    length = end[last] - start[last]
+    if shape[last] <= UNCASED and (length == 1 or contains(_ABBREVIATIONS, word[last])):
+        opener = token + 1 if shape[token] == PUNCTUATION and token + 1 < len(word) else token
+        is_initial = opener + 1 < len(word) and codes[start[opener + 1]] == _FULL_STOP
+        return shape[opener] != LOWER and not is_initial and contains(_OPENERS, word[opener])
+    if shape[last] == DIGITS and last == first:  # The number of a list item.
+        return False
+    if shape[token] == DIGITS:
+        return not contains(_BEFORE_NUMBERS, word[last])
+    return bool(shape[token] != LOWER or (shape[last] == LOWER and length > 3))

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints
-from hermes_nlp.text.sentences import sentence_bounds
-from hermes_nlp.text.words import split_words
+from hermes_nlp.text.sentences import find_sentences
+from hermes_nlp.text.words import TokenArrays, split_words
 
 
 class Tokens(NamedTuple):
@@ -26,6 +24,10 @@ class Tokens(NamedTuple):
     body_token: int
     body_sentence: int
     """Where the body begins: in ``text``, in tokens and in sentences. A document's own numbers count from there."""
+    sentence_offsets: Ints
+    """A row of the starts of the body's sentences, and a row of their ends."""
+    arrays: TokenArrays
+    """The fields from ``codes`` to ``gap`` again, as one argument for a kernel."""
 
     def span(self, first: int, stop: int) -> tuple[int, int]:
         """The offsets that a run of tokens has in the document's text, or in its title if it lies there."""
@@ -37,16 +39,11 @@ class Tokens(NamedTuple):
 
     def sentence_spans(self) -> list[tuple[int, int]]:
         """The offsets of the body's sentences."""
-        bounds = self.bounds[self.body_sentence :]
-        starts, ends = self.start[bounds[:-1]] - self.body_offset, self.end[bounds[1:] - 1] - self.body_offset
-        return list(zip(starts.tolist(), ends.tolist(), strict=True))
+        return list(zip(*self.sentence_offsets.tolist(), strict=True))
 
 
 def tokenise(body: str, title: str | None = None) -> Tokens:
     text = f"{title}\n\n{body}" if title else body
-    codes, start, end, word, shape, gap = split_words(text)
-    bounds = sentence_bounds(codes, start, end, word, shape, gap)
-    offset = len(text) - len(body)
-    token = int(start.searchsorted(np.int32(offset))) if offset else 0
-    sentence = int(bounds.searchsorted(np.int32(token))) if offset else 0
-    return Tokens(text, codes, start, end, word, shape, gap, bounds, offset, token, sentence)
+    arrays, offset = split_words(text), len(text) - len(body)
+    bounds, offsets, sentence = find_sentences(arrays, offset)
+    return Tokens(text, *arrays, bounds, offset, bounds.item(sentence), sentence, offsets, arrays)

@@ -5,9 +5,11 @@ A token is a run of letters, a run of digits, one ideograph, or one other charac
 n't stays with its verb.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
+from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel, step
 from hermes_nlp.text.characters import (
     BLANK,
     CAPITAL,
@@ -29,14 +31,25 @@ LOWER, TITLE, UPPER, MIXED, UNCASED, DIGITS, PUNCTUATION, OTHER = range(8)
 # What stands before a token.
 GLUED, SPACE, LINE, PARAGRAPH = range(4)
 
-_FNV_START = 0xCBF29CE484222325
+EMPTY_HASH = np.uint64(0xCBF29CE484222325)
 _FNV_PRIME = 0x100000001B3
-_APOSTROPHE, _D, _E, _L, _M, _N, _R, _S, _T, _V = map(ord, "'delmnrstv")
+_SPACE, _APOSTROPHE, _D, _E, _L, _M, _N, _R, _S, _T, _V = map(ord, " 'delmnrstv")
+
+
+class TokenArrays(NamedTuple):
+    """A text's code points, and each token's offsets, hash, shape and gap. A kernel can take them whole."""
+
+    codes: Codes
+    start: Ints
+    end: Ints
+    word: Hashes
+    shape: Bytes
+    gap: Bytes
 
 
 def word_hash(word: str) -> int:
     """The hash that a token with this text has, in any letter case: 64-bit FNV-1a over folded code points."""
-    value = _FNV_START
+    value = int(EMPTY_HASH)
     for code in word:
         folded = FOLDED.item(ord(code)) if ord(code) < LAST_CODE else ord(code)
         value = (value ^ folded) * _FNV_PRIME % 2**64
@@ -48,43 +61,43 @@ def word_set(words: str) -> Hashes:
     return np.array(sorted({word_hash(word) for word in words.split()}), np.uint64)
 
 
-@kernel
+@step
 def contains(words: Hashes, word: np.uint64) -> bool:
-    low, high = 0, len(words)
-    while low < high:
-        middle = (low + high) // 2
-        if words[middle] < word:
-            low = middle + 1
-        else:
-            high = middle
-    return low < len(words) and words[low] == word
+    """A binary search whose path the processor need not guess."""
+    low, size = 0, len(words)
+    while size > 1:
+        low += (size >> 1) * (words[low + (size >> 1)] <= word)
+        size -= size >> 1
+    return size > 0 and words[low] == word
 
 
-def split_words(text: str) -> tuple[Codes, Ints, Ints, Hashes, Bytes, Bytes]:
-    """Return the text's code points, and each token's start, end, hash, shape and gap."""
+@step
+def extend_hash(value: np.uint64, code: int) -> np.uint64:
+    """A word's hash, with one more folded character. It begins as ``EMPTY_HASH``."""
+    return (value ^ np.uint64(code)) * np.uint64(_FNV_PRIME)
+
+
+@step
+def fold(folded: Codes, code: int) -> int:
+    return folded[code] if code < LAST_CODE else code
+
+
+def split_words(text: str) -> TokenArrays:
     codes = code_points(text)
     size = len(codes)
     start, end, word = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint64)
     shape, gap = np.empty(size, np.uint8), np.empty(size, np.uint8)
     count = _split(codes, CLASSES, FOLDED, start, end, word, shape, gap)
-    return codes, start[:count], end[:count], word[:count], shape[:count], gap[:count]
+    return TokenArrays(codes, start[:count], end[:count], word[:count], shape[:count], gap[:count])
 
 
 @kernel
 def _split(
     codes: Codes, classes: Bytes, folded: Codes, start: Ints, end: Ints, word: Hashes, shape: Bytes, gap: Bytes
 ) -> int:
-    size = len(codes)
-
-    def kind_at(at: int) -> int:
-        return classes[min(codes[at], LAST_CODE)] if at < size else BLANK
-
-    def small_at(at: int) -> int:
-        return 0 if at >= size else folded[codes[at]] if codes[at] < LAST_CODE else codes[at]
-
     count, at, before = 0, 0, PARAGRAPH
-    while at < size:
-        kind = kind_at(at)
+    while at < len(codes):
+        kind = _kind_at(codes, classes, at)
         if kind >= INVISIBLE:
             if kind == NEWLINE:
                 before = PARAGRAPH if before >= LINE else LINE
@@ -93,36 +106,65 @@ def _split(
             at += 1
             continue
 
-        stop = at + 1
+        hashed, value = at, EMPTY_HASH
         if kind <= CASELESS:
-            capitals, smalls = int(kind == CAPITAL), int(kind == SMALL)
-            while kind_at(stop) <= CASELESS:
-                capitals += kind_at(stop) == CAPITAL
-                smalls += kind_at(stop) == SMALL
-                stop += 1
-            negated = small_at(stop) == _APOSTROPHE and small_at(stop - 1) == _N and small_at(stop + 1) == _T
-            if negated and kind_at(stop + 2) > CASELESS:
-                stop += 2
-            if capitals == 0:
-                form = LOWER if smalls else UNCASED
-            else:
-                form = UPPER if smalls == 0 else TITLE if capitals == 1 and kind == CAPITAL else MIXED
+            hashed, value, form = _read_letters(codes, classes, folded, at)
+            stop = hashed + _negation_length(codes, classes, folded, hashed)
         elif kind == DIGIT:
-            while kind_at(stop) == DIGIT:
+            stop, form = at + 1, DIGITS
+            while _kind_at(codes, classes, stop) == DIGIT:
                 stop += 1
-            form = DIGITS
         else:
-            form = UNCASED if kind == IDEOGRAPH else PUNCTUATION if kind == MARK else OTHER
-            if before == GLUED and small_at(at) == _APOSTROPHE:
-                first, second = small_at(at + 1), small_at(at + 2)
-                if first in (_S, _D, _M) and kind_at(at + 2) > CASELESS:
-                    stop, form = at + 2, LOWER
-                elif ((first in (_R, _V) and second == _E) or first == second == _L) and kind_at(at + 3) > CASELESS:
-                    stop, form = at + 3, LOWER
-
-        value = np.uint64(_FNV_START)
-        for place in range(at, stop):
-            value = (value ^ np.uint64(small_at(place))) * np.uint64(_FNV_PRIME)
+            length = _clitic_length(codes, classes, folded, at) if before == GLUED else 0
+            stop = at + max(length, 1)
+            form = LOWER if length else UNCASED if kind == IDEOGRAPH else PUNCTUATION if kind == MARK else OTHER
+        for place in range(hashed, stop):
+            value = extend_hash(value, fold(folded, codes[place]))
         start[count], end[count], word[count], shape[count], gap[count] = at, stop, value, form, before
-        count, at, before = count + 1, stop, GLUED
+        is_spaced = stop < len(codes) and codes[stop] == _SPACE  # The commonest gap, passed without a turn of the loop.
+        count, at, before = count + 1, stop + is_spaced, SPACE * is_spaced
     return count
+
+
+@step
+def _read_letters(codes: Codes, classes: Bytes, folded: Codes, start: int) -> tuple[int, np.uint64, int]:
+    """Where the run ends, its hash and its shape."""
+    at, value, capitals, smalls = start, EMPTY_HASH, 0, 0
+    while _kind_at(codes, classes, at) <= CASELESS:
+        kind = _kind_at(codes, classes, at)
+        value = extend_hash(value, _small_at(codes, folded, at))
+        at, capitals, smalls = at + 1, capitals + (kind == CAPITAL), smalls + (kind == SMALL)
+    if capitals == 0:
+        return at, value, LOWER if smalls else UNCASED
+    is_title = capitals == 1 and _kind_at(codes, classes, start) == CAPITAL
+    return at, value, UPPER if smalls == 0 else TITLE if is_title else MIXED
+
+
+@step
+def _negation_length(codes: Codes, classes: Bytes, folded: Codes, at: int) -> int:
+    """2 where the 't of an n't begins, and otherwise 0."""
+    if _small_at(codes, folded, at) != _APOSTROPHE:
+        return 0
+    is_spelled = _small_at(codes, folded, at - 1) == _N and _small_at(codes, folded, at + 1) == _T
+    return 2 if is_spelled and _kind_at(codes, classes, at + 2) > CASELESS else 0
+
+
+@step
+def _clitic_length(codes: Codes, classes: Bytes, folded: Codes, at: int) -> int:
+    if _small_at(codes, folded, at) != _APOSTROPHE:
+        return 0
+    first, second = _small_at(codes, folded, at + 1), _small_at(codes, folded, at + 2)
+    is_long = (first in (_R, _V) and second == _E) or first == second == _L
+    length = 2 if first in (_S, _D, _M) else 3 if is_long else 0
+    return length if _kind_at(codes, classes, at + length) > CASELESS else 0
+
+
+@step
+def _kind_at(codes: Codes, classes: Bytes, at: int) -> int:
+    # An unsigned index spares Numba the test for one that counts from the end.
+    return classes[np.uint32(min(codes[np.uint64(at)], LAST_CODE))] if at < len(codes) else BLANK
+
+
+@step
+def _small_at(codes: Codes, folded: Codes, at: int) -> int:
+    return fold(folded, codes[np.uint64(at)]) if at < len(codes) else 0

@@ -11,7 +11,7 @@ from hermes_nlp.kb.build.shards import Shard
 from hermes_nlp.kb.build.tables import starts_of
 from hermes_nlp.kb.build.threads import Threads
 from hermes_nlp.kb.layout import SIGNATURE_LENGTH, Graph
-from hermes_nlp.kb.minhash import SEEDS, sign_entities
+from hermes_nlp.kb.minhash import sign_entities
 from hermes_nlp.kernels import Ints, kernel
 
 Counts = NDArray[np.uint32]
@@ -56,7 +56,7 @@ def sign(starts: Counts, in_links: Ints, threads: Threads) -> NDArray[np.uint16]
     signatures = np.empty((len(starts) - 1, SIGNATURE_LENGTH), np.uint16)
 
     def sign_from(first: int) -> None:
-        sign_entities(starts[first:], in_links, SEEDS, signatures[first : first + _ENTITIES_A_TASK])
+        sign_entities(starts[first:], in_links, signatures[first : first + _ENTITIES_A_TASK])
 
     list(threads.map("Signing in-links", sign_from, range(0, len(signatures), _ENTITIES_A_TASK)))
     return signatures

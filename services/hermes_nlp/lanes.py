@@ -1,0 +1,144 @@
+"""Two things that kernels need of the processor, and Numba lacks: vectors, and fetching memory ahead of its use.
+
+``Lanes`` are ``WIDTH`` floats that are worked on at once, with ``+``, ``*`` and ``/``. A number on either side
+stands for itself in every lane. LLVM splits them to fit a processor whose vectors are narrower.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, extending, types
+
+from hermes_nlp.kernels import Floats, step
+
+WIDTH = 16
+
+Lanes = Any
+
+_numba: Any = extending  # It has no type hints.
+_helpers: Any = cgutils
+_FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
+_VECTOR = ir.VectorType(_FLOAT, WIDTH)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_LANES = _LanesType("Lanes")
+_numba.register_model(_LanesType)(lambda manager, kind: _numba.models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
+    """``function`` takes the arguments' types, and returns the signature and what writes the code."""
+    return _numba.intrinsic(function)  # type: ignore[no-any-return]
+
+
+@_intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """The numbers of a contiguous array from ``array[index]`` on. They may be floats or bytes."""
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        numbers = builder.load(_vector_at(context, builder, signature, values), align=1)
+        if array.dtype == types.float32:
+            return numbers
+        return (builder.sitofp if array.dtype.signed else builder.uitofp)(numbers, _VECTOR)
+
+    return _LANES(array, index), write
+
+
+@_intrinsic
+def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Put lanes in a contiguous array of floats, from ``array[index]`` on."""
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _vector_at(context, builder, signature, values), align=1)
+
+    return types.none(array, index, lanes), write
+
+
+@_intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+    return _LANES(number), lambda context, builder, signature, values: _as_lanes(context, builder, signature, values)[0]
+
+
+@_intrinsic
+def maximum(_: Any, first: Any, second: Any) -> Any:
+    return _LANES(first, second), _choosing(">")
+
+
+@_intrinsic
+def minimum(_: Any, first: Any, second: Any) -> Any:
+    return _LANES(first, second), _choosing("<")
+
+
+@_intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Begin to bring ``array[index]`` into the cache. An index past the end does no harm."""
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_vector_at(context, builder, signature, values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+        to_read, into_every_cache, of_data = _INDEX(0), _INDEX(3), _INDEX(1)
+        function = _helpers.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, to_read, into_every_cache, of_data])
+
+    return types.none(array, index), write
+
+
+@step
+def multiply(inputs: Floats, count: int, weights: Floats) -> tuple[Lanes, Lanes]:
+    """The two halves of the product of the first ``count`` inputs and a matrix of ``2 * WIDTH`` columns."""
+    low = high = spread(0)
+    for unit in range(count):
+        low += inputs[unit] * load(weights, (unit, 0))
+        high += inputs[unit] * load(weights, (unit, WIDTH))
+    return low, high
+
+
+def _vector_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array, index = signature.args[:2]
+    is_tuple = isinstance(index, types.BaseTuple)
+    parts = zip(_helpers.unpack_tuple(builder, values[1]), index, strict=True) if is_tuple else [(values[1], index)]
+    places = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
+    fields = context.make_array(array)(context, builder, values[0])
+    item = _helpers.get_item_pointer(context, builder, array, fields, places)
+    return builder.bitcast(item, ir.VectorType(context.get_data_type(array.dtype), WIDTH).as_pointer())
+
+
+def _as_lanes(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    def everywhere(number: Any) -> Any:
+        first = builder.insert_element(_VECTOR(ir.Undefined), number, _INDEX(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, WIDTH)(None))
+
+    return [
+        value if kind == _LANES else everywhere(context.cast(builder, value, kind, types.float32))
+        for value, kind in zip(values, signature.args, strict=True)
+    ]
+
+
+def _choosing(comparison: str) -> Callable[..., Any]:
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, second = _as_lanes(context, builder, signature, values)
+        return builder.select(builder.fcmp_ordered(comparison, first, second), first, second)
+
+    return write
+
+
+def _define(operation: Callable[..., Any], instruction: str) -> None:
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        # "contract" lets a product and a sum become one instruction.
+        return getattr(builder, instruction)(*_as_lanes(context, builder, signature, values), flags=["contract"])
+
+    _numba.type_callable(operation)(lambda _: lambda first, second: _LANES if _LANES in (first, second) else None)
+    for operands in ((_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType)):
+        _numba.lower_builtin(operation, *operands)(write)
+
+
+_define(operator.add, "fadd")
+_define(operator.iadd, "fadd")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
