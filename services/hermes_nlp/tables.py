@@ -7,13 +7,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hermes_nlp.kernels import Hashes, kernel
+from hermes_nlp.kernels import Hashes, step
+from hermes_nlp.lanes import prefetch
 
 LARGEST_VALUE = 0xFFFF
 _SPREAD = 0x9E3779B97F4A7C15
 
 
-def build_table(items: Mapping[int, int], slots_each: int = 8) -> Hashes:
+def build_table(items: Mapping[int, int], slots_each: int = 4) -> Hashes:
     """Keys have 64 bits, and values run from 1 to ``LARGEST_VALUE``. The emptier a table, the quicker it is to read."""
     size = 1 << (slots_each * len(items)).bit_length()
     taken: dict[int, int] = {}
@@ -29,7 +30,13 @@ def build_table(items: Mapping[int, int], slots_each: int = 8) -> Hashes:
     return table
 
 
-@kernel
+@step
+def expect(table: Hashes, key: np.uint64) -> None:
+    """Begin to fetch a key's slot from memory, since it will soon be looked up."""
+    prefetch(table, key * np.uint64(_SPREAD) >> np.uint64(32) & np.uint64(len(table) - 1))
+
+
+@step
 def look_up(table: Hashes, key: np.uint64) -> int:
     """The key's value, or 0."""
     mixed, last, values = key * np.uint64(_SPREAD), np.uint64(len(table) - 1), np.uint64(LARGEST_VALUE)

@@ -159,7 +159,7 @@ class Generator:
         pick, between = self._random.choice, self._random.randint
         if name in ("lower", "plural", "title", "upper", "past"):
             word = "".join(self._random.choices("bcfgjklmnpqvwxz", k=6))
-            ending = "".join(map(chr, self._lexicon.past_ending[::-1]))
+            ending = "".join(map(chr, self._lexicon.tables.past_ending[::-1]))
             return {"plural": word + "s", "title": word.title(), "upper": word.upper(), "past": word + ending}.get(
                 name, word
             )

@@ -5,15 +5,13 @@ from hermes_nlp.analysis import Analysis
 from hermes_nlp.facts.events import find_events
 from hermes_nlp.facts.matching import Matcher
 from hermes_nlp.facts.relations import find_relations
-from hermes_nlp.facts.rules import Rules
+from hermes_nlp.facts.rules import load_rules
 from hermes_nlp.facts.summary import summarise
-from hermes_nlp.facts.symbols import Speller
 
 
 class FactAnnotator:
     def __init__(self, settings: Settings) -> None:
-        self._rules = Rules(settings.events)
-        self._speller = Speller(self._rules.alphabet)
+        self._rules = load_rules(settings.events)
         self.version = f"1-{self._rules.version}"
 
     def annotate(self, analysis: Analysis) -> None:
@@ -21,7 +19,7 @@ class FactAnnotator:
         document.summary = summarise(analysis)
         if document.language != "en":
             return
-        matcher = Matcher(self._rules, self._speller.spell(analysis))
+        matcher = Matcher(self._rules, self._rules.speller.spell(analysis))
         relations, events = matcher.statements()
         document.relations = find_relations(analysis, matcher.spelling, relations) if relations else []
         document.events = find_events(analysis, matcher, events) if events else []

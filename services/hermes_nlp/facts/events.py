@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hermes.messages import Event, Role
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.facts.matching import Match, Matcher
+from hermes_nlp.facts.matching import Match, Matcher, Statement
 from hermes_nlp.facts.rules import Rule
 
 _CIRCUMSTANCES = ("time", "location")
@@ -22,7 +22,7 @@ class _Report(NamedTuple):
     roles: dict[str, tuple[int, int]]
 
 
-def find_events(analysis: Analysis, matcher: Matcher, statements: list[tuple[Rule, Match]]) -> list[Event]:
+def find_events(analysis: Analysis, matcher: Matcher, statements: list[Statement]) -> list[Event]:
     spelling, reports = matcher.spelling, []
     for rule, match in statements:
         roles = {

@@ -9,22 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from hermes_nlp.facts.symbols import END, Spelling
-from hermes_nlp.kernels import Bytes, Ints, kernel
+from hermes_nlp.kernels import Bytes, Codes, Ints, kernel
 
-# An instruction is one of these operations, with a number above it. Every jump is forwards.
-TAKE = 0  # Pass one symbol of this set, or fail.
-FORK = 1  # On failing, come back and go on from this far ahead.
+# An instruction is a row: one of these operations, a number, and a set of symbols. Every jump is forwards.
+TAKE = 0  # Pass one symbol of the set, or fail.
+FORK = 1  # On failing, come back and go on from this far ahead. Go there at once unless a symbol of the set is next.
 JUMP = 2
 REFUTE = 3  # Forget the ways left open since the fork that leads just past here, that one too, and fail.
 BACK = 4  # Move back over this many symbols.
 EDGE = 5  # Fail unless a sentence starts (-1) or ends (0) here.
 ROLE = 6  # This role starts or ends here.
 DONE = 7
-OPERATION_BITS = 3
 
-WHOLE = 0
-"""The role of the whole match."""
-MOST_STEPS = 100_000
+MOST_STEPS = 20_000
 """A pattern that has neither matched nor failed at a place after this many instructions is taken to have failed."""
 
 _ENTRY, _OPENERS, _WAKES = range(3)
@@ -48,8 +45,11 @@ class Program(NamedTuple):
     """The length of the longest pattern."""
 
     def run(self, spelling: Spelling, tasks: list[Task], room: int = 64) -> list[list[int]]:
-        """Rows of a pattern, a role, and its start and end. Each match has ``WHOLE`` first, then its other roles."""
-        queue, found = np.empty((room + len(tasks), 3), np.int32), np.empty((room, 4), np.int32)
+        """A row of the pattern, start and end of each match.
+
+        After it comes a row for the start, and one for the end, of each role: minus its number, and the place.
+        """
+        queue, found = np.empty((room + len(tasks), 3), np.int32), np.empty((room, 3), np.int32)
         queue[: len(tasks)] = tasks
         places, stack = np.empty(len(spelling.symbols) + 1, np.int32), np.empty((self.depth, 2), np.int32)
         text = spelling.symbols, spelling.sentence, spelling.openings
@@ -66,7 +66,7 @@ def _run(
     sets: Bytes,
     patterns: Ints,
     groups: Ints,
-    symbols: Ints,
+    symbols: Codes,
     sentences: Ints,
     openings: Ints,
     queue: Ints,
@@ -80,23 +80,23 @@ def _run(
     def holds(row: int, at: int) -> int:
         return int(sets[row, symbols[at] >> 3] >> (symbols[at] & 7) & 1)
 
-    def attempt(step: int, at: int, end: int) -> tuple[int, int]:
+    def attempt(line: int, at: int, end: int) -> tuple[int, int]:
         """Where the match ends, or -1, and the height of the stack, on which its roles are left."""
         height = 0
         for _ in range(MOST_STEPS):
-            operation, number = code[step] & (2**OPERATION_BITS - 1), code[step] >> OPERATION_BITS
-            step, is_good = step + 1, True
+            operation, number, fits = code[line, 0], code[line, 1], holds(code[line, 2], at) > 0
+            line, is_good = line + 1, True
             if operation == TAKE:
-                is_good, at = at < end and holds(number, at) > 0, at + 1
-            elif operation == FORK:
-                stack[height, 0], stack[height, 1], height = step + number, at, height + 1
+                is_good, at = at < end and fits, at + 1
+            elif operation == FORK and fits:
+                stack[height, 0], stack[height, 1], height = line + number, at, height + 1
+            elif operation <= JUMP:
+                line += number
             elif operation == ROLE:
                 stack[height, 0], stack[height, 1], height = -number, at, height + 1
-            elif operation == JUMP:
-                step += number
             elif operation == REFUTE:
                 height, is_good = height - 1, False
-                while stack[height, 0] != step:
+                while stack[height, 0] != line:
                     height -= 1
             elif operation == BACK:
                 is_good, at = at >= number, at - number
@@ -108,8 +108,8 @@ def _run(
                 if height == 0:
                     return -1, 0
                 height -= 1
-                step, at = stack[height, 0], stack[height, 1]
-                is_good = step > 0
+                line, at = stack[height, 0], stack[height, 1]
+                is_good = line > 0
         return -1, 0
 
     count = task = 0
@@ -135,22 +135,11 @@ def _run(
                     queue[queued, 0], queue[queued, 1] = patterns[pattern, _WAKES], openings[sentences[place]]
                     queue[queued, 2] = done - 1
                     queued += 1
-                else:
-                    done, count = stop, _report(pattern, place, stop, stack, height, found, count)
-    return count
-
-
-@kernel
-def _report(pattern: int, start: int, end: int, stack: Ints, height: int, found: Ints, count: int) -> int:
-    found[count, 0], found[count, 1], found[count, 2], found[count, 3] = pattern, WHOLE, start, end
-    count += 1
-    for opening in range(height):
-        if stack[opening, 0] < 0:
-            closing = opening + 1
-            while stack[closing, 0] != stack[opening, 0]:
-                closing += 1
-            found[count, 0], found[count, 1] = pattern, -stack[opening, 0]
-            found[count, 2], found[count, 3] = stack[opening, 1], stack[closing, 1]
-            stack[closing, 0] = 0
-            count += 1
+                    continue
+                done, found[count, 0], found[count, 1], found[count, 2] = stop, pattern, place, stop
+                for level in range(height):
+                    if stack[level, 0] < 0:
+                        count += 1
+                        found[count, 0], found[count, 1] = stack[level, 0], stack[level, 1]
+                count += 1
     return count

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from hermes_nlp.facts.machine import WHOLE, Task
+from hermes_nlp.facts.machine import Task
 from hermes_nlp.facts.rules import Rule, Rules
 from hermes_nlp.facts.symbols import Spelling
 
@@ -16,13 +16,17 @@ class Match(Struct, gc=False):
     roles: dict[str, tuple[int, int]]
 
 
+Statement = tuple[Rule, Match]
+
+
 class Matcher(Struct, gc=False):
     rules: Rules
     spelling: Spelling
 
-    def statements(self) -> tuple[list[tuple[Rule, Match]], list[tuple[Rule, Match]]]:
+    def statements(self) -> tuple[list[Statement], list[Statement]]:
         """The matches of relations, and those of events."""
-        relations, events = list[tuple[Rule, Match]](), list[tuple[Rule, Match]]()
+        relations: list[Statement] = []
+        events: list[Statement] = []
         size = len(self.spelling.symbols)
         for match in self.find([(group, 0, size) for group in self.rules.everywhere]):
             rule = self.rules.by_pattern[match.pattern]
@@ -33,11 +37,14 @@ class Matcher(Struct, gc=False):
     def find(self, tasks: list[Task]) -> list[Match]:
         """The matches of each task in turn."""
         matches: list[Match] = []
-        for pattern, role, start, end in self.rules.program.run(self.spelling, tasks):
-            if role == WHOLE:
-                matches.append(Match(pattern, start, end, {}))
-            elif start < end:
-                matches[-1].roles[self.rules.roles[role]] = start, end
+        starts: dict[int, int] = {}
+        for number, place, end in self.rules.program.run(self.spelling, tasks):
+            if number >= 0:
+                matches.append(Match(number, place, end, {}))
+            elif number not in starts:
+                starts[number] = place
+            elif (start := starts.pop(number)) < place:
+                matches[-1].roles[self.rules.roles[-number]] = start, place
         return matches
 
     def _is_doubted(self, match: Match) -> bool:

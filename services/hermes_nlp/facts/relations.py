@@ -2,18 +2,18 @@
 
 from hermes.messages import Mention, Relation
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.facts.matching import Match
-from hermes_nlp.facts.rules import Rule
+from hermes_nlp.facts.matching import Statement
 from hermes_nlp.facts.symbols import Spelling
 
 _NATIONALITY_ENDINGS = ("an", "ish", "ese", "ch", "i", "ek", "ic", "ss")
 
 
-def find_relations(analysis: Analysis, spelling: Spelling, statements: list[tuple[Rule, Match]]) -> list[Relation]:
+def find_relations(analysis: Analysis, spelling: Spelling, statements: list[Statement]) -> list[Relation]:
     """A pattern marks one ``head`` and one ``tail``. Further ones, in a list of names, are ``head2`` or ``tail2``."""
     found = set()
     for rule, match in statements:
-        heads, tails = list[int](), list[int]()
+        heads: list[int] = []
+        tails: list[int] = []
         for role, (start, _) in match.roles.items():
             (heads if role.startswith("head") else tails).append(spelling.mention_at(start))
         sentence = spelling.sentence.item(match.start)

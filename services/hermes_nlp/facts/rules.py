@@ -2,19 +2,21 @@
 
 import tomllib
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 
-from hermes.decoding import decode
-from hermes.errors import BadItemError, UsageError
+from hermes.errors import UsageError
 from hermes_nlp.facts.assembly import Assembler, Part
+from hermes_nlp.facts.machine import Program
 from hermes_nlp.facts.patterns import Translator
-from hermes_nlp.facts.symbols import Alphabet
+from hermes_nlp.facts.symbols import Alphabet, Speller
+from hermes_nlp.own_files import read_definitions
+from hermes_nlp.prepared import prepared
 
-_SHIPPED = [Path(__file__).parent / "english" / f"{name}.toml" for name in ("words", "relations", "events")]
+_ENGLISH = Path(__file__).parent / "english"
+_LONGEST_REACH = 30
 
 
 class Wording(msgspec.Struct, forbid_unknown_fields=True):
@@ -28,30 +30,26 @@ class Wording(msgspec.Struct, forbid_unknown_fields=True):
     """Phrases that take the fact for granted, whatever the sentence goes on to say."""
     details: list[str] = []
     """Further roles, looked for in the rest of the clause."""
-    reach: int = 0
+    reach: Annotated[int, msgspec.Meta(ge=0, le=_LONGEST_REACH)] = 0
     """Over how many further sentences the roles of one event may be spread."""
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
-    format: int = 1
     words: dict[str, str] = {}
     relations: dict[str, Wording] = {}
     events: dict[str, Wording] = {}
 
 
 class Rule(msgspec.Struct, frozen=True, eq=False):
-    """A type of relation or event, with the numbers that its patterns have in the program."""
+    """A type of relation or event."""
 
     name: str
     reach: int
     is_event: bool
-    group: int
-    patterns: range
     claims: range
-    """The patterns that doubt cancels."""
+    """The numbers of its patterns that doubt cancels."""
     details: list[int]
     """A group for each."""
-    triggers: Part | None
 
 
 class Clauses(NamedTuple):
@@ -66,61 +64,91 @@ class Clauses(NamedTuple):
     event_place: int
 
 
-class Rules:
+class Rules(msgspec.Struct, frozen=True):
+    """All the types, ready to be matched."""
+
+    speller: Speller
+    program: Program
+    roles: list[str]
+    by_pattern: dict[int, Rule]
+    everywhere: list[int]
+    """The groups to look for in the whole of a document: the triggers, and the types that have none."""
+    clauses: Clauses
+    version: str
+
+
+def load_rules(own_file: Path | None) -> Rules:
     """The shipped types, and the user's own, which replace any of the same name."""
+    return _build(own_file) if own_file else prepared("rules", lambda: _build(None), _ENGLISH)
 
-    def __init__(self, own_file: Path | None) -> None:
-        words, relations, events = files = [_read(path) for path in _SHIPPED]
-        self.alphabet, self._assembler = Alphabet(words.words["never_names"].replace("|", " ")), Assembler()
-        phrases = words.words | relations.words | events.words
-        translator = Translator(self.alphabet, self._assembler, phrases)
-        self.clauses = Clauses(*(self._group(translator.translate(f"<{name}>")) for name in Clauses._fields))
-        relation_rules = [self._rule(name, each, translator, False) for name, each in relations.relations.items()]
-        event_rules = {name: self._rule(name, each, translator, True) for name, each in events.events.items()}
-        if own_file:
-            files.append(_read(own_file))
-            event_rules |= {rule.name: rule for rule in self._own_rules(own_file, files[-1], phrases)}
 
-        types = [*relation_rules, *event_rules.values()]
-        self.by_pattern = {pattern: rule for rule in types for pattern in rule.patterns}
-        triggers = {rule.group: rule.triggers for rule in types if rule.triggers}
-        waking, _ = self._assembler.add_group(list(triggers.values()), wakes=list(triggers))
-        self.everywhere = [waking, *(rule.group for rule in types if not rule.triggers)]
-        """The groups to look for in the whole of a document."""
-        self.program, self.roles = self._assembler.program(len(self.alphabet)), self._assembler.roles
-        self.version = f"{zlib.crc32(msgspec.json.encode(files)):08x}"
+def _build(own_file: Path | None) -> Rules:
+    words, relations, events = files = [_shipped(name) for name in ("words", "relations", "events")]
+    own = _own(own_file) if own_file else _File()
+    builder = _Builder(Alphabet(words.words["never_names"].replace("|", " ")))
+    phrases = words.words | relations.words | events.words
 
-    def _rule(self, name: str, wording: Wording, translator: Translator, is_event: bool) -> Rule:
+    shipped = builder.translator(phrases)
+    clauses = Clauses(*(builder.add_lone(f"<{name}>", shipped) for name in Clauses._fields))
+    for name, wording in relations.relations.items():
+        builder.add_rule(name.partition("/")[0], wording, shipped, is_event=False)
+    for name, wording in events.events.items():
+        if name not in own.events:
+            builder.add_rule(name, wording, shipped, is_event=True)
+
+    translator = builder.translator(phrases | own.words)
+    for name, wording in own.events.items():
+        try:
+            builder.add_rule(name, wording, translator, is_event=True)
+        except (ValueError, RecursionError) as error:
+            cause = error if isinstance(error, ValueError) else "a pattern is nested too deeply"
+            raise UsageError(f"{own_file}, event {name!r}: {cause}") from None
+    return builder.finish(clauses, f"{zlib.crc32(msgspec.json.encode([*files, own])):08x}")
+
+
+class _Builder:
+    def __init__(self, alphabet: Alphabet) -> None:
+        self._alphabet, self._assembler = alphabet, Assembler()
+        self._by_pattern: dict[int, Rule] = {}
+        self._triggers: dict[int, Part] = {}
+        self._untriggered: list[int] = []
+
+    def translator(self, phrases: dict[str, str]) -> Translator:
+        return Translator(self._alphabet, self._assembler, phrases)
+
+    def add_lone(self, pattern: str, translator: Translator) -> int:
+        """Return the number of a group that has only this pattern."""
+        return self._assembler.add_group([translator.translate(pattern)])[0]
+
+    def add_rule(self, name: str, wording: Wording, translator: Translator, is_event: bool) -> None:
         patterns = [translator.translate(pattern) for pattern in wording.patterns + wording.descriptions]
         if not patterns:
             raise ValueError("it has no patterns")
         group, numbers = self._assembler.add_group(patterns)
-        details = [self._group(translator.translate(pattern)) for pattern in wording.details]
-        triggers = self._assembler.choice(list(map(translator.literal, wording.triggers))) if wording.triggers else None
-        name = name if is_event else name.partition("/")[0]
-        return Rule(name, wording.reach, is_event, group, numbers, numbers[: len(wording.patterns)], details, triggers)
+        details = [self.add_lone(pattern, translator) for pattern in wording.details]
+        rule = Rule(name, wording.reach, is_event, numbers[: len(wording.patterns)], details)
+        self._by_pattern |= dict.fromkeys(numbers, rule)
+        if wording.triggers:
+            self._triggers[group] = self._assembler.choice([translator.literal(each) for each in wording.triggers])
+        else:
+            self._untriggered.append(group)
 
-    def _group(self, pattern: Part) -> int:
-        return self._assembler.add_group([pattern])[0]
-
-    def _own_rules(self, path: Path, file: _File, phrases: dict[str, str]) -> Iterator[Rule]:
-        if file.relations or not file.events:
-            raise UsageError(f"{path} must hold event types only, each under a heading such as [events.recall].")
-        translator = Translator(self.alphabet, self._assembler, phrases | file.words)
-        for name, wording in file.events.items():
-            try:
-                yield self._rule(name, wording, translator, True)
-            except ValueError as error:
-                raise UsageError(f"{path}, event {name!r}: {error}") from None
+    def finish(self, clauses: Clauses, version: str) -> Rules:
+        waking, _ = self._assembler.add_group(list(self._triggers.values()), wakes=list(self._triggers))
+        program, roles = self._assembler.program(len(self._alphabet)), self._assembler.roles
+        everywhere = [waking, *self._untriggered]
+        return Rules(Speller(self._alphabet), program, roles, self._by_pattern, everywhere, clauses, version)
 
 
-def _read(path: Path) -> _File:
+def _shipped(name: str) -> _File:
+    return msgspec.convert(tomllib.loads((_ENGLISH / f"{name}.toml").read_text("utf-8")), _File)
+
+
+def _own(path: Path) -> _File:
     try:
-        file = msgspec.convert(tomllib.loads(decode(path.read_bytes())), _File)
-    except OSError as error:
-        raise UsageError(f"Cannot read the event types in {path}: {error.strerror}") from None
-    except (ValueError, BadItemError) as error:
+        file = msgspec.convert(read_definitions(path, "event types"), _File)
+    except msgspec.ValidationError as error:
         raise UsageError(f"{path}: {error}") from None
-    if file.format != 1:
-        raise UsageError(f"{path} has format {file.format}, but this version of Hermes reads format 1.")
+    if file.relations or not file.events:
+        raise UsageError(f"{path} must hold event types only, each under a heading such as [events.recall].")
     return file

@@ -4,8 +4,8 @@ import numpy as np
 
 from hermes_nlp.analysis import Analysis
 from hermes_nlp.features.terms import terms_of
-from hermes_nlp.kernels import Bytes, Floats, Hashes, Ints, kernel
-from hermes_nlp.text.words import LINE, LOWER, PUNCTUATION, contains, word_set
+from hermes_nlp.kernels import Floats, Ints, kernel, step
+from hermes_nlp.text.words import LINE, LOWER, PUNCTUATION, TokenArrays, contains, word_set
 
 _LONG_TEXT = 12  # Sentences. From here on, the summary has three.
 _USUAL_TOKENS = 30
@@ -24,38 +24,23 @@ def summarise(analysis: Analysis) -> list[int]:
         return list(range(count))
     _, weights, of_token = terms_of(analysis)
     chosen = np.empty(3 if count >= _LONG_TEXT else 2, np.int32)
-    seen, scores = np.zeros(len(weights), np.int32), np.full(count, np.inf, np.float32)
-    title_terms = max(of_token[: tokens.body_token].tolist(), default=-1) + 1
-    arrays = bounds, tokens.word, tokens.shape, tokens.gap, of_token, weights.copy()
-    _choose(*arrays, title_terms, _CREDITS, seen, scores, chosen)
+    if not len(weights):
+        return list(range(len(chosen)))
+    seen, scores = np.zeros(len(weights), np.int32), np.empty(count, np.float32)
+    _choose(tokens.arrays, bounds, of_token, weights.copy(), seen, scores, chosen)
     return sorted(chosen.tolist())
 
 
 @kernel
 def _choose(
-    bounds: Ints,
-    word: Hashes,
-    shape: Bytes,
-    gap: Bytes,
-    of_token: Ints,
-    weights: Floats,
-    title_terms: int,
-    credits: Hashes,
-    seen: Ints,
-    scores: Floats,
-    chosen: Ints,
+    text: TokenArrays, bounds: Ints, of_token: Ints, weights: Floats, seen: Ints, scores: Floats, chosen: Ints
 ) -> None:
     """Take the sentence that is richest in the document's terms, lessen the worth of those terms, and go again."""
-
-    def is_caption(sentence: int) -> bool:
-        """A picture's credit stands in it, or next to it in its paragraph."""
-        first, stop = bounds[sentence], bounds[sentence + 1]
-        if sentence + 2 < len(bounds) and (gap[stop] < LINE or bounds[sentence + 2] - stop < _FRAGMENT_TOKENS):
-            stop = bounds[sentence + 2]
-        found = False
-        for token in range(first, stop):
-            found = found or (shape[token] != LOWER and contains(credits, word[token]))
-        return found
+    shape, title_terms = text.shape, 0
+    for token in range(bounds[0]):
+        title_terms = max(title_terms, of_token[token] + 1)
+    for sentence in range(len(scores)):
+        scores[sentence] = np.inf
 
     visit = 0
     for turn in range(len(chosen)):
@@ -67,18 +52,18 @@ def _choose(
             visit += 1
             score, new_terms = 0.0, 0
             for token in range(first, stop):
-                term = of_token[token]
-                if term >= 0 and seen[term] != visit:
-                    seen[term] = visit
-                    score += weights[term] ** 2
-                    new_terms += term >= title_terms
+                term = max(of_token[token], 0)
+                counts = (of_token[token] >= 0) & (seen[term] != visit)
+                seen[term] += (visit - seen[term]) * counts
+                score += weights[term] * weights[term] * np.float32(counts)
+                new_terms += counts & (term >= title_terms)
             score *= (1 + 2 / (2 + sentence)) / (_USUAL_TOKENS + stop - first)
             if stop - first < _FRAGMENT_TOKENS or shape[stop - 1] != PUNCTUATION:  # A heading or a byline.
                 score *= 0.3
             elif shape[first] == PUNCTUATION:  # A quotation seldom stands alone.
                 score *= 0.6
             scores[sentence] = score
-            if score > best_score and (new_terms < _LEAST_NEWS or is_caption(sentence)):
+            if score > best_score and (new_terms < _LEAST_NEWS or _is_caption(text, bounds, sentence)):
                 score *= 0.1
             if score > best_score:
                 best, best_score = sentence, score
@@ -86,3 +71,15 @@ def _choose(
         for token in range(bounds[best], bounds[best + 1]):
             if of_token[token] >= 0:
                 weights[of_token[token]] *= _SAID_ALREADY
+
+
+@step
+def _is_caption(text: TokenArrays, bounds: Ints, sentence: int) -> bool:
+    """A picture's credit stands in it, or next to it in its paragraph."""
+    first, stop = bounds[sentence], bounds[sentence + 1]
+    if sentence + 2 < len(bounds) and (text.gap[stop] < LINE or bounds[sentence + 2] - stop < _FRAGMENT_TOKENS):
+        stop = bounds[sentence + 2]
+    found = False
+    for token in range(first, stop):
+        found = found or (text.shape[token] != LOWER and contains(_CREDITS, text.word[token]))
+    return found

@@ -7,8 +7,8 @@ import numpy as np
 
 from hermes_nlp.analysis import Analysis
 from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
-from hermes_nlp.tables import build_table, look_up
-from hermes_nlp.text.words import DIGITS, GLUED, LOWER, split_words, word_hash
+from hermes_nlp.tables import build_table, expect, look_up
+from hermes_nlp.text.words import DIGITS, GLUED, LOWER, TokenArrays, split_words, word_hash
 
 END, PERSON, ORGANISATION, PLACE, OTHER, TIME, NUMBER, MARK = range(8)
 MARKS = range(8, 125)
@@ -28,7 +28,7 @@ _COMMA, _FULL_STOP, _D, _E, _S = map(ord, ",.des")
 class Spelling(NamedTuple):
     """A document's body in symbols. Each sentence closes with ``END``."""
 
-    symbols: Ints
+    symbols: Codes
     first: Ints
     """Each symbol's first token, and one more to end the last."""
     sentence: Ints
@@ -88,28 +88,23 @@ class Speller:
         tokens, document = analysis.tokens, analysis.document
         bounds = tokens.bounds[tokens.body_sentence :]
         size = len(tokens.word) + len(bounds)
-        symbols, first, sentence = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+        symbols, first, sentence = np.empty(size, np.uint32), np.empty(size, np.int32), np.empty(size, np.int32)
         openings, items = np.empty(len(bounds), np.int32), np.zeros(size, np.int32)
         names = bytes([_NAME_SYMBOLS[mention.type] for mention in document.mentions])
         is_point = bytes([time.type in ("DATE", "TIME") for time in document.times])
-        text = tokens.codes, tokens.end, tokens.word, tokens.shape, tokens.gap, bounds
         spans = (
             analysis.mention_tokens,
             np.frombuffer(names, np.uint8),
             analysis.time_tokens,
             np.frombuffer(is_point, np.uint8),
         )
-        count = _spell(*text, *spans, *self._known, symbols, first, sentence, openings, items)
+        count = _spell(tokens.arrays, bounds, *spans, *self._known, symbols, first, sentence, openings, items)
         return Spelling(symbols[:count], first, sentence, openings, items)
 
 
 @kernel
 def _spell(
-    codes: Codes,
-    end: Ints,
-    word: Hashes,
-    shape: Bytes,
-    gap: Bytes,
+    text: TokenArrays,
     bounds: Ints,
     mention_tokens: Ints,
     names: Bytes,
@@ -117,7 +112,7 @@ def _spell(
     is_point: Bytes,
     known: Hashes,
     last_never_name: int,
-    symbols: Ints,
+    symbols: Codes,
     first: Ints,
     sentences: Ints,
     openings: Ints,
@@ -130,6 +125,9 @@ def _spell(
         if mention_tokens[mention, 0] < mention_tokens[mention, 1]:
             items[mention_tokens[mention, 0]] = mention + 1
 
+    codes, _, end, word, shape, gap = text
+    for token in range(len(word)):
+        expect(known, word[token])
     count = openings[0] = 0
     for sentence in range(len(bounds) - 1):
         token, last = bounds[sentence], bounds[sentence + 1]

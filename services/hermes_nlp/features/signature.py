@@ -1,6 +1,7 @@
 """MinHash signatures, by which copies of a text are found."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hermes.features import HASHES
 from hermes_nlp.kernels import Bytes, Codes, Hashes, kernel
@@ -24,13 +25,15 @@ def signature(tokens: Tokens, exact: bool) -> bytes:
     """
     exact = exact or len(tokens.word) - tokens.body_token < SHORT_TEXT
     first = 0 if exact else tokens.body_token
-    least = np.full(HASHES, 0xFFFFFFFF, np.uint32)
-    _minhash(tokens.word[first:], tokens.shape[first:], exact, _MULTIPLIERS, least)
-    return (least ^ least >> 16).astype("<u2").tobytes()
+    least, short = np.empty(HASHES, np.uint32), np.empty(HASHES, "<u2")
+    _minhash(tokens.word[first:], tokens.shape[first:], exact, least, short)
+    return short.tobytes()
 
 
 @kernel
-def _minhash(word: Hashes, shape: Bytes, exact: bool, multipliers: Codes, least: Codes) -> None:
+def _minhash(word: Hashes, shape: Bytes, exact: bool, least: Codes, short: NDArray[np.uint16]) -> None:
+    for place in range(HASHES):
+        least[place] = 0xFFFFFFFF
     run = np.uint64(0)
     for token in range(len(word)):
         if exact:
@@ -42,5 +45,7 @@ def _minhash(word: Hashes, shape: Bytes, exact: bool, multipliers: Codes, least:
         else:  # A word has been shifted out by the time that a shingle's worth of others have come.
             run = (run << np.uint64(64 // SHINGLE)) ^ word[token]
         shingle = np.uint32((run ^ run >> np.uint64(32)) * np.uint64(_MIX) >> np.uint64(32))
-        for place in range(len(least)):
-            least[place] = min(least[place], np.uint32(shingle * multipliers[place]))
+        for place in range(HASHES):
+            least[place] = min(least[place], np.uint32(shingle * _MULTIPLIERS[place]))
+    for place in range(HASHES):
+        short[place] = least[place] ^ least[place] >> 16

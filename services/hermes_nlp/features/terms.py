@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.kernels import Bytes, Codes, Floats, Ints, kernel
+from hermes_nlp.kernels import Bytes, Codes, Floats, Ints, kernel, step
+from hermes_nlp.lanes import prefetch
 from hermes_nlp.models import MODELS
 from hermes_nlp.text.characters import FOLDED, LAST_CODE
 from hermes_nlp.text.tokens import Tokens
-from hermes_nlp.text.words import DIGITS, GLUED, LOWER, UNCASED
+from hermes_nlp.text.words import DIGITS, GLUED, LOWER, UNCASED, TokenArrays
 
 RARITY_FILE = MODELS / "stories" / "rarity-en.v1.npy"
 RARITY_SLOTS = 2**18
@@ -20,6 +21,8 @@ RARITY_SCALE = 32
 _STEM = 6  # Letters. Cutting words short joins their inflections in most languages.
 _TITLE, _LEAD, _LEAD_TOKENS, _BODY = 3.0, 1.0, 60.0, 0.1
 _NAME = 1.4
+_S = ord("s")
+_RARITY_BY_LENGTH = np.array([0, *(min(length - 0.9, 6.0) ** 0.8 for length in range(1, 8))])
 _NO_TABLE = np.empty(0, np.uint8)
 _NO_TABLE.flags.writeable = False  # As the mapped table is, so that one compiled kernel serves both.
 
@@ -42,11 +45,10 @@ def terms_of(analysis: Analysis) -> Terms:
 def weigh_terms(tokens: Tokens, language: str | None) -> Terms:
     """Without a table for the language, a word's length stands for its rarity."""
     size = len(tokens.word)
-    hashes, weights, rarities = np.empty(size, np.uint32), np.empty(size, np.float32), np.empty(size, np.float32)
-    of_token, slots = np.empty(size, np.int32), np.zeros(2 << size.bit_length(), np.int32)
+    hashes, weights, of_token = np.empty(size, np.uint32), np.zeros(size, np.float32), np.empty(size, np.int32)
+    slots, lengths = np.zeros(2 << size.bit_length(), np.int32), np.empty(size, np.int32)
     table = _english_rarity() if language == "en" else _NO_TABLE
-    arrays = tokens.codes, tokens.start, tokens.end, tokens.shape, tokens.gap
-    count = _weigh(*arrays, tokens.body_token, FOLDED, table, slots, hashes, weights, rarities, of_token)
+    count = _weigh(tokens.arrays, tokens.body_token, FOLDED, table, slots, lengths, hashes, weights, of_token)
     return Terms(hashes[:count], weights[:count], of_token)
 
 
@@ -57,50 +59,58 @@ def _english_rarity() -> Bytes:
 
 @kernel
 def _weigh(
-    codes: Codes,
-    start: Ints,
-    end: Ints,
-    shape: Bytes,
-    gap: Bytes,
+    text: TokenArrays,
     body: int,
     folded: Codes,
     table: Bytes,
     slots: Ints,
+    lengths: Ints,
     hashes: Codes,
     weights: Floats,
-    rarities: Floats,
     of_token: Ints,
 ) -> int:
-    count, mask = 0, len(slots) - 1
-    for token in range(len(start)):
-        of_token[token] = -1
-        if shape[token] > DIGITS:
-            continue
-        first, stop = start[token], end[token]
-        length = stop - first
-        if shape[token] == UNCASED and token and gap[token] == GLUED and shape[token - 1] == UNCASED:
-            first, length = start[token - 1], 5  # Where words are not spaced, a pair of characters stands for one.
-        elif length > 3 and folded[min(codes[stop - 1], LAST_CODE)] == 115:  # A final s.
-            stop -= 1
-        value = 0x811C9DC5
-        for place in range(first, min(stop, first + _STEM)):
-            value = (value ^ folded[min(codes[place], LAST_CODE)]) * 0x01000193 & 0xFFFFFFFF
-        value ^= value >> 15
+    """It has sums in place of tests, whose outcome the processor would often guess wrongly."""
+    shape = text.shape
+    for token in range(len(shape)):  # Each term later takes the place of a token that has been read.
+        hashes[token], lengths[token] = _stem(text, folded, token)
+        prefetch(table, hashes[token] % RARITY_SLOTS)
 
-        slot = value & mask
-        while slots[slot] and hashes[slots[slot] - 1] != value:
-            slot = (slot + 1) & mask
-        if not slots[slot]:
-            hashes[count], weights[count] = value, 0.0
-            rarities[count] = (
-                table[value % RARITY_SLOTS] / RARITY_SCALE if len(table) else min(length - 0.9, 6.0) ** 0.8
-            )
-            count += 1
-            slots[slot] = count
-        term = slots[slot] - 1
+    count, last = 0, len(slots) - 1
+    for token in range(len(shape)):
+        if shape[token] > DIGITS:
+            of_token[token] = -1
+            continue
+        value = hashes[token]
+        hashes[count], lengths[count], slot = value, lengths[token], value & last
+        while min(slots[slot], hashes[max(slots[slot] - 1, 0)] ^ value):  # The slot is taken, and by another term.
+            slot = (slot + 1) & last
+        is_new = slots[slot] == 0
+        count += is_new
+        slots[slot] += count * is_new
+        term = of_token[token] = slots[slot] - 1
         weight = _TITLE if token < body else _BODY + _LEAD * _LEAD_TOKENS / (_LEAD_TOKENS + token - body)
-        weights[term] += weight * (_NAME if LOWER < shape[token] < UNCASED else 1.0)
-        of_token[token] = term
+        weights[term] += weight * (_NAME if (shape[token] > LOWER) & (shape[token] < UNCASED) else 1.0)
+
     for term in range(count):
-        weights[term] = np.sqrt(weights[term]) * rarities[term]
+        if len(table):
+            rarity = table[hashes[term] % RARITY_SLOTS] / RARITY_SCALE
+        else:
+            rarity = _RARITY_BY_LENGTH[min(lengths[term], len(_RARITY_BY_LENGTH) - 1)]
+        weights[term] = np.sqrt(weights[term]) * np.float32(rarity)
     return count
+
+
+@step
+def _stem(text: TokenArrays, folded: Codes, token: int) -> tuple[int, int]:
+    """The 32-bit FNV-1a hash of a word's first letters, less a final s, and the word's length."""
+    codes, start, end, _, shape, gap = text
+    first, stop = start[token], end[token]
+    length = stop - first
+    if shape[token] == UNCASED and token and gap[token] == GLUED and shape[token - 1] == UNCASED:
+        first, length = start[token - 1], 5  # Where words are not spaced, a pair of characters stands for one.
+    else:
+        stop -= (length > 3) & (folded[min(codes[stop - 1], LAST_CODE)] == _S)
+    value = 0x811C9DC5
+    for place in range(np.uint32(first), np.uint32(min(stop, first + _STEM))):
+        value = (value ^ folded[min(codes[place], LAST_CODE)]) * 0x01000193 & 0xFFFFFFFF
+    return value ^ value >> 15, length

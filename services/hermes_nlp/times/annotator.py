@@ -8,7 +8,7 @@ from hermes_nlp.times.guessing import reconsider_language
 from hermes_nlp.times.lexicon import LANGUAGES
 from hermes_nlp.times.readers import Readers
 
-_RULES_VERSION = 2
+_RULES_VERSION = 3
 _DETECTABLE = 40  # In more tokens than these, the language that the cleaner gave is taken as it is.
 
 
@@ -26,4 +26,5 @@ class TimeAnnotator:
             return
         reading = self._readers[language].read(tokens, document.written, document.quotes)
         document.times, document.validity = reading.times, reading.validity
-        analysis.time_tokens = np.array(reading.time_tokens, np.int32).reshape(-1, 2)
+        if reading.times:
+            analysis.time_tokens = np.array(reading.time_tokens, np.int32).reshape(-1, 2)

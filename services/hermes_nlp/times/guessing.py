@@ -43,8 +43,10 @@ def _letters(tokens: Tokens) -> list[int]:
 def _known_letters(tokens: Tokens, letters: list[int], language: str) -> int:
     """How many letters stand in words of the lexicon. A date with dots counts as one for German."""
     lexicon, known = load_lexicon(language), 0
-    for first, stop, _, meaning, *_ in read_terms(tokens, lexicon).tolist():
+    for first, stop, _, meaning in read_terms(tokens, lexicon)[:, : forms.MEANING + 1].tolist():
+        if meaning <= forms.AMOUNT:
+            continue
         if meaning >= len(forms.FORMS) or meaning in (forms.SPELLED, forms.NTH, forms.YEAR):
             known += sum(letters[first:stop])
-        known += lexicon.ordinal_dot and (meaning in DOTTED or meaning == forms.NTH)
+        known += lexicon.tables.ordinal_dot and (meaning in DOTTED or meaning == forms.NTH)
     return known

@@ -4,18 +4,19 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from hermes_nlp.kernels import Codes, Hashes, Ints
+from hermes_nlp.prepared import prepared
+from hermes_nlp.tables import build_table
 from hermes_nlp.text.characters import code_points
 from hermes_nlp.text.words import LINE, split_words
 from hermes_nlp.times.tagging import forms
-from hermes_nlp.times.tagging.tables import build_table
 
 LANGUAGES = ("en", "it", "es", "fr", "de")
 PHRASE_STEP = 0x100000001B3
@@ -24,6 +25,7 @@ PHRASE_STEP = 0x100000001B3
 Senses = dict[str, Any]
 """What a term can mean: for each kind of word that it can be, its value as that kind."""
 
+_DATA = Path(__file__).parent / "languages"
 _DOUBT = "?"
 _CASES = ("lower", "title", "upper")
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
@@ -54,53 +56,51 @@ _FLAGS = {
     for kind in " ".join(_KINDS_BY_FLAG.values()).split()
 }
 _UNSEEN_BY_TAGGER = {
-    *("number_joiner", "ordinal_suffix", "decade_suffix", "anchored", "final", "rolling", "weak", "ended"),
-    *(
-        "past_tense",
-        "future_tense",
-        "offer",
-        "validity",
-        "password",
-        "common",
-        "possessive",
-        "plural",
-        "meridian",
-        "scale",
-    ),
+    *(_DOUBT, "number_joiner", "ordinal_suffix", "decade_suffix", "anchored", "final", "rolling", "weak", "ended"),
+    *("past_tense", "future_tense", "offer", "validity", "password", "common", "possessive", "plural", "meridian"),
+    "scale",
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Lexicon:
-    """A language's meanings by number, and the table that leads from its words to them."""
+class WordTables(NamedTuple):
+    """What the kernels need of a lexicon."""
 
-    language: str
+    entries: Hashes
+    """A table from a phrase's key to twice its meaning, plus one if a longer phrase begins this way."""
+    flags: Ints
+    numbers: Ints
+    """Each meaning's bits from ``forms``, and its value if it is a number."""
+    past_ending: Codes
+    """Last letter first."""
+    ordinal_dot: bool
+
+
+class Lexicon(Struct, frozen=True, eq=False):
+    """A language's meanings by number, and the tables that lead from its words to them."""
+
     country: str
     """Whose holidays and order of day and month hold when no locale is set."""
     half_is_before: bool
     """Whether "half three" is 2:30."""
     twelve_hours: bool
     """Whether 3:30 may be in the afternoon."""
-    ordinal_dot: bool
-    past_ending: Codes
-    """Last letter first."""
     senses: list[Senses]
     classes: list[str]
     """The name by which the tagger knows each meaning. Meanings that behave alike share one, in any language."""
     phrases: dict[str, int]
-    flags: Ints
-    numbers: Ints
-    keys: Hashes
-    entries: Ints
-    """Twice the meaning, plus one if a longer phrase begins this way."""
+    tables: WordTables
 
 
 def read_data(name: str) -> dict[str, Any]:
-    return tomllib.loads(files("hermes_nlp.times").joinpath("languages", f"{name}.toml").read_text("utf-8"))
+    return tomllib.loads((_DATA / f"{name}.toml").read_text("utf-8"))
 
 
 @cache
 def load_lexicon(language: str) -> Lexicon:
+    return prepared(f"lexicon-{language}", lambda: _build(language), _DATA)
+
+
+def _build(language: str) -> Lexicon:
     data = read_data(language)
     habits = data.pop("habits")
     senses: list[Senses] = [{} for _ in forms.FORMS]
@@ -113,7 +113,7 @@ def load_lexicon(language: str) -> Lexicon:
         key = tuple(meant.items())
         if key not in meanings:
             meanings[key] = len(senses)
-            name = "+".join(sorted(meant.keys() - _UNSEEN_BY_TAGGER - {_DOUBT})) or "function"
+            name = "+".join(sorted(meant.keys() - _UNSEEN_BY_TAGGER)) or "function"
             bits = forms.CASED if _DOUBT in meant else 0
             for kind in meant:
                 bits |= _FLAGS.get(kind, 0)
@@ -124,20 +124,15 @@ def load_lexicon(language: str) -> Lexicon:
                 flags.append(bits)
         phrases[phrase] = meanings[key]
     numbers = [meant.get("number", meant.get("ordinal", 0)) for meant in senses]
-    return Lexicon(
-        language,
-        habits["country"],
-        habits.get("half_is_before", False),
-        habits.get("twelve_hours", False),
-        habits.get("ordinal_dot", False),
-        code_points(habits["past_ending"][::-1]),
-        senses,
-        classes,
-        phrases,
+    tables = WordTables(
+        build_table(_entries(phrases)),
         np.array(flags, np.int32),
         np.array(numbers, np.int32),
-        *build_table(_entries(phrases)),
+        code_points(habits["past_ending"][::-1]),
+        habits.get("ordinal_dot", False),
     )
+    half_is_before, twelve_hours = habits.get("half_is_before", False), habits.get("twelve_hours", False)
+    return Lexicon(habits["country"], half_is_before, twelve_hours, senses, classes, phrases, tables)
 
 
 def _senses_by_phrase(*sources: dict[str, Any]) -> dict[str, Senses]:

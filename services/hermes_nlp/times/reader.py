@@ -4,8 +4,8 @@ import re
 import struct
 from collections.abc import Sequence
 from datetime import datetime
-from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from hermes.dates import day_first_in
 from hermes.messages import Quote, Time, Validity
@@ -13,9 +13,8 @@ from hermes_nlp.kernels import Ints
 from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.times.labels import LABELS, role_of
 from hermes_nlp.times.lexicon import load_lexicon
-from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, STOP
 from hermes_nlp.times.tagging.model import Model
-from hermes_nlp.times.tagging.phrases import Phrases, find_phrases
+from hermes_nlp.times.tagging.phrases import KEY_COLUMNS, Phrases, find_phrases
 from hermes_nlp.times.tagging.terms import read_terms
 from hermes_nlp.times.tagging.viterbi import Tagger
 from hermes_nlp.times.translation.dates import FUTURE, PAST, Context
@@ -27,7 +26,7 @@ from hermes_nlp.times.translation.quotes import QuotedContexts
 from hermes_nlp.times.translation.resolver import Resolved, resolve
 from hermes_nlp.times.translation.window import find_stated_window, find_window, window_of_phrase
 
-_ROW = struct.Struct(f"{COLUMNS - LABEL}i")
+_ROW = struct.Struct(f"{KEY_COLUMNS}i")
 _ROW_SIZE = _ROW.size
 _ROLES = [role_of(label) for label in LABELS]
 _BEGINS = [label.startswith("B") for label in LABELS]
@@ -35,10 +34,11 @@ _SHORT_TEXT = 150  # The most tokens in "a text of a few sentences".
 _BARE_PHRASE = 3
 _TOKENS_AN_OFFER_WORD_COVERS = 50
 _PAST_WORDS_OF_A_REPORT = 3
-_CACHED_PHRASES = 40_000
+_REMEMBERED_PHRASES = 40_000
+_LONGEST_REMEMBERED = 12 * _ROW_SIZE
 
 
-class Reading(NamedTuple):
+class Reading(Struct, gc=False):
     times: list[Time]
     """Those of the body, and not of the title."""
     time_tokens: list[int]
@@ -47,7 +47,7 @@ class Reading(NamedTuple):
     terms: Ints
 
 
-class _Genre(NamedTuple):
+class _Genre(Struct, gc=False):
     is_offer: bool
     is_report: bool
     is_short: bool
@@ -62,7 +62,7 @@ class TimeReader:
         country = regions[0] if regions else lexicon.country
         day_first = bool(day_first_in(f"{language}-{country}"))
         self._habits = Habits(country, day_first, lexicon.twelve_hours, lexicon.half_is_before, model.is_own)
-        self._parse = lru_cache(_CACHED_PHRASES)(self._parse_phrase)
+        self._parsed: dict[bytes, tuple[Expression, ...]] = {}
 
     def read(self, tokens: Tokens, written: datetime, quotes: Sequence[Quote] = ()) -> Reading:
         terms = read_terms(tokens, self.lexicon)
@@ -70,10 +70,11 @@ class TimeReader:
         return self.translate(tokens, terms, written, quotes)
 
     def translate(self, tokens: Tokens, terms: Ints, written: datetime, quotes: Sequence[Quote] = ()) -> Reading:
-        phrases = find_phrases(terms, self.lexicon.flags, tokens.bounds)
-        if not phrases.rows:
+        phrases = find_phrases(tokens, terms, self.lexicon.tables.flags)
+        if phrases is None:
             return Reading([], [], None, terms)
-        is_offer, is_report, is_short = genre = _genre(phrases, tokens)
+        genre = _genre(phrases, tokens)
+        is_offer, is_report, is_short = genre.is_offer, genre.is_report, genre.is_short
         keeps_loose = is_short and not is_report
         context = Context(written, midnight(written), self._habits.country, is_report)
         quoted = QuotedContexts(quotes, context) if quotes else None
@@ -81,41 +82,42 @@ class TimeReader:
         times: list[Time] = []
         time_tokens: list[int] = []
         candidates: list[Resolved] = []
-        keys, offset = phrases.terms[:, LABEL:].tobytes(), tokens.body_offset
-        firsts, stops = phrases.terms[:, FIRST].data, phrases.terms[:, STOP].data
-        starts, ends = tokens.start.data, tokens.end.data  # A memoryview is the cheapest to index.
+        places = phrases.places
         for first, stop, tense, holds in phrases.rows:
-            expressions = self._parse(keys[first * _ROW_SIZE : stop * _ROW_SIZE])
+            key = phrases.keys[first * _ROW_SIZE : stop * _ROW_SIZE]
+            if (expressions := self._parsed.get(key)) is None:
+                expressions = self._parse(key)
             if is_report:
                 context.tense = PAST if tense < 0 else tense
             else:
                 context.tense = FUTURE if is_offer else _leaning(tense, expressions)
-            found = (
-                quoted.resolve(expressions, starts[firsts[first]] - offset) if quoted else resolve(expressions, context)
-            )
-            for resolved in found:
+            for resolved in quoted.resolve(expressions, places[first, 2]) if quoted else resolve(expressions, context):
                 said, period = resolved.said, resolved.period
                 if said.loose and not keeps_loose:
                     continue
                 if is_short or holds or is_offer:
                     candidates.append(resolved)
-                first_token, stop_token = firsts[first + said.first], stops[first + said.stop - 1]
-                start, end = starts[first_token] - offset, ends[stop_token - 1] - offset
-                if start < 0 or (said.vague and not is_offer):
+                opening, closing = first + said.first, first + said.stop - 1
+                if places[opening, 2] < 0 or (said.vague and not is_offer):
                     continue
                 begin, until = (period.begin, period.end) if period else (None, None)
-                times.append(Time(start, end, resolved.type, resolved.value, begin, until))
-                time_tokens += (first_token, stop_token)
+                times.append(Time(places[opening, 2], places[closing, 3], resolved.type, resolved.value, begin, until))
+                time_tokens += (places[opening, 0], places[closing, 1])
         validity = _validity(candidates, written, genre, len(tokens.word)) if candidates else None
         return Reading(times, time_tokens, validity, terms)
 
-    def _parse_phrase(self, key: bytes) -> tuple[Expression, ...]:
+    def _parse(self, key: bytes) -> tuple[Expression, ...]:
         senses = self.lexicon.senses
         words = [
             Word(_ROLES[label], _BEGINS[label], senses[meaning], meaning, a, b, c, width)
             for label, meaning, a, b, c, width in _ROW.iter_unpack(key)
         ]
-        return parse(words, self._habits)
+        expressions = parse(words, self._habits)
+        if len(self._parsed) >= _REMEMBERED_PHRASES:
+            self._parsed.clear()
+        if len(key) <= _LONGEST_REMEMBERED:
+            self._parsed[key] = expressions
+        return expressions
 
 
 def _genre(phrases: Phrases, tokens: Tokens) -> _Genre:

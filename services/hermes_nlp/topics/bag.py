@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hermes_nlp.kernels import Floats, Ints, kernel
+from hermes_nlp.kernels import Floats, Ints, kernel, step
+from hermes_nlp.lanes import prefetch
 from hermes_nlp.vocabulary import Quantised
 
 # News says first what it is about. A word of the title, or the body's first, counts 1 + _LEAD_BONUS times, and the
 # bonus has halved after _LEAD tokens.
 _LEAD_BONUS = 2.0
 _LEAD = 25.0
+
+Places = NDArray[np.uint16]
+"""For each word of the vocabulary, its place in a bag, plus 1."""
 
 
 class Bag(NamedTuple):
@@ -24,7 +28,7 @@ class Bag(NamedTuple):
     def total(self, table: Quantised) -> Floats:
         """The weighted sum of these words' rows of ``table``."""
         totals = np.zeros(table.shape[1], np.float32)
-        _add_up(table.take(self.rows, 0), self.weights, totals)
+        _add_up(table, self.rows, self.weights, totals)
         return totals
 
 
@@ -35,18 +39,29 @@ def bag_of_words(rows: Ints, rarity: Floats, body_token: int = 0) -> Bag:
 
 
 @kernel
-def _gather(
-    rows: Ints, rarity: Floats, body_token: int, places: NDArray[np.uint16], distinct: Ints, weights: Floats
-) -> int:
+def _gather(rows: Ints, rarity: Floats, body_token: int, places: Places, distinct: Ints, weights: Floats) -> int:
+    return gather(rows, rarity, body_token, places, distinct, weights)
+
+
+@kernel
+def _add_up(table: Quantised, rows: Ints, weights: Floats, totals: Floats) -> None:
+    add_up(table, rows, weights, totals)
+
+
+@step
+def gather(rows: Ints, rarity: Floats, body_token: int, places: Places, distinct: Ints, weights: Floats) -> int:
+    """Fill in a bag's rows and weights, and return its size. ``places`` and ``weights`` must hold zeros."""
     size = 0
     for token in range(len(rows)):
         row = rows[token]
-        if rarity[row] > 0:
-            if not places[row]:
-                distinct[size] = row
-                size += 1
-                places[row] = size
-            weights[places[row] - 1] += rarity[row] * (1 + _LEAD_BONUS * _LEAD / (_LEAD + max(token - body_token, 0)))
+        # Sums in place of tests, whose outcome the processor would often guess wrongly.
+        is_new = (rarity[row] > 0) & (places[row] == 0)
+        distinct[size] = row
+        size += is_new
+        places[row] += size * is_new
+        weights[max(places[row] - 1, 0)] += rarity[row] * (
+            1 + _LEAD_BONUS * _LEAD / (_LEAD + max(token - body_token, 0))
+        )
     squares = 0.0
     for word in range(size):
         squares += weights[word] * weights[word]
@@ -55,8 +70,11 @@ def _gather(
     return size
 
 
-@kernel
-def _add_up(table: Quantised, weights: Floats, totals: Floats) -> None:
-    for word in range(len(weights)):
+@step
+def add_up(table: Quantised, rows: Ints, weights: Floats, totals: Floats) -> None:
+    for word in range(len(rows)):
+        prefetch(table, (rows[word], 0))
+    for word in range(len(rows)):
+        row, weight = table[rows[word]], weights[word]
         for column in range(len(totals)):
-            totals[column] += weights[word] * np.float32(table[word, column])
+            totals[column] += weight * np.float32(row[column])

@@ -1,6 +1,5 @@
 """Topics that a user adds, each from a description or examples."""
 
-import tomllib
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -8,10 +7,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from hermes.decoding import decode
-from hermes.errors import BadItemError, UsageError
+from hermes.errors import UsageError
 from hermes.messages import Topic
 from hermes_nlp.kernels import Floats, Hashes, Ints
+from hermes_nlp.own_files import read_definitions
 from hermes_nlp.text.tokens import Tokens, tokenise
 from hermes_nlp.text.words import UNCASED
 from hermes_nlp.topics.bag import bag_of_words
@@ -37,7 +36,7 @@ class OwnTopics:
     def __init__(self, path: Path, vocabulary: Vocabulary, taken: list[str]) -> None:
         definitions = _read(path, taken)
         self.version = f"{zlib.crc32(msgspec.json.encode(definitions)):08x}"
-        self._labels = list(definitions)
+        self._labels, self._vocabulary = list(definitions), vocabulary
         terms = [_terms(label, definition, vocabulary) for label, definition in definitions.items()]
         self._terms: Hashes = np.array(sorted(set().union(*terms)), np.uint64)
         if len(self._terms) > _MOST_TERMS:
@@ -53,8 +52,11 @@ class OwnTopics:
             self._relevance[:, number] = np.rint(127 * np.minimum(np.append(of_words, of_terms), 1))
             if not self._relevance[:, number].any():
                 raise UsageError(f"{path}: the topic {label!r} has no words. Describe it in a sentence.")
+        for table in (self._rarity, self._relevance):
+            table.flags.writeable = False  # As the shipped ones are, so that the same compiled kernels serve.
 
-    def find(self, tokens: Tokens, rows: Ints) -> list[Topic]:
+    def find(self, tokens: Tokens) -> list[Topic]:
+        rows = self._vocabulary.rows(tokens.word)
         if len(self._terms):
             places = self._terms.searchsorted(tokens.word).clip(max=len(self._terms) - 1)
             term_rows = places.astype(np.int32) + (len(self._rarity) - len(self._terms))
@@ -91,14 +93,7 @@ def _terms(label: str, definition: _Definition, vocabulary: Vocabulary) -> set[i
 
 
 def _read(path: Path, taken: list[str]) -> dict[str, _Definition]:
-    try:
-        tables = tomllib.loads(decode(path.read_bytes()))
-    except OSError as error:
-        raise UsageError(f"Cannot read the topics in {path}: {error.strerror}") from None
-    except (ValueError, BadItemError) as error:
-        raise UsageError(f"{path}: {error}") from None
-    if (version := tables.pop("format", 1)) != 1:
-        raise UsageError(f"{path} has format {version}, but this version of Hermes reads format 1.")
+    tables = read_definitions(path, "topics")
     if len(tables) > MOST_TOPICS:
         raise UsageError(f"{path} has {len(tables)} topics. The most is {MOST_TOPICS}.")
 

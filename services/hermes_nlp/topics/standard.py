@@ -7,11 +7,14 @@ its many small weights add up to "politics", and it is better to ask how many wo
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hermes.messages import Topic
+from hermes_nlp.kernels import Floats, Hashes, Ints, kernel, step
 from hermes_nlp.models import MODELS
-from hermes_nlp.topics.bag import Bag
-from hermes_nlp.vocabulary import load_model
+from hermes_nlp.text.tokens import Tokens
+from hermes_nlp.topics.bag import Places, add_up, gather
+from hermes_nlp.vocabulary import Quantised, Vocabulary, load_model, look_up
 
 # The weights of the classifier and of closeness, for a text of few distinct words and for one of many.
 _FEW_WORDS, _SHORT_BLEND = 25, (1.0, 1.5)
@@ -21,24 +24,60 @@ _LEAST = 0.2
 
 
 class StandardTopics:
-    def __init__(self) -> None:
-        card, (self._words, self._scales, self._bias) = load_model(MODELS / "topics", ("words", "scales", "bias"))
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        card, (words, scales, bias) = load_model(MODELS / "topics", ("words", "scales", "bias"))
+        self._tables = vocabulary.slots, vocabulary.rarity, words, scales, bias
+        self._known_words, self._classes = len(vocabulary.rarity), len(bias)
         self.version: str = card["version"]
         self.labels: list[str] = card["labels"]
 
-    def find(self, bag: Bag) -> list[Topic]:
+    def find(self, tokens: Tokens) -> list[Topic]:
         """The likely topics with their probabilities, or none if the text points nowhere."""
-        if not len(bag.rows):
+        size, shares = len(tokens.word), np.empty(self._classes, np.float64)
+        bag = np.empty(size, np.int32), np.zeros(size, np.float32), np.zeros(self._known_words, np.uint16)
+        if not _judge(
+            tokens.word, tokens.body_token, *self._tables, *bag, np.zeros(2 * len(shares), np.float32), shares
+        ):
             return []
-        learnt, closeness = (bag.total(self._words) * self._scales).reshape(2, -1)
-        length = min(max(math.log(len(bag.rows) / _FEW_WORDS) / math.log(_MANY_WORDS / _FEW_WORDS), 0), 1)
-        trust, pull = (short + length * (long - short) for short, long in zip(_SHORT_BLEND, _LONG_BLEND, strict=True))
-        odds = np.exp(trust * (learnt + self._bias) + pull * closeness, dtype=np.float64).tolist()
-        if odds[-1] == max(odds):  # The last class is that of texts with no topic, such as greetings.
+        *of_topics, of_none = shares.tolist()  # The last class is that of texts with no topic, such as greetings.
+        if of_none >= max(of_topics):
             return []
-        total = sum(odds)
-        return [
-            Topic(label, round(odd / total, 3))
-            for label, odd in zip(self.labels, odds[:-1], strict=True)
-            if odd >= _LEAST * total
-        ]
+        return [Topic(self.labels[topic], round(share, 3)) for topic, share in enumerate(of_topics) if share >= _LEAST]
+
+
+@kernel
+def _judge(
+    word: Hashes,
+    body_token: int,
+    slots: Hashes,
+    rarity: Floats,
+    table: Quantised,
+    scales: Floats,
+    bias: Floats,
+    rows: Ints,
+    weights: Floats,
+    places: Places,
+    totals: Floats,
+    shares: NDArray[np.float64],
+) -> int:
+    """Fill in each class's share, and return how many distinct words the text has that tell of a topic."""
+    look_up(slots, word, rows)
+    size = gather(rows, rarity, body_token, places, rows, weights)  # The distinct rows overwrite those already read.
+    add_up(table, rows[:size], weights, totals)
+    _blend(totals, scales, bias, max(size, 1), shares)
+    return size
+
+
+@step
+def _blend(totals: Floats, scales: Floats, bias: Floats, words: int, shares: NDArray[np.float64]) -> None:
+    """``totals`` has the classifier's figure for each class, and then the closeness to each."""
+    length = min(max(math.log(words / _FEW_WORDS) / math.log(_MANY_WORDS / _FEW_WORDS), 0), 1)
+    trust = np.float32(_SHORT_BLEND[0] + length * (_LONG_BLEND[0] - _SHORT_BLEND[0]))
+    pull = np.float32(_SHORT_BLEND[1] + length * (_LONG_BLEND[1] - _SHORT_BLEND[1]))
+    classes, total = len(shares), 0.0
+    for topic in range(classes):
+        learnt, closeness = totals[topic] * scales[topic], totals[classes + topic] * scales[classes + topic]
+        shares[topic] = math.exp(np.float64(trust * (learnt + bias[topic]) + pull * closeness))
+        total += shares[topic]
+    for topic in range(classes):
+        shares[topic] /= total

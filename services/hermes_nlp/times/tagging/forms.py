@@ -3,6 +3,8 @@
 # A term is a row of these columns. From LABEL on, they are all that the translator needs.
 FIRST, STOP, LABEL, MEANING, A, B, C, WIDTH = range(8)
 COLUMNS = 8
+HUGE = 10**6
+"""Stands for this number and every larger one."""
 
 # The meanings of terms that no lexicon lists; a lexicon numbers its own from len(FORMS). A, B and C hold the numbers
 # of a numeral in the order written, with -1 for none, and WIDTH is how many digits the first has.

@@ -1,6 +1,5 @@
 """A trained tagger, and the folder in which it is kept."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +9,10 @@ import xxhash
 
 from hermes.errors import UsageError
 from hermes_nlp.kernels import Bytes, Hashes, Ints
+from hermes_nlp.models import MODELS
 
-FORMAT = 1
-SHIPPED = Path(__file__).parents[2] / "models" / "times"
+FORMAT = 2
+SHIPPED = MODELS / "times"
 NA = 0
 """The state of words that are far from any time, or that were never seen near one."""
 
@@ -42,14 +42,13 @@ class Arrays(NamedTuple):
     """Of a state, given the one before."""
     backoff_costs: Bytes
     """Added to a pair's cost after two states that have been seen, but never with this third."""
-    triple_keys: Hashes
-    triple_costs: Ints
-    word_keys: Hashes
-    word_symbols: Ints
+    triples: Hashes
+    """A table from three states to the cost of the third, plus 1."""
+    words: Hashes
+    """A table from a context word's hash to its symbol."""
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+class Model(msgspec.Struct, frozen=True, eq=False):
     header: Header
     arrays: Arrays
     is_own: bool = True
@@ -67,7 +66,7 @@ class Model:
 def checksum(arrays: Arrays) -> str:
     digest = xxhash.xxh3_64()
     for array in arrays:
-        digest.update(array.tobytes())
+        digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 
 

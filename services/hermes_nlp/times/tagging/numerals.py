@@ -1,17 +1,17 @@
 """Read a run of digits and separators as one term, and say what it could be."""
 
-from hermes_nlp.kernels import Bytes, Codes, Ints, kernel
-from hermes_nlp.text.words import DIGITS, GLUED, SPACE
+from hermes_nlp.kernels import Ints, step
+from hermes_nlp.text.words import DIGITS, GLUED, SPACE, TokenArrays
 from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.tagging.forms import MEANING, WIDTH, A, B, C
 
 _COLON, _COMMA, _DASH, _DOT, _H, _PLUS, _SLASH, _T, _ZERO = map(ord, ":,-.h+/T0")
-_LARGEST = 10**6
 
 
-@kernel
-def read_numeral(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes, at: int, term: Ints) -> int:
+@step
+def read_numeral(text: TokenArrays, at: int, term: Ints) -> int:
     """Fill in the term that begins with the digits of token ``at``, and return the token after it."""
+    codes, start, end, _, shape, gap = text
     size = len(start)
     separator = int(codes[start[at + 1]]) if at + 2 < size and end[at + 1] - start[at + 1] == 1 else 0
     spacing = SPACE if separator in (_SLASH, _COLON) and gap[at + 1] == SPACE else GLUED
@@ -20,7 +20,7 @@ def read_numeral(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes,
     while True:
         value = 0
         for place in range(start[last], end[last]):
-            value = min(value * 10 + int(codes[place]) - _ZERO, _LARGEST)
+            value = min(value * 10 + int(codes[place]) - _ZERO, forms.HUGE)
         if parts < 3:
             term[A + parts] = value
         parts += 1
@@ -52,13 +52,14 @@ def read_numeral(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes,
     return last + 1
 
 
-@kernel
-def read_offset(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes, at: int, term: Ints) -> int:
+@step
+def read_offset(text: TokenArrays, at: int, term: Ints) -> int:
     """Read "+2", "-0800" or "+05:30" into minutes, and return the token after it, or 0 if it is no offset."""
+    codes, start, _, _, shape, gap = text
     sign, size = codes[start[at]], len(start)
     if (sign != _PLUS and sign != _DASH) or at + 1 == size or gap[at + 1] != GLUED or shape[at + 1] != DIGITS:
         return 0
-    stop = read_numeral(codes, start, end, shape, gap, at + 1, term)
+    stop = read_numeral(text, at + 1, term)
     hours, minutes = (term[A] // 100, term[A] % 100) if term[WIDTH] == 4 else (term[A], max(term[B], 0))
     touches_word = stop < size and gap[stop] == GLUED and shape[stop] < DIGITS  # "9 GMT-5pm" is a range.
     if hours > 14 or minutes % 15 or minutes > 45 or term[C] >= 0 or touches_word:
@@ -67,7 +68,7 @@ def read_offset(codes: Codes, start: Ints, end: Ints, shape: Bytes, gap: Bytes, 
     return stop
 
 
-@kernel
+@step
 def _single(value: int, width: int) -> int:
     if width <= 2:
         return (
@@ -81,12 +82,12 @@ def _single(value: int, width: int) -> int:
     return forms.HHMM if width <= 4 and value < 2400 and value % 100 < 60 else forms.LARGE
 
 
-@kernel
+@step
 def _is_day_and_month(a: int, b: int) -> bool:
     return min(a, b) >= 1 and min(a, b) <= 12 and max(a, b) <= 31
 
 
-@kernel
+@step
 def _pair(separator: int, a: int, b: int, first_width: int, last_width: int) -> int:
     """The form of two numbers, or -1 if they are two terms."""
     is_clock = a <= 24 and b < 60 and last_width == 2
@@ -111,7 +112,7 @@ def _pair(separator: int, a: int, b: int, first_width: int, last_width: int) -> 
     return forms.SLASHED if _is_day_and_month(a, b) and max(first_width, last_width) <= 2 else forms.CODE
 
 
-@kernel
+@step
 def _triple(separator: int, a: int, b: int, c: int, last_width: int) -> int:
     if separator == _COLON:
         return forms.CLOCK if a <= 24 and b < 60 and c < 60 else forms.CODE

@@ -2,153 +2,120 @@
 
 import numpy as np
 
-from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
+from hermes_nlp.kernels import Ints, kernel, step
+from hermes_nlp.tables import look_up
 from hermes_nlp.text.tokens import Tokens
-from hermes_nlp.text.words import DIGITS, GLUED, LINE, LOWER, TITLE, UNCASED, UPPER
-from hermes_nlp.times.lexicon import PHRASE_STEP, Lexicon
+from hermes_nlp.text.words import DIGITS, GLUED, LINE, TITLE, UNCASED, UPPER, TokenArrays
+from hermes_nlp.times.lexicon import PHRASE_STEP, Lexicon, WordTables
 from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, MEANING, STOP, WIDTH, A, C
+from hermes_nlp.times.tagging.notes import ALONE, CASE_BY_SHAPE, ENTRY, FLAGS, IS_PLAIN, NOTE_COLUMNS, note_tokens
 from hermes_nlp.times.tagging.numerals import read_numeral, read_offset
-from hermes_nlp.times.tagging.tables import MISSING, look_up
 
-_AT, _DASH, _DOT, _HASH, _S = map(ord, "@-.#s")
+_AT, _DASH, _DOT, _HASH = map(ord, "@-.#")
 _MOST_YEARS = 20  # In a range such as "1998-99".
+_TABLE_ROW = 6
 
 
 def read_terms(tokens: Tokens, lexicon: Lexicon) -> Ints:
     """One row for each term. A break, which has no tokens, stands on each side of every paragraph."""
     size = len(tokens.word)
-    entries, flags = np.empty(size + 1, np.int32), np.empty(size + 1, np.int32)
+    notes = np.empty((size + 1, NOTE_COLUMNS), np.int32)
     terms = np.empty((size + len(tokens.bounds) + 2, COLUMNS), np.int32)
-    text = tokens.codes, tokens.start, tokens.end, tokens.shape, tokens.gap
-    _look_up_words(tokens.word, lexicon.keys, lexicon.entries, lexicon.flags, entries, flags)
-    count = _group(
-        *text, tokens.word, tokens.bounds, entries, flags, lexicon.keys, lexicon.entries, lexicon.flags,
-        lexicon.numbers, lexicon.past_ending, lexicon.ordinal_dot, terms,
-    )  # fmt: skip
-    return terms[:count]
+    return terms[: _group(tokens.arrays, tokens.bounds, lexicon.tables, notes, terms)]
 
 
 @kernel
-def _look_up_words(word: Hashes, keys: Hashes, table: Ints, meaning_flags: Ints, entries: Ints, flags: Ints) -> None:
-    for at in range(len(word)):
-        entries[at] = max(look_up(keys, table, word[at]), 0)
-        flags[at] = meaning_flags[entries[at] >> 1]
-    entries[len(word)] = flags[len(word)] = 0
-
-
-@kernel
-def _group(
-    codes: Codes,
-    start: Ints,
-    end: Ints,
-    shape: Bytes,
-    gap: Bytes,
-    word: Hashes,
-    bounds: Ints,
-    entries: Ints,
-    flags: Ints,
-    keys: Hashes,
-    table: Ints,
-    meaning_flags: Ints,
-    numbers: Ints,
-    past_ending: Codes,
-    ordinal_dot: bool,
-    terms: Ints,
-) -> int:
-    size = len(word)
-
-    def clear(row: int) -> None:
-        for column in range(LABEL, COLUMNS):
-            terms[row, column] = 0
-
-    def add(row: int, first: int, stop: int, meaning: int) -> int:
-        terms[row, FIRST], terms[row, STOP], terms[row, MEANING] = first, stop, meaning
-        clear(row + 1)
-        return row + 1
-
-    clear(0)
-    count = at = sentence = checked = int(np.int64(0))  # A plain 0 would compile each callee twice.
+def _group(text: TokenArrays, bounds: Ints, tables: WordTables, notes: Ints, terms: Ints) -> int:
+    size = len(text.word)
+    note_tokens(text, tables, notes)
+    count = at = sentence = checked = int(np.int64(0))  # A plain 0 would compile each step twice.
+    _clear(terms, count)
     while at < size:
         while bounds[sentence] < at:
             sentence += 1
-        if gap[at] >= LINE and bounds[sentence] == at:
-            count = add(count, at, at, forms.BREAK)
-
-        stop, meaning = at, entries[at] >> 1
-        is_joined = at >= checked and at + 1 < size and gap[at + 1] == GLUED
-        is_word = shape[at] != DIGITS
-        if is_joined and not is_word and entries[at] & 1:  # "2moro".
-            is_word = look_up(keys, table, word[at] * np.uint64(PHRASE_STEP) + word[at + 1]) > 1
-            is_joined = not is_word
-        if is_joined and (shape[at + 1] <= DIGITS or flags[at] & forms.ADDRESS):
-            checked, is_code = _code_end(codes, start, shape, gap, entries, flags, at)
-            stop = checked if is_code else at
-        is_password = meaning_flags[terms[count - 1, MEANING]] & forms.PASSWORD  # "Code TODAY", "size 5/6".
-        if is_password and stop == at and (shape[at] == UPPER or shape[at] == TITLE):
-            stop = at + 1
-        elif is_password and stop == at and shape[at] == DIGITS:
-            stop = read_numeral(codes, start, end, shape, gap, at, terms[count])
-        is_code = stop > at
-        is_meridian = flags[at] & forms.MERIDIAN > 0 and at + 1 < size and gap[at + 1] == GLUED  # "UTC+2".
-        follows_seconds = terms[count - 1, MEANING] == forms.CLOCK and terms[count - 1, C] >= 0  # "09:15:00 -0800".
-        if not is_code and (is_meridian or follows_seconds):
-            stop = max(at, read_offset(codes, start, end, shape, gap, at + is_meridian, terms[count]))
-        if stop > at:
-            meaning = forms.CODE if is_code else forms.OFFSET
-        elif not is_word:
-            stop = read_numeral(codes, start, end, shape, gap, at, terms[count])
-            meaning = terms[count, MEANING]
-            touches = stop < size and gap[stop] == GLUED
-            dot = touches and codes[start[stop]] == _DOT
-            whole = forms.TO_12 <= meaning <= forms.OLD_YEAR
-            if flags[stop] & forms.PERCENT or (at and flags[at - 1] & forms.CURRENCY and gap[at] == GLUED):
-                meaning = forms.AMOUNT
-            elif whole and meaning <= forms.TO_99 and (flags[stop] & forms.ORDINAL_SUFFIX or (dot and ordinal_dot)):
-                meaning, stop = forms.NTH, stop + 1
-            elif whole and touches and flags[stop] & forms.DECADE_SUFFIX and terms[count, A] % 10 == 0:
-                meaning, stop = forms.DECADE, stop + 1
-            elif whole and terms[count, WIDTH] == 2 and at > 1 and codes[start[at - 1]] == _DASH and gap[at] == GLUED:
-                years = (terms[count, A] - terms[count - 2, A]) % 100
-                follows_year = terms[count - 2, MEANING] == forms.YEAR and gap[at - 1] == GLUED
-                if follows_year and 0 < years <= _MOST_YEARS and (at == 2 or codes[start[at - 3]] != _DASH):
-                    meaning, terms[count, A] = forms.YEAR, terms[count - 2, A] + years
-            elif dot and (meaning == forms.DOT_DAY or meaning == forms.DOT_EITHER):
-                meaning, stop = forms.DOT_CLOSED, stop + 1
-        else:
-            stop = at + 1
-            if entries[at] & 1 and stop < size:
-                # Most words that could begin a phrase do not, and this finds that out without the cost of a call.
-                pair = look_up(keys, table, word[at] * np.uint64(PHRASE_STEP) + word[stop])
-                if pair != MISSING or codes[start[stop]] == _DASH:
-                    meaning, stop = _longest_phrase(codes, start, gap, word, keys, table, at, meaning)
-            if meaning_flags[meaning] & forms.NUMBER:
-                meaning, stop = _spelled_number(entries, flags, numbers, meaning, stop, terms[count])
-            if meaning_flags[meaning] & forms.CASED:
-                meaning += shape[at] if shape[at] <= UPPER else TITLE
-            elif meaning == 0 and shape[at] == LOWER:
-                matched = 0
-                while matched < len(past_ending) and codes[end[at] - 1 - matched] == past_ending[matched]:
-                    matched += 1
-                if matched == len(past_ending) and end[at] - start[at] > matched + 2:
-                    meaning = forms.PAST_FORM
-                elif codes[end[at] - 1] == _S:
-                    meaning = forms.PLURAL_WORD
-            elif meaning == 0:
-                meaning = forms.UPPER_WORD if shape[at] == UPPER else forms.TITLE_WORD
-                meaning = meaning if shape[at] <= UNCASED else forms.MARK
-        count, at = add(count, at, stop, meaning), stop
-    return add(count, size, size, forms.BREAK)
+        if text.gap[at] >= LINE and bounds[sentence] == at:
+            count = _add(terms, count, at, at, forms.BREAK)
+        meaning, stop, checked = _term(text, tables, notes, at, checked, terms, count)
+        count, at = _add(terms, count, at, stop, meaning), stop
+        if not tables.flags[meaning] & forms.PASSWORD and meaning != forms.CLOCK:  # These bear on the next token.
+            while notes[at, IS_PLAIN]:
+                count, at = _add(terms, count, at, at + 1, notes[at, ALONE]), at + 1
+    count = _add(terms, count, size, size, forms.BREAK)
+    _drop_tables(terms, count)
+    return count
 
 
-@kernel
-def _code_end(
-    codes: Codes, start: Ints, shape: Bytes, gap: Bytes, entries: Ints, flags: Ints, at: int
-) -> tuple[int, bool]:
+@step
+def _drop_tables(terms: Ints, count: int) -> None:
+    """A long run of small numbers is a table of figures, though any three of them could be a date."""
+    run = 0
+    for row in range(count):
+        if forms.TO_12 <= terms[row, MEANING] <= forms.HHMM:
+            run += 1
+            continue
+        if run >= _TABLE_ROW:
+            for figure in range(row - run, row):
+                terms[figure, MEANING] = forms.CODE
+        run = 0
+
+
+@step
+def _clear(terms: Ints, row: int) -> None:
+    for column in range(LABEL, COLUMNS):
+        terms[row, column] = 0
+
+
+@step
+def _add(terms: Ints, row: int, first: int, stop: int, meaning: int) -> int:
+    terms[row, FIRST], terms[row, STOP], terms[row, MEANING] = first, stop, meaning
+    _clear(terms, row + 1)
+    return row + 1
+
+
+@step
+def _term(
+    text: TokenArrays, tables: WordTables, notes: Ints, at: int, checked: int, terms: Ints, row: int
+) -> tuple[int, int, int]:
+    """The meaning and stop of the term that begins at a token, and how far the tokens are known to begin no code."""
+    _, _, _, word, shape, gap = text
+    term, previous, is_word = terms[row], terms[row - 1], shape[at] != DIGITS
+    touches_next = at + 1 < len(word) and gap[at + 1] == GLUED
+    if touches_next and at >= checked:
+        if not is_word and look_up(tables.entries, word[at] * np.uint64(PHRASE_STEP) + word[at + 1]) > 1:
+            is_word = True  # "2moro".
+        elif shape[at + 1] <= DIGITS or notes[at, FLAGS] & forms.ADDRESS:
+            checked, is_code = _code_end(text, notes, at)
+            if is_code:
+                return forms.CODE, checked, checked
+
+    is_password = tables.flags[previous[MEANING]] & forms.PASSWORD > 0  # "Code TODAY", "size 5/6".
+    if shape[at] == DIGITS and (is_password or not is_word):
+        end = read_numeral(text, at, term)
+        if is_password:
+            return forms.CODE, end, checked
+        meaning, stop = _in_company(text, tables, notes, at, end, terms, row)
+        return meaning, stop, checked
+    if is_password and (shape[at] == UPPER or shape[at] == TITLE):
+        return forms.CODE, at + 1, checked
+
+    is_meridian = touches_next and notes[at, FLAGS] & forms.MERIDIAN > 0  # "UTC+2".
+    follows_seconds = previous[MEANING] == forms.CLOCK and previous[C] >= 0  # "09:15:00 -0800".
+    if is_meridian or follows_seconds:
+        end = read_offset(text, at + is_meridian, term)
+        if end:
+            return forms.OFFSET, end, checked
+    meaning, stop = _words(text, tables, notes, at, term)
+    return meaning, stop, checked
+
+
+@step
+def _code_end(text: TokenArrays, notes: Ints, at: int) -> tuple[int, bool]:
     """Where the touching letters and digits end, and whether they are an address, a handle or a code like FEB28SAVE."""
+    codes, start, _, _, shape, gap = text
     size, stop = len(start), at + 1
     is_handle = (codes[start[at]] == _AT or codes[start[at]] == _HASH) and shape[stop] <= UNCASED
-    if is_handle or flags[at] & forms.ADDRESS:
+    if is_handle or notes[at, FLAGS] & forms.ADDRESS:
         while stop < size and gap[stop] == GLUED:
             stop += 1
         return stop, True
@@ -156,39 +123,70 @@ def _code_end(
     while stop < size and shape[stop] <= DIGITS and (stop == at or gap[stop] == GLUED):
         digits |= shape[stop] == DIGITS
         is_shouted = shape[stop] == UPPER and stop == at and start[at + 1] - start[at] > 3  # SPRING15, not DEC31.
-        unknown |= shape[stop] != DIGITS and (entries[stop] == 0 or is_shouted)
+        unknown |= shape[stop] != DIGITS and (notes[stop, ENTRY] == 0 or is_shouted)
         stop += 1
     return stop, digits and unknown
 
 
-@kernel
-def _longest_phrase(
-    codes: Codes, start: Ints, gap: Bytes, word: Hashes, keys: Hashes, table: Ints, at: int, meaning: int
+@step
+def _in_company(
+    text: TokenArrays, tables: WordTables, notes: Ints, at: int, stop: int, terms: Ints, row: int
 ) -> tuple[int, int]:
-    key, stop = word[at], at + 1
-    for token in range(at + 1, len(word)):
+    """The meaning and the stop of a numeral, in the light of what stands beside it."""
+    codes, start, _, _, _, gap = text
+    meaning, number, after = int(terms[row, MEANING]), terms[row, A], notes[stop, FLAGS]
+    touches = stop < len(start) and gap[stop] == GLUED
+    has_dot = touches and codes[start[stop]] == _DOT
+    if after & forms.PERCENT or (at and notes[at - 1, FLAGS] & forms.CURRENCY and gap[at] == GLUED):
+        return forms.AMOUNT, stop
+    if has_dot and (meaning == forms.DOT_DAY or meaning == forms.DOT_EITHER):
+        return forms.DOT_CLOSED, stop + 1
+    if not forms.TO_12 <= meaning <= forms.OLD_YEAR:
+        return meaning, stop
+    if meaning <= forms.TO_99 and (after & forms.ORDINAL_SUFFIX or (has_dot and tables.ordinal_dot)):
+        return forms.NTH, stop + 1
+    if touches and after & forms.DECADE_SUFFIX and number % 10 == 0:
+        return forms.DECADE, stop + 1
+    if terms[row, WIDTH] == 2 and at > 1 and codes[start[at - 1]] == _DASH and gap[at] == GLUED:
+        years = (number - terms[row - 2, A]) % 100
+        follows_year = terms[row - 2, MEANING] == forms.YEAR and gap[at - 1] == GLUED
+        if follows_year and 0 < years <= _MOST_YEARS and (at == 2 or codes[start[at - 3]] != _DASH):
+            meaning, terms[row, A] = forms.YEAR, terms[row - 2, A] + years
+    return meaning, stop
+
+
+@step
+def _words(text: TokenArrays, tables: WordTables, notes: Ints, at: int, term: Ints) -> tuple[int, int]:
+    """The meaning and the stop of the longest phrase of the lexicon that begins here, or else of the one token."""
+    codes, start, _, word, shape, gap = text
+    key, meaning, stop = word[at], notes[at, ENTRY] >> 1, at + 1
+    for token in range(at + 1, len(word) if notes[at, ENTRY] & 1 else 0):
         if gap[token] > LINE:
             break
         if codes[start[token]] == _DASH and codes[start[token - 1]] != _DASH:  # "Limited-time" is "limited time".
             continue
         key = key * np.uint64(PHRASE_STEP) + word[token]
-        entry = look_up(keys, table, key)
-        if entry == MISSING:
+        entry = look_up(tables.entries, key)
+        if not entry:
             break
         if entry >> 1:
             meaning, stop = entry >> 1, token + 1
-    return meaning, stop
+    if tables.flags[meaning] & forms.NUMBER:
+        meaning, stop = _spelled_number(notes, tables.numbers, meaning, stop, term)
+    if tables.flags[meaning] & forms.CASED:
+        meaning += CASE_BY_SHAPE[shape[at]]
+    return meaning or notes[at, ALONE], stop
 
 
-@kernel
-def _spelled_number(entries: Ints, flags: Ints, numbers: Ints, meaning: int, stop: int, term: Ints) -> tuple[int, int]:
+@step
+def _spelled_number(notes: Ints, numbers: Ints, meaning: int, stop: int, term: Ints) -> tuple[int, int]:
     """Add up "twenty-five", "two thousand and ten" or "nineteen ninety-six"."""
     total = int(numbers[meaning])
     while total < 10_000:
-        token = stop + 1 if flags[stop] & forms.NUMBER_JOINER else stop
-        if not flags[token] & (forms.NUMBER | forms.ORDINAL):
+        token = stop + 1 if notes[stop, FLAGS] & forms.NUMBER_JOINER else stop
+        if not notes[token, FLAGS] & (forms.NUMBER | forms.ORDINAL):
             break
-        value = numbers[entries[token] >> 1]
+        value = numbers[notes[token, ENTRY] >> 1]
         room = 1000 if total % 1000 == 0 else 100 if total % 100 == 0 else 20 if total % 100 in (60, 80) else 10
         if value >= 100 and value > total:
             total *= value
@@ -202,6 +200,6 @@ def _spelled_number(entries: Ints, flags: Ints, numbers: Ints, meaning: int, sto
             break
         meaning, stop = forms.YEAR if 1500 <= total < 2100 else forms.SPELLED, token + 1
         term[A] = total
-        if not flags[token] & forms.NUMBER:
+        if not notes[token, FLAGS] & forms.NUMBER:
             return forms.NTH, stop
     return meaning, stop

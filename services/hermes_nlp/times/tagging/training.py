@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hermes_nlp.kernels import Bytes, Ints
+from hermes_nlp.tables import build_table
 from hermes_nlp.text.tokens import Tokens, tokenise
 from hermes_nlp.text.words import word_hash
 from hermes_nlp.times.corpus import Sentence
@@ -20,7 +21,6 @@ from hermes_nlp.times.lexicon import load_lexicon
 from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.tagging.forms import FIRST, MEANING, STOP
 from hermes_nlp.times.tagging.model import FORMAT, NA, Arrays, Header, Model, checksum
-from hermes_nlp.times.tagging.tables import build_table
 from hermes_nlp.times.tagging.terms import read_terms
 from hermes_nlp.times.tagging.viterbi import STATE_BITS
 
@@ -101,8 +101,8 @@ def estimate(observed: Sequence[list[Observed]], languages: list[str], order: in
         np.array([symbol in triggers for symbol in symbols], np.uint8),
         _costs(pairs),
         backoff,
-        *build_table(triples),
-        *build_table({word_hash(symbol): number for number, symbol in enumerate(symbols) if symbol in words}),
+        build_table({key: cost + 1 for key, cost in triples.items()}, slots_each=2),
+        build_table({word_hash(symbol): number for number, symbol in enumerate(symbols) if symbol in words}),
     )
     for array in arrays:
         array.flags.writeable = False  # As a loaded model's are, so that both use the same compiled kernels.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from hermes_nlp.kernels import Bytes, Hashes, Ints, kernel
+from hermes_nlp.kernels import Bytes, Hashes, Ints, kernel, step
+from hermes_nlp.tables import expect, look_up
 from hermes_nlp.times.lexicon import Lexicon
 from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.tagging.forms import FIRST, LABEL, MEANING
-from hermes_nlp.times.tagging.model import NA, Model
-from hermes_nlp.times.tagging.tables import MISSING, look_up
+from hermes_nlp.times.tagging.model import NA, Arrays, Model
 
 UNKNOWN = 0
 """The symbol of a class that training never met."""
@@ -16,6 +16,7 @@ STATE_BITS = 16
 _LONGEST_STRETCH = 256
 _BEAM = 72  # Paths that cost this much more than the best are dropped.
 _MOST_PATHS = 24
+_BEFORE, _STATE, _COST, _PARENT, _LABEL = range(5)  # The columns of a path.
 
 
 class Tagger:
@@ -27,38 +28,41 @@ class Tagger:
 
     def label(self, terms: Ints, word: Hashes) -> bool:
         """Fill in the terms' labels, and say whether a path was found. ``word`` has the hash of each token."""
-        choices, emissions, triggers, pairs, backoffs, triple_keys, triples, word_keys, word_symbols = self._arrays
         symbols, stretches = np.empty(len(terms), np.int32), np.empty((len(terms), 2), np.int32)
-        count = _find_stretches(
-            terms, word, self._symbols, word_keys, word_symbols, triggers, self._window, symbols, stretches
-        )
-        paths = np.empty((_LONGEST_STRETCH * _MOST_PATHS + 1, 5), np.int32)
-        return _decode(
-            terms, symbols, stretches[:count], choices, emissions, pairs, backoffs, triple_keys, triples, paths
-        )
+        paths = np.empty((min(len(terms), _LONGEST_STRETCH) * _MOST_PATHS + 1, 5), np.int32)
+        return _label(terms, word, self._symbols, self._arrays, self._window, symbols, stretches, paths)
 
 
 @kernel
-def _find_stretches(
+def _label(
     terms: Ints,
     word: Hashes,
     class_symbols: Ints,
-    word_keys: Hashes,
-    word_symbols: Ints,
-    triggers: Bytes,
+    model: Arrays,
     window: int,
     symbols: Ints,
     stretches: Ints,
-) -> int:
-    """Give each term its symbol, and list the runs of terms that lie within the window of a possible time word."""
-    size, count, covered = len(terms), 0, 0
+    paths: Ints,
+) -> bool:
+    for at in range(len(terms) - 1):  # The last is a break, with no token to look at.
+        known = look_up(model.words, word[terms[at, FIRST]]) * (terms[at, MEANING] < forms.BREAK)
+        symbols[at] = known + class_symbols[terms[at, MEANING]] * (known == 0)
+    symbols[len(terms) - 1] = class_symbols[forms.BREAK]
+    count = _find_stretches(symbols, model.triggers, window, stretches)
+    for stretch in range(count):
+        _fetch_triples(symbols[stretches[stretch, 0] : stretches[stretch, 1]], model)
+    for stretch in range(count):
+        if not _decode(terms, symbols, stretches[stretch, 0], stretches[stretch, 1], model, paths):
+            return False
+    return True
+
+
+@step
+def _find_stretches(symbols: Ints, triggers: Bytes, window: int, stretches: Ints) -> int:
+    """List the runs of terms that lie within the window of a possible time word."""
+    size, count, covered = len(symbols), 0, 0
     for at in range(size):
-        symbol = class_symbols[terms[at, MEANING]]
-        if terms[at, MEANING] < forms.BREAK:
-            known = look_up(word_keys, word_symbols, word[terms[at, FIRST]])
-            symbol = symbol if known == MISSING else known
-        symbols[at] = symbol
-        if not triggers[symbol]:
+        if not triggers[symbols[at]]:
             continue
         stop = min(at + window + 1, size)
         if count and at - window <= covered and stop - stretches[count - 1, 0] <= _LONGEST_STRETCH:
@@ -71,62 +75,66 @@ def _find_stretches(
     return count
 
 
-_BEFORE, _STATE, _COST, _PARENT, _LABEL = range(5)
+@step
+def _key(before: int, last: int, state: int) -> np.uint64:
+    return np.uint64((((np.int64(before) << STATE_BITS) | last) << STATE_BITS) | state)
 
 
-@kernel
-def _decode(
-    terms: Ints,
-    symbols: Ints,
-    stretches: Ints,
-    choices: Ints,
-    emissions: Ints,
-    pair_costs: Bytes,
-    backoff_costs: Bytes,
-    triple_keys: Hashes,
-    triple_costs: Ints,
-    paths: Ints,
-) -> bool:
+@step
+def _fetch_triples(symbols: Ints, model: Arrays) -> None:
+    """Their table is too large for the processor's cache, and decoding would wait for each in turn."""
+    choices, emissions = model.choices, model.emissions
+    for at in range(2, len(symbols)):
+        for before in range(choices[symbols[at - 2]], choices[symbols[at - 2] + 1]):
+            for last in range(choices[symbols[at - 1]], choices[symbols[at - 1] + 1]):
+                for state in range(choices[symbols[at]], choices[symbols[at] + 1]):
+                    expect(model.triples, _key(emissions[before, 0], emissions[last, 0], emissions[state, 0]))
+
+
+@step
+def _decode(terms: Ints, symbols: Ints, first: int, stop: int, model: Arrays, paths: Ints) -> bool:
     """There is a path as long as every symbol has a state, which training sees to: no transition is impossible."""
-    for stretch in range(len(stretches)):
-        first, stop = stretches[stretch, 0], stretches[stretch, 1]
-        paths[0, _BEFORE], paths[0, _STATE], paths[0, _COST] = NA, NA, 0
-        low, high, best = 0, 1, 0
-        for at in range(first, stop):
-            limit, top, cheapest = paths[best, _COST] + _BEAM, high, high
-            is_forced = high - low == 1 and choices[symbols[at] + 1] - choices[symbols[at]] == 1
-            for path in range(low, high):
-                if paths[path, _COST] > limit:
-                    continue
-                before, last = paths[path, _BEFORE], paths[path, _STATE]
-                backoff = 0 if is_forced else backoff_costs[before, last]
-                for choice in range(choices[symbols[at]], choices[symbols[at] + 1]):
-                    state, cost = emissions[choice, 0], MISSING
-                    if backoff:
-                        key = (((np.int64(before) << STATE_BITS) | last) << STATE_BITS) | state
-                        cost = look_up(triple_keys, triple_costs, np.uint64(key))
-                    if cost == MISSING and not is_forced:
-                        cost = int(np.int64(backoff) + np.int64(pair_costs[last, state]))
-                    cost += paths[path, _COST] + emissions[choice, 2]
+    choices, emissions = model.choices, model.emissions
+    paths[0, _BEFORE], paths[0, _STATE], paths[0, _COST] = NA, NA, 0
+    low, high, best = 0, 1, 0
+    for at in range(first, stop):
+        limit, top, cheapest = paths[best, _COST] + _BEAM, high, high
+        is_forced = high - low == 1 and choices[symbols[at] + 1] - choices[symbols[at]] == 1
+        for path in range(low, high):
+            if paths[path, _COST] > limit:
+                continue
+            before, last = paths[path, _BEFORE], paths[path, _STATE]
+            for choice in range(choices[symbols[at]], choices[symbols[at] + 1]):
+                state = emissions[choice, 0]
+                cost = paths[path, _COST] + emissions[choice, 2]
+                if not is_forced:
+                    cost += _transition(model, before, last, state)
 
-                    # Of paths that end in the same two states, or of too many paths, the dearest gives way.
-                    slot, dearest = high, high
-                    while slot < top and (paths[slot, _STATE] != state or paths[slot, _BEFORE] != last):
-                        dearest = slot if paths[slot, _COST] > paths[dearest, _COST] else dearest
-                        slot += 1
-                    if slot == high + _MOST_PATHS:
-                        slot = dearest
-                    if slot == top:
-                        top += 1
-                    elif paths[slot, _COST] <= cost:
-                        continue
-                    paths[slot, _BEFORE], paths[slot, _STATE], paths[slot, _COST] = last, state, cost
-                    paths[slot, _PARENT], paths[slot, _LABEL] = path, emissions[choice, 1]
-                    cheapest = slot if cost < paths[cheapest, _COST] else cheapest
-            if top == high:
-                return False
-            low, high, best = high, top, cheapest
-        for at in range(stop - 1, first - 1, -1):
-            terms[at, LABEL] = paths[best, _LABEL]
-            best = paths[best, _PARENT]
+                # Of paths that end in the same two states, or of too many paths, the dearest gives way.
+                slot, dearest = high, high
+                while slot < top and (paths[slot, _STATE] != state or paths[slot, _BEFORE] != last):
+                    dearest = slot if paths[slot, _COST] > paths[dearest, _COST] else dearest
+                    slot += 1
+                if slot == high + _MOST_PATHS:
+                    slot = dearest
+                if slot == top:
+                    top += 1
+                elif paths[slot, _COST] <= cost:
+                    continue
+                paths[slot, _BEFORE], paths[slot, _STATE], paths[slot, _COST] = last, state, cost
+                paths[slot, _PARENT], paths[slot, _LABEL] = path, emissions[choice, 1]
+                cheapest = slot if cost < paths[cheapest, _COST] else cheapest
+        if top == high:
+            return False
+        low, high, best = high, top, cheapest
+    for at in range(stop - 1, first - 1, -1):
+        terms[at, LABEL] = paths[best, _LABEL]
+        best = paths[best, _PARENT]
     return True
+
+
+@step
+def _transition(model: Arrays, before: int, last: int, state: int) -> int:
+    backoff = np.int64(model.backoff_costs[before, last])
+    seen = look_up(model.triples, _key(before, last, state)) if backoff else 0
+    return seen - 1 if seen else int(backoff + np.int64(model.pair_costs[last, state]))

@@ -34,7 +34,8 @@ class Atom(Struct, gc=False):
 
 def read_atoms(words: list[Word], habits: Habits) -> list[Atom]:
     atoms: list[Atom] = []
-    gap, prefixes = 0, list[int]()  # Where the words since the last atom begin, and the counts among them.
+    gap = 0  # Where the words since the last atom begin.
+    prefixes: list[int] = []  # The counts among them.
     for at, word in enumerate(words):
         if not word.role:
             continue

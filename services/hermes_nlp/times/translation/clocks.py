@@ -54,5 +54,5 @@ def clock_on(day: datetime, hour: int, said: Expression) -> Period:
     begin = datetime(day.year, day.month, day.day, 0, 0, 0, 0, zone)
     moment = begin + timedelta(0, hour * 3600 + said.minute * 60 + (said.second or 0))
     period = instant(moment, "second" if said.second is not None else "minute" if said.minute else "hour")
-    value = f"{day.date()}T24:00" if hour == 24 and not said.minute else period.value
+    value = f"{day.date()}T24:00" if hour == 24 and not (said.minute or said.second) else period.value
     return replace(period, value=f"{value}Z" if said.zone is UTC else value)

@@ -28,11 +28,13 @@ def count_of(word: Word) -> float | None:
         return float(senses["fraction"] / 60)
     if "one" in senses or "few" in senses:
         return 1.0 if "one" in senses else FEW
+    if max(word.a, word.b) >= forms.HUGE:
+        return SOME
     if word.form == forms.FRACTION:
         return word.a / word.b
     if word.form == forms.LARGE and word.b >= 0:
         return word.a * 1000.0 + word.b
-    if word.width and 0 < word.c < 4:
+    if word.width and (0 < word.c < 4 or word.form == forms.DECIMAL):
         return word.a + word.b / 10.0**word.c
     return float(word.a) if word.a > 0 else None
 

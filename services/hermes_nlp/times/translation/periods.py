@@ -96,7 +96,12 @@ def containing(moment: datetime, unit: str) -> Period:
     if unit in ("decade", "century"):
         years = MONTHS[unit] // 12
         first = year - year % years
-        return Period(str(first // years), _first(first, 1, zone), _first(first + years, 1, zone), "year")
+        return Period(
+            f"{first:04}"[: 3 if unit == "decade" else 2],
+            _first(first, 1, zone),
+            _first(first + years, 1, zone),
+            "year",
+        )
     return instant(moment, "second" if moment.second else "minute")
 
 
@@ -151,6 +156,8 @@ def edge_of(whole: Period, edge: str, today: datetime) -> Period:
 
 @lru_cache(_REMEMBERED)
 def duration_value(count: float, unit: str) -> str:
+    if unit == "second" and count > 0 and count % 1:
+        return f"PT{count:f}".rstrip("0").rstrip(".") + "S"
     if count > 0 and unit in _SMALLER and (count % 1 or unit in ("decade", "century")):
         ratio, smaller = _SMALLER[unit]
         whole, rest = divmod(round(count * ratio), ratio)

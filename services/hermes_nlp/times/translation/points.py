@@ -29,6 +29,8 @@ def full_year(year: int) -> int:
 
 
 def _year(word: Word, habits: Habits) -> Slots:
+    if word.form == forms.DECADE and 100 <= word.a <= 1000:
+        return {}  # "100s of styles".
     if word.form == forms.DECADE:
         return {"decade": word.a if word.a >= 100 else word.a + (1900 if word.a > 20 else 2000)}
     if "decade" in word.senses:
@@ -64,7 +66,7 @@ def _numbered_day(word: Word, habits: Habits) -> Slots:
     if not word.width or word.b < 0:
         return {"day": word.number} if 1 <= word.number <= 31 else {}
     slots: Slots = {}
-    if word.width == 4:
+    if word.a >= 1000:
         slots["year"], month, day = word.a, word.b, word.c
     else:
         day, month = (word.a, word.b) if habits.day_first or word.form in DOTTED else (word.b, word.a)

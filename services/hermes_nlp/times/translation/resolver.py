@@ -1,6 +1,7 @@
 """Give the expressions of a phrase their values and intervals."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +19,8 @@ from hermes_nlp.times.translation.periods import (
     shifted,
 )
 from hermes_nlp.times.translation.ranges import floats, locate, locate_pair, looking_from
+
+_LEAP_YEAR = 2000
 
 
 class Resolved(Struct, gc=False):
@@ -102,6 +105,8 @@ def _reach(said: Expression, context: Context) -> Period | None:
 
 
 def _recurrence(said: Expression) -> str:
+    if said.month and said.day:
+        date(_LEAP_YEAR, said.month, said.day)  # Raises ValueError if no year has it.
     if said.unit:
         return "XXXX-WXX-WE" if said.unit == "weekend" else duration_value(said.count, said.unit)
     if said.weekday is not None:

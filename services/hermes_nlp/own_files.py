@@ -1,0 +1,25 @@
+"""Read a TOML file in which a user defines topics or event types."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from hermes.decoding import decode
+from hermes.errors import BadItemError, UsageError
+
+FORMAT = 1
+
+
+def read_definitions(path: Path, kind: str) -> dict[str, Any]:
+    """Its tables, less the optional ``format``."""
+    try:
+        tables = tomllib.loads(decode(path.read_bytes()))
+    except OSError as error:
+        raise UsageError(f"Cannot read the {kind} in {path}: {error.strerror}") from None
+    except RecursionError:
+        raise UsageError(f"{path} is nested too deeply.") from None
+    except (ValueError, BadItemError) as error:
+        raise UsageError(f"{path}: {error}") from None
+    if (version := tables.pop("format", FORMAT)) != FORMAT:
+        raise UsageError(f"{path} has format {version}, but this version of Hermes reads format {FORMAT}.")
+    return tables
