@@ -13,7 +13,7 @@ from hermes.index.entries import group_of
 from hermes.index.keys import TAGGED, TONES, fold, seconds
 from hermes.messages import TaggedDocument
 from hermes.query import syntax
-from hermes.query.filters import Interpreter, asks_tone, filters_in
+from hermes.query.filters import Interpreter, asks_tone
 from hermes.query.tree import EVERYTHING, Between, Keys, Not, Query, Words, all_of, wanted_words
 from hermes.watchlists import Watchlists
 
@@ -81,7 +81,7 @@ class Search:
 
     def suggestions(self, text: str) -> dict[str, list[str]]:
         """For each ``entity:`` that no document has, the entities that it may have meant."""
-        names = [found.value for found in filters_in(syntax.read(text)) if found.field == "entity"]
+        names = [found.value for found in syntax.filters_in(syntax.read(text)) if found.field == "entity"]
         missing = [name for name in names if not self.backend.index.count(self.parse(f"entity:{syntax.quote(name)}"))]
         return {name: self._entities_like(name) for name in missing}
 

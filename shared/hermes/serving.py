@@ -22,6 +22,8 @@ from hermes.errors import BadItemError, HermesError, OutageError, UsageError
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 MOST_JSON_BYTES = 32 * 2**20
+MOST_FORM_BYTES = 4 * 2**20
+"""For routes that take names and settings, and no text to annotate."""
 
 _STATUSES: dict[type[Exception], int] = {UsageError: 400, BadItemError: 422, OutageError: 503, HermesError: 500}
 
@@ -35,7 +37,8 @@ class Problem(msgspec.Struct):
 class Routes:
     """A router whose handlers return msgspec values, and take their JSON as a parameter called ``body``."""
 
-    def __init__(self, tag: str, prefix: str = "") -> None:
+    def __init__(self, tag: str, prefix: str = "", most_bytes: int = MOST_JSON_BYTES) -> None:
+        self._most_bytes = most_bytes
         self.router = APIRouter(prefix=prefix, tags=[tag])
         self.schemas: dict[str, Any] = {}
         self.get, self.post, self.put, self.delete = (
@@ -52,7 +55,7 @@ class Routes:
             hints, signature = typing.get_type_hints(handler, include_extras=True), inspect.signature(handler)
             parameters, extra = dict(signature.parameters), options.pop("openapi_extra", {})
             if "body" in hints:
-                reader = Annotated[Any, Depends(_json_reader(hints["body"]))]
+                reader = Annotated[Any, Depends(_json_reader(hints["body"], self._most_bytes))]
                 parameters["body"] = parameters["body"].replace(annotation=reader)
                 extra["requestBody"] = {"required": True, **self._content(hints["body"])}
             responses: dict[int | str, Any] = {"default": {"description": "A failure", **self._content(Problem)}}
@@ -145,12 +148,12 @@ def serve(app: ASGIApp, listener: socket.socket, stop: threading.Event) -> None:
     server.run([listener])
 
 
-def _json_reader(body_type: Any) -> Callable[[Request], Awaitable[Any]]:
+def _json_reader(body_type: Any, most_bytes: int) -> Callable[[Request], Awaitable[Any]]:
     decoder = msgspec.json.Decoder(body_type)
 
     async def read_json(request: Request) -> Any:
         try:
-            return decoder.decode(await read_body(request, MOST_JSON_BYTES))
+            return decoder.decode(await read_body(request, most_bytes))
         except (ValueError, RecursionError) as error:
             raise UsageError(f"The request's JSON is not as expected: {error}") from None
 

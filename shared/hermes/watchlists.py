@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from hermes.errors import BadItemError, Unreadable, UsageError
 from hermes.index.keys import fold
@@ -11,6 +12,9 @@ from hermes.store.records import Records
 
 MOST_ENTITIES = 10_000
 
+_LONGEST_NAME = 1000
+_MOST_ROWS = 10 * MOST_ENTITIES
+"""A file may name an entity many times."""
 _COLUMNS = ("name", "entity", "qid")
 
 
@@ -39,6 +43,8 @@ class Watchlists:
         distinct = list(dict.fromkeys(filter(None, map(str.strip, entities))))
         if len(distinct) > MOST_ENTITIES:
             raise UsageError(f"A watchlist holds at most {MOST_ENTITIES:,} entities.")
+        if len(longest := max(distinct, key=len, default="")) > _LONGEST_NAME:
+            raise UsageError(f"An entity's name has at most {_LONGEST_NAME:,} characters: {longest[:40]}…")
         self._records.put(name.lower(), distinct)
         return distinct
 
@@ -59,9 +65,11 @@ def read_entities(data: bytes, origin: str) -> list[str]:
     from hermes.tables import read_table
 
     try:
-        rows = list(read_table(io.BytesIO(data), origin, _COLUMNS, _COLUMNS))
+        rows = list(islice(read_table(io.BytesIO(data), origin, _COLUMNS, _COLUMNS), _MOST_ROWS + 1))
     except BadItemError as error:
         raise UsageError(f"{origin}: {error}") from None
+    if len(rows) > _MOST_ROWS:
+        raise UsageError(f"{origin} has more than {_MOST_ROWS:,} rows.")
     entities = []
     for row in rows:
         if isinstance(row, Unreadable):

@@ -67,6 +67,9 @@ def test_colons_and_dashes_in_text_are_text():
         ('"東京都知事"~50', "at most ~9"),
         ("r*te", "can only end a word"),
         ("(" * 5000 + "a", "nested more than"),
+        ("ab* " * 101, "more than 100 words that end in"),
+        ('"a b c"~43 ' * 4, "spaced in too many ways"),
+        ('"' + "a " * 999 + '"~1', "spaced in too many ways"),
         ("a " * 501, "more than 500 terms"),
         ("a" * 20_001, "longer than"),
     ],
@@ -74,6 +77,14 @@ def test_colons_and_dashes_in_text_are_text():
 def test_a_wrong_query_says_what_is_wrong(query, message):
     with pytest.raises(UsageError, match=message):
         parse(query)
+
+
+def test_long_watchlists_cannot_be_multiplied_without_end():
+    with_lists = Interpreter(lambda name: [f"Firm {number}" for number in range(10_000)]).parse
+    assert with_lists("(list:a OR list:b) sentiment:negative")
+    for query in ("list:a " * 8, "list:a " + "sentiment:negative " * 30):
+        with pytest.raises(UsageError, match="too many for one query"):
+            with_lists(query)
 
 
 PIECES = [*'()"-*~: \\', " OR ", "..", "now", "2025", "9999", "0001", "-02", "T23:59", "+9d", "a", "é", "東"]

@@ -38,6 +38,12 @@ def test_every_count_opens_its_documents(shelf, reader, query):
     assert [total(reader, count["query"]) for count in counts] == [count["count"] for count in counts]
 
 
+def test_oversized_watchlists_are_refused(reader):
+    assert reader.put("/api/watchlists/a", json={"entities": ["ab"] * 10**6}).status_code == 413
+    assert "1,000 characters" in reader.put("/api/watchlists/a", json={"entities": ["a" * 1001]}).text
+    assert "100,000 rows" in reader.post("/api/watchlists/a/import", content=b"name" + b"\nab" * 100_001).text
+
+
 def test_with_very_many_matches_entities_are_counted_among_the_newest(shelf, reader, monkeypatch):
     assert reader.get("/api/search?facets=true").json()["entities_since"] is None
     monkeypatch.setattr("hermes_web.api.search.MOST_FOR_ENTITIES", 10)

@@ -8,7 +8,7 @@ from fastapi import HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from hermes.audit import AuditLog
-from hermes.serving import Routes, json_response
+from hermes.serving import MOST_FORM_BYTES, Routes, json_response
 from hermes.store import Store
 from hermes.users import User, Users
 from hermes_web.access.credentials import LIFETIMES, Credentials
@@ -18,7 +18,7 @@ FIRST_USER = "admin"
 
 Password = Annotated[str, msgspec.Meta(max_length=1000)]
 
-routes = Routes("access")
+routes = Routes("access", most_bytes=MOST_FORM_BYTES)
 
 _one_link_at_a_time = threading.Lock()
 

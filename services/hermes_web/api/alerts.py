@@ -8,10 +8,10 @@ from fastapi import Query as Parameter
 
 from hermes.alerts import Alert, AlertReport, Alerts, Match, Wish
 from hermes.errors import UsageError
-from hermes.serving import Routes
+from hermes.serving import MOST_FORM_BYTES, Routes
 from hermes_web.access.visit import Reader, Visit, site_of
 
-routes = Routes("alerts")
+routes = Routes("alerts", most_bytes=MOST_FORM_BYTES)
 
 _FEED_LENGTH = 100
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -31,7 +31,7 @@ class Draft(Struct, omit_defaults=True):
     source: str | None = None
     published: str | None = None
     language: str | None = None
-    targets: list[Span] = []
+    targets: Annotated[list[Span], Meta(max_length=100_000)] = []
 
 
 class Correction(Struct):

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from hermes.identity import checked_collection
 from hermes.messages import DeadLetter
 from hermes.revising import retry
-from hermes.serving import Routes
+from hermes.serving import MOST_FORM_BYTES, Routes
 from hermes.sources import Report, SavedSources, Source
 from hermes.status import StageStatus, document_counts, stages
 from hermes_web.access.visit import Admin, Reader, Visit
 from hermes_web.api.documents import Receipt, Refusal, send
 
-routes = Routes("operations", "/api")
+routes = Routes("operations", "/api", most_bytes=MOST_FORM_BYTES)
 
 
 class Counts(Struct):

@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from hermes.index.keys import seconds
 from hermes.query.syntax import quote
-from hermes.serving import MOST_JSON_BYTES, Routes, read_body
+from hermes.serving import MOST_FORM_BYTES, Routes, read_body
 from hermes.watchlists import Watchlists, read_entities
 from hermes_web.access.visit import Reader, Visit
 from hermes_web.api.documents import FILE_BODY
 from hermes_web.timeline import DAY
 
-routes = Routes("watchlists", "/api")
+routes = Routes("watchlists", "/api", most_bytes=MOST_FORM_BYTES)
 
 
 class Watchlist(Struct):
@@ -48,7 +48,7 @@ def save_watchlist(visit: Reader, name: str, body: Members) -> Watchlist:
 
 
 async def _upload(visit: Reader, request: Request) -> bytes:
-    return await read_body(request, MOST_JSON_BYTES)
+    return await read_body(request, MOST_FORM_BYTES)
 
 
 @routes.post("/watchlists/{name}/import", openapi_extra=FILE_BODY)

@@ -25,11 +25,12 @@ def is_spaced_out(terms: Sequence[str], slop: int) -> bool:
     return True
 
 
-def check_spacings(words: Words) -> None:
-    """Refuse a phrase as it is read, and not once it is saved as an alert or its export has begun."""
-    if words.slop:
-        for name in (analysis.PLAIN, analysis.UNSPACED):  # The others split words as the first does.
-            is_spaced_out(analysis.terms(words, name), words.slop)
+def spaced_words(words: Words) -> int:
+    """How many words all the spacings of a phrase hold. Raises UsageError if it has too many spacings."""
+    names = (analysis.PLAIN, analysis.UNSPACED) if words.slop else ()  # The others split words as the first does.
+    readings = [analysis.terms(words, name) for name in names]
+    spaced = [len(terms) for terms in readings if is_spaced_out(terms, words.slop)]
+    return max((length * _count(length, words.slop) for length in spaced), default=0)
 
 
 def spacings(terms: Sequence[str], slop: int) -> Iterator[list[tuple[int, str]]]:

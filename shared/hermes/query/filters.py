@@ -7,12 +7,13 @@ from datetime import date, datetime, timedelta
 from typing import TypeVar, get_args
 
 from hermes.errors import UsageError
-from hermes.index import keys, phrases
+from hermes.index import keys
 from hermes.index.calendar import query_terms
 from hermes.messages import Kind
 from hermes.query import syntax
+from hermes.query.limits import check_cost
 from hermes.query.periods import Period, read_period
-from hermes.query.syntax import Filter, Group, Negation, Node
+from hermes.query.syntax import Filter, Group, Negation, Node, filters_in
 from hermes.query.tree import All, AnyOf, Between, KeyField, Keys, Not, NumberField, Query, Words, all_of
 
 Choice = TypeVar("Choice", bound=str)
@@ -47,16 +48,20 @@ class Interpreter:
 
     def parse(self, text: str) -> Query:
         """Raise ``UsageError`` if the text is not a query. An empty one matches everything."""
-        return self._lower(syntax.read(text), ())
+        return self._lower(self._read(text), ())
 
     def has_subject(self, text: str) -> bool:
         """Whether a ``sentiment:`` added to the query would be the tone toward an entity."""
-        return any(self._subjects(syntax.read(text)))
+        return any(self._subjects(self._read(text)))
+
+    def _read(self, text: str) -> Node:
+        node = syntax.read(text)
+        check_cost(node, self.watchlist)
+        return node
 
     def _lower(self, node: Node, subjects: Subjects) -> Query:
         match node:
             case Words():
-                phrases.check_spacings(node)
                 return node
             case Negation(part):
                 return all_of() if self.any_tone and asks_tone(part) else Not(self._lower(part, subjects))
@@ -124,17 +129,6 @@ class Interpreter:
 def naming(entities: Sequence[str]) -> Query:
     """Documents that name any of these, in any tone."""
     return Keys("key", tuple(keys.entity_key(name, tone) for name in entities for tone in (*keys.TONES, None)))
-
-
-def filters_in(node: Node) -> Iterator[Filter]:
-    match node:
-        case Filter():
-            yield node
-        case Negation(part):
-            yield from filters_in(part)
-        case Group(_, parts):
-            for part in parts:
-                yield from filters_in(part)
 
 
 def asks_tone(node: Node) -> bool:

@@ -6,6 +6,7 @@ one  = ("-" | "NOT") one | [field ":"] ( "(" any ")" | phrase ["~" number] | wor
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -64,6 +65,21 @@ def narrowed(query: str, *filters: str) -> str:
     """The text of a query that matches what ``query`` and every filter match."""
     node = read(query)
     return " ".join([f"({query})" if isinstance(node, Group) and node.either else query, *filters]).strip()
+
+
+def leaves(node: Node) -> Iterator[Words | Filter]:
+    match node:
+        case Negation(part):
+            yield from leaves(part)
+        case Group(_, parts):
+            for part in parts:
+                yield from leaves(part)
+        case _:
+            yield node
+
+
+def filters_in(node: Node) -> Iterator[Filter]:
+    return (leaf for leaf in leaves(node) if isinstance(leaf, Filter))
 
 
 def read(text: str) -> Node:
