@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from hermes.errors import UsageError
 from hermes.index.calendar import indexed_terms, query_terms
 from hermes.index.tantivy_query import translate
-from hermes.query.filters import FIELDS, Interpreter
+from hermes.query.filters import Interpreter
 from hermes.query.syntax import Filter, Group, Negation, quote, read
 from hermes.query.tree import Words
+from tests.query.texts import query_texts
 
 parse = Interpreter().parse
 
@@ -87,10 +88,7 @@ def test_long_watchlists_cannot_be_multiplied_without_end():
             with_lists(query)
 
 
-PIECES = [*'()"-*~: \\', " OR ", "..", "now", "2025", "9999", "0001", "-02", "T23:59", "+9d", "a", "é", "東"]
-
-
-@given(st.lists(st.sampled_from(PIECES + [f" {field}:" for field in FIELDS]) | st.text(max_size=3)).map("".join))
+@given(query_texts)
 def test_any_text_is_a_query_that_runs_or_a_usage_error(text):
     try:
         query = parse(text)
