@@ -7,14 +7,15 @@ import resource
 import shutil
 import signal
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
 from hermes.backend import Backend
+from hermes.errors import HermesError
 from hermes.identity import Step
-from hermes.store.documents import INDEXER, PERSISTER, receipt
+from hermes.store.documents import DOCUMENT, INDEXER, PERSISTER, receipt
 from tests.documents import shelve, tagged
 from tests.pipeline.articles import article, assert_each_once, eventually, lines, write_rows
 
@@ -136,6 +137,17 @@ def test_an_index_that_lost_its_pointer_is_not_taken_for_empty(shelved, hermes, 
 def test_a_damaged_store_is_named(shelved, hermes, home):
     (home / "store.sqlite").write_bytes(b"torn" * 1000)
     assert "store.sqlite is damaged" in hermes("search", "harbour", status=1).stderr
+
+
+def test_one_wrong_bit_in_a_stored_document_is_noticed(shelved, hermes, backend):
+    (cell,) = backend.store.get("documents", ["a"], [DOCUMENT])
+    for at in range(len(cell.value)):
+        torn = cell.value[:at] + bytes([cell.value[at] ^ 1]) + cell.value[at + 1 :]
+        backend.store.put("documents", [cell._replace(value=torn)])
+        with suppress(HermesError):  # A few bits mean nothing.
+            assert backend.documents.get("a") == tagged("a", "harbour")
+    for command in ("export", "reindex"):
+        assert "copy of a is damaged" in hermes(command, status=1).stderr
 
 
 @pytest.mark.parametrize("part", ["bus.sqlite", "store.sqlite", "index/current"])

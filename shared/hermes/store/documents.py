@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import TypeVar
 
 import msgspec
 import zstandard
 
-from hermes.errors import UsageError
+from hermes.errors import HermesError, UsageError
 from hermes.identity import Step, version
 from hermes.messages import Head, RawItem, TaggedDocument
 from hermes.store import Cell, Store
+
+T = TypeVar("T")
 
 DOCUMENT, ORIGINAL = "document", "original"
 CLEANER, PERSISTER, INDEXER = "cleaner", "persister", "indexer"
@@ -66,18 +69,18 @@ class Documents:
     def get_many(self, ids: Sequence[str], *, tombstones: bool = False) -> list[TaggedDocument]:
         """Those that exist, in the order asked for. A document that is only clean has no annotations."""
         cells = {cell.key: cell for cell in self._store.get("documents", ids, [DOCUMENT])}
-        found = (_documents.decode(zstandard.decompress(cells[key].value)) for key in ids if key in cells)
+        found = (_opened(cells[key], _documents) for key in ids if key in cells)
         return [document for document in found if tombstones or not document.deleted]
 
     def scan(self, prefix: str = "") -> Iterator[TaggedDocument]:
         """Every document whose id starts with ``prefix``, tombstones included."""
         for cell in self._store.scan("documents", [DOCUMENT], prefix):
-            yield _documents.decode(zstandard.decompress(cell.value))
+            yield _opened(cell, _documents)
 
     def save(self, messages: Sequence[tuple[Head, bytes]], step: Step) -> list[Head]:
         """Store documents as their messages' JSON. Return those that were not already superseded."""
         stored = self.versions([head.id for head, _ in messages], PERSISTER)
-        compressor = zstandard.ZstdCompressor(level=1)
+        compressor = _compressor()
         fresh = [(head, json) for head, json in messages if version(head, step) > stored.get(head.id, -1)]
         cells = [Cell(head.id, DOCUMENT, version(head, step), compressor.compress(json)) for head, json in fresh]
         self._store.put("documents", cells)
@@ -85,11 +88,11 @@ class Documents:
 
     def originals(self, ids: Sequence[str]) -> dict[str, RawItem]:
         cells = self._store.get("documents", ids, [ORIGINAL])
-        return {cell.key: _originals.decode(zstandard.decompress(cell.value)) for cell in cells if cell.value}
+        return {cell.key: _opened(cell, _originals) for cell in cells if cell.value}
 
     def save_originals(self, items: Sequence[RawItem]) -> None:
         """Keep what a better cleaner could read again. Plain text is its own original, and only erases an older one."""
-        compressor = zstandard.ZstdCompressor(level=1)
+        compressor = _compressor()
         values = (compressor.compress(msgspec.json.encode(item)) if item.body or item.html else b"" for item in items)
         pairs = zip(items, values, strict=True)
         self._store.put("documents", [Cell(item.id, ORIGINAL, version(item, Step.RAW), value) for item, value in pairs])
@@ -111,3 +114,15 @@ class Documents:
 
 def receipt(head: Head, stage: str, step: Step) -> Cell:
     return Cell(head.id, stage, version(head, step), b"")
+
+
+def _compressor() -> zstandard.ZstdCompressor:
+    """SQLite has no checksums, so without this one a damaged disk would give a wrong text in silence."""
+    return zstandard.ZstdCompressor(level=1, write_checksum=True)
+
+
+def _opened(cell: Cell, decoder: msgspec.json.Decoder[T]) -> T:
+    try:
+        return decoder.decode(zstandard.decompress(cell.value))
+    except (zstandard.ZstdError, ValueError, TypeError, MemoryError) as error:
+        raise HermesError(f"The store's copy of {cell.key} is damaged ({error}). Restore it from a backup.") from error
