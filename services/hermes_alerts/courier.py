@@ -12,6 +12,7 @@ from hermes.alerts import KEPT, Alert, Alerts, Notice, Trouble
 from hermes.backend import Backend
 from hermes.batching import batches
 from hermes.errors import OutageError, describe
+from hermes.fetching.errors import FetchError
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +72,8 @@ class Courier:
         except Exception as error:
             failures = before.failures + 1 if (before := alerts.troubles.get(alert.id)) else 1
             pause = min(_FIRST_RETRY * 2 ** min(failures - 1, 20), _LONGEST_RETRY)
+            if isinstance(error, FetchError) and error.retry_after:
+                pause = max(pause, timedelta(seconds=error.retry_after))
             log.warning("The alert %s could not be sent, and will be tried again: %s", alert.id, describe(error))
             alerts.troubles.put(alert.id, Trouble(describe(error), failures, self._clock() + pause))
 

@@ -22,7 +22,8 @@ def send(backend: Backend, alert: Alert, matches: list[Match]) -> None:
     message["Date"], message["Auto-Submitted"] = formatdate(localtime=True), "auto-generated"
     message["Message-ID"] = make_msgid(domain=settings.mail_from.rpartition("@")[2].strip("> "))
     paragraphs = [_paragraph(match, settings.web_address()) for match in matches]
-    message.set_content("\n\n".join([*paragraphs, f"The query: {alert.query}"]))
+    # By default it would be sent in eight bits, which SMTP allows only if both ends have agreed.
+    message.set_content("\n\n".join([*paragraphs, f"The query: {alert.query}"]), cte="quoted-printable")
     try:
         with _connect(settings) as server:
             if settings.smtp_user:

@@ -42,10 +42,13 @@ def receiver():
         def do_POST(self):
             server.received.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
             self.send_response(server.statuses.pop(0) if server.statuses else 200)
+            for name, value in server.headers.items():
+                self.send_header(name, value)
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.received, server.statuses, server.url = [], [], f"http://127.0.0.1:{server.server_port}/hook"
+        server.headers = {}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -123,6 +126,15 @@ def test_a_webhook_is_signed_and_retried_until_it_arrives(backend, receiver):
     assert alerts.report(alert, "").trouble is None
 
 
+def test_a_receiver_that_asks_for_a_pause_gets_it(backend, receiver):
+    receiver.statuses, receiver.headers = [429], {"Retry-After": "600"}
+    Alerts(backend).add(Wish(query="fees", channel="webhook", target=receiver.url), None)
+    arrive(backend, bank("a"))
+    for minutes, requests in ((0, 1), (9, 1), (11, 2)):
+        Courier(backend, later(minutes=minutes)).send_due()
+        assert len(receiver.received) == requests
+
+
 def test_a_readers_webhook_cannot_reach_a_private_address(backend, receiver):
     Users(backend.store).put(User(name="ana"))
     alert = Alerts(backend).add(Wish(query="fees", channel="webhook", target=receiver.url), "ana")
@@ -158,6 +170,7 @@ def test_a_digest_waits_and_then_sends_one_mail(settings):
     server.stop()
     (mail,) = inbox
     assert (mail["Subject"], mail["Bcc"]) == ("[Fees Bcc: x@example.com] 2 matches", None)
+    assert mail.as_bytes().isascii()
     assert "Première" in mail.get_content()
     assert "matched fees" in mail.get_content()
 

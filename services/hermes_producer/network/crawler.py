@@ -8,7 +8,6 @@ from urllib.parse import urljoin
 
 from protego import Protego
 
-from hermes.decoding import decode
 from hermes.fetching.client import Client, follow_redirects
 from hermes.fetching.errors import FetchError, RefusedError, SilenceError
 from hermes.fetching.exchange import Request, Response
@@ -75,7 +74,7 @@ class Crawler:
             if error.status is None:
                 raise
             return Protego.parse("") if error.lasting else None
-        return Protego.parse(decode(response.body[:_ROBOTS_BYTES]))
+        return Protego.parse(response.body[:_ROBOTS_BYTES].decode("utf-8-sig", errors="replace"))  # As RFC 9309 has it.
 
     def _send_if_allowed(self, request: Request) -> Response:
         if not self.robots(request).can_fetch(request.url, self._name):
