@@ -4,15 +4,12 @@ import ssl
 from typing import Any
 
 import faust
-from confluent_kafka import KafkaError
-from confluent_kafka.admin import AdminClient, NewTopic  # type: ignore[attr-defined]
+from confluent_kafka.admin import AdminClient
 
-from hermes.bus.kafka_client import TIMEOUT_SECONDS, Link
+from hermes.bus.kafka import LARGEST_BYTES, create_missing, topic_config
+from hermes.bus.kafka_client import Link
 from hermes.settings import Settings
 from hermes_trends.sightings import PARTS
-
-_LARGEST_MESSAGE = 16 * 2**20
-_DAY_MS = 86_400_000
 
 
 def connection(settings: Settings) -> dict[str, Any]:
@@ -21,26 +18,18 @@ def connection(settings: Settings) -> dict[str, Any]:
         "broker": [f"kafka://{server.strip()}" for server in str(settings.kafka).split(",")],
         "broker_credentials": _credentials(settings),
         "broker_session_timeout": 20,
-        "consumer_max_fetch_size": _LARGEST_MESSAGE,
-        "producer_max_request_size": _LARGEST_MESSAGE,
+        "consumer_max_fetch_size": LARGEST_BYTES,
+        "producer_max_request_size": LARGEST_BYTES,
         "topic_allow_declare": False,
     }
 
 
 def create_topics(settings: Settings, stream: str, changelog: str) -> None:
     """Faust would give them one replica each, whatever the brokers' default, and let the changelog expire."""
-    kept = str(settings.kafka_retention_days * _DAY_MS)
-    common = {"max.message.bytes": str(_LARGEST_MESSAGE), "segment.ms": str(_DAY_MS)}
-    wanted = [
-        NewTopic(stream, PARTS, config=common | {"retention.ms": kept}),
-        NewTopic(changelog, PARTS, config=common | {"cleanup.policy": "compact", "max.compaction.lag.ms": kept}),
-    ]
-    link = Link(settings)
+    config, link = topic_config(settings), Link(settings)
+    compacted = config | {"cleanup.policy": "compact", "max.compaction.lag.ms": config["retention.ms"]}
     with link.explained():
-        admin = AdminClient(link.config({}))
-        for created in admin.create_topics(wanted, request_timeout=TIMEOUT_SECONDS).values():
-            if (failure := created.exception()) and failure.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
-                raise failure
+        create_missing(AdminClient(link.config({})), {stream: config, changelog: compacted}, PARTS)
 
 
 def _credentials(settings: Settings) -> Any:

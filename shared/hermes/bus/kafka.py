@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import TypeVar
@@ -19,6 +19,9 @@ from hermes.topics import NEWS, READERS
 
 T = TypeVar("T")
 
+LARGEST_BYTES = 16 * 2**20
+"""Of a message from another producer. Ours send large values through the store."""
+
 _DAY_MS = 86_400_000
 _EARLIEST, _LATEST = OffsetSpec.earliest(), OffsetSpec.latest()  # type: ignore[no-untyped-call]
 _UNSETTLED = {KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError.LEADER_NOT_AVAILABLE, KafkaError.NOT_LEADER_FOR_PARTITION}
@@ -28,11 +31,6 @@ _PRODUCER = {
     "compression.codec": "lz4",
     "delivery.timeout.ms": int(2 * TIMEOUT_SECONDS * 1000),
     "queue.buffering.max.messages": 0,
-}
-_TOPIC = {
-    "message.timestamp.type": "LogAppendTime",
-    "max.message.bytes": str(16 * 2**20),  # For other producers: ours send large values through the store.
-    "segment.ms": str(_DAY_MS),  # Only a closed segment expires.
 }
 
 
@@ -94,15 +92,9 @@ class KafkaBus:
         if self._known_topics.issuperset(topics):
             return
         settings, wanted = self._settings, {*READERS, *topics}
-        config = _TOPIC | {"retention.ms": str(settings.kafka_retention_days * _DAY_MS)}
+        config = topic_config(settings) | {"message.timestamp.type": "LogAppendTime"}
         with self._administering() as admin:
-            missing = set(map(settings.namespaced, wanted)) - set(admin.list_topics(timeout=TIMEOUT_SECONDS).topics)
-            new = [NewTopic(name, settings.kafka_partitions, config=config) for name in missing]
-            for created in admin.create_topics(new, request_timeout=TIMEOUT_SECONDS).values() if new else ():
-                if (failure := created.exception()) and failure.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
-                    raise failure
-            for topic in new:
-                _once_settled(partial(_partitions, admin, topic.topic))
+            create_missing(admin, dict.fromkeys(map(settings.namespaced, wanted), config), settings.kafka_partitions)
         self._known_topics |= wanted
 
     @cached_property
@@ -138,6 +130,25 @@ class KafkaBus:
                 producer = kafka.Producer(self._producer_link.config(_PRODUCER))
             yield producer
             self._producer, self._producer_link.trouble = producer, None
+
+
+def topic_config(settings: Settings) -> dict[str, str]:
+    return {
+        "max.message.bytes": str(LARGEST_BYTES),
+        "retention.ms": str(settings.kafka_retention_days * _DAY_MS),
+        "segment.ms": str(_DAY_MS),  # Only a closed segment expires.
+    }
+
+
+def create_missing(admin: AdminClient, configs: Mapping[str, dict[str, str]], partitions: int) -> None:
+    """Those that exist are not asked for: Kafka would refuse a user who may not create topics, even then."""
+    missing = configs.keys() - admin.list_topics(timeout=TIMEOUT_SECONDS).topics.keys()
+    new = [NewTopic(name, partitions, config=configs[name]) for name in missing]
+    for created in admin.create_topics(new, request_timeout=TIMEOUT_SECONDS).values() if new else ():
+        if (failure := created.exception()) and failure.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
+            raise failure
+    for name in missing:
+        _once_settled(partial(_partitions, admin, name))
 
 
 def _once_settled(ask: Callable[[], T]) -> T:
