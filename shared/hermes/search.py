@@ -18,6 +18,8 @@ from hermes.query.tree import EVERYTHING, Between, Keys, Not, Query, Words, all_
 from hermes.watchlists import Watchlists
 
 _BATCH = 256
+_EARLIEST = datetime(1000, 1, 1, tzinfo=UTC)
+"""Some producers write the year 1 for an unknown date, and nothing can be counted back from that."""
 
 
 class Result(NamedTuple):
@@ -65,7 +67,7 @@ class Search:
 
         Views count back from this, so that they work on an archive too.
         """
-        past = Between("written", high=seconds(until or datetime.now(UTC)) + 1)
+        past = Between("written", seconds(_EARLIEST), seconds(until or datetime.now(UTC)) + 1)
         # A few are asked for, as the index may be a moment ahead of the store.
         newest = self.results(all_of(self.scope, past), "newest", 5, fold_copies=False)
         return next((document.written for document, _ in newest), None)

@@ -149,3 +149,8 @@ def test_a_watchlist_is_imported_and_compared(shelf, reader):
 def test_an_export_is_audited(shelf, admin):
     assert len(admin.get("/api/export?q=harbour&format=csv").text.splitlines()) == 41
     assert [(entry["action"], entry["detail"]) for entry in admin.get("/api/audit").json()] == [("export", "harbour")]
+
+
+def test_a_document_of_the_year_1_gives_no_date_to_count_back_from(backend, reader):
+    shelve(backend, [tagged("a", published=at("0001-01-01T00:00Z"))])
+    assert reader.get("/api/stories").json() == {"as_of": None, "stories": []}
