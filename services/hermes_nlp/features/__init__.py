@@ -1,25 +1,52 @@
 """Reduce a document to what the stories stage compares, so that the one writer of a language has little to do."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hermes.features import TERMS, StoryFeatures
+from hermes.features import HASHES, TERMS, StoryFeatures
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.features.signature import signature
+from hermes_nlp.features.signature import sign
 from hermes_nlp.features.terms import terms_of
-from hermes_nlp.kernels import Bytes, Codes, Floats, Ints, kernel
+from hermes_nlp.kernels import Bytes, Codes, Floats, Hashes, Ints, kernel, step
 
 
 def story_features(analysis: Analysis) -> StoryFeatures:
-    best, terms, levels = np.empty(TERMS + 1, np.int32), np.zeros(TERMS, "<u4"), np.zeros(TERMS, np.uint8)
-    words = _weightiest(*terms_of(analysis), best, terms, levels)
+    tokens = analysis.tokens
     # A reply that quotes a mail, or a contract with one figure changed, is no copy: folding would hide it.
     exact = analysis.document.kind in ("mail", "document")
-    return StoryFeatures(terms.tobytes(), levels.tobytes(), signature(analysis.tokens, exact), words)
+    terms, levels, signature = np.zeros(TERMS, "<u4"), np.zeros(TERMS, np.uint8), np.empty(HASHES, "<u2")
+    scratch = np.empty(max(TERMS + 1, HASHES), np.uint32)
+    text = tokens.word, tokens.shape, tokens.body_token, exact
+    words = _reduce(*text, *terms_of(analysis), scratch, terms, levels, signature)
+    return StoryFeatures(terms.tobytes(), levels.tobytes(), signature.tobytes(), words)
 
 
 @kernel
-def _weightiest(hashes: Codes, weights: Floats, of_token: Ints, best: Ints, terms: Codes, levels: Bytes) -> int:
-    """Fill in the weightiest terms, the earlier of equals first, and return how many words the document has."""
+def _reduce(
+    word: Hashes,
+    shape: Bytes,
+    body: int,
+    exact: bool,
+    hashes: Codes,
+    weights: Floats,
+    of_token: Ints,
+    scratch: Codes,
+    terms: Codes,
+    levels: Bytes,
+    signature: NDArray[np.uint16],
+) -> int:
+    """Fill in the last three, and return how many words the document has."""
+    _weightiest(hashes, weights, scratch, terms, levels)
+    sign(word, shape, body, exact, scratch, signature)
+    words = 0
+    for token in range(len(of_token)):
+        words += of_token[token] >= 0
+    return words
+
+
+@step
+def _weightiest(hashes: Codes, weights: Floats, best: Codes, terms: Codes, levels: Bytes) -> None:
+    """Of terms that weigh the same, the earlier comes first."""
     for term in range(len(weights)):
         place = min(term, TERMS)
         while place and weights[best[place - 1]] < weights[term]:
@@ -29,7 +56,3 @@ def _weightiest(hashes: Codes, weights: Floats, of_token: Ints, best: Ints, term
     for place in range(min(len(weights), TERMS)):
         terms[place] = hashes[best[place]]
         levels[place] = weights[best[place]] * (np.float32(255) / max(weights[best[0]], np.float32(1e-6)))
-    words = 0
-    for token in range(len(of_token)):
-        words += of_token[token] >= 0
-    return words

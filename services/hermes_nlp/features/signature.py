@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hermes.features import HASHES
-from hermes_nlp.kernels import Bytes, Codes, Hashes, kernel
-from hermes_nlp.text.tokens import Tokens
+from hermes_nlp.kernels import Bytes, Codes, Hashes, step
 from hermes_nlp.text.words import PUNCTUATION
 
 SHINGLE = 4
@@ -18,25 +17,18 @@ _MIX = 0x9E3779B97F4A7C15
 _MULTIPLIERS = np.array([pow(_MIX, n + 1, 2**64) >> 32 | 1 for n in range(HASHES)], np.uint32)
 
 
-def signature(tokens: Tokens, exact: bool) -> bytes:
+@step
+def sign(word: Hashes, shape: Bytes, body: int, exact: bool, least: Codes, signature: NDArray[np.uint16]) -> None:
     """Two signatures agree in about the share of their runs of words that the two bodies have in common.
 
     A short or ``exact`` text is one run, title and all, so it agrees only with the very same words.
     """
-    exact = exact or len(tokens.word) - tokens.body_token < SHORT_TEXT
-    first = 0 if exact else tokens.body_token
-    least, short = np.empty(HASHES, np.uint32), np.empty(HASHES, "<u2")
-    _minhash(tokens.word[first:], tokens.shape[first:], exact, least, short)
-    return short.tobytes()
-
-
-@kernel
-def _minhash(word: Hashes, shape: Bytes, exact: bool, least: Codes, short: NDArray[np.uint16]) -> None:
+    is_one_run = exact or len(word) - body < SHORT_TEXT
     for place in range(HASHES):
         least[place] = 0xFFFFFFFF
     run = np.uint64(0)
-    for token in range(len(word)):
-        if exact:
+    for token in range(0 if is_one_run else body, len(word)):
+        if is_one_run:
             run = (run ^ word[token]) * np.uint64(_MIX)
             if token < len(word) - 1:
                 continue
@@ -48,4 +40,4 @@ def _minhash(word: Hashes, shape: Bytes, exact: bool, least: Codes, short: NDArr
         for place in range(HASHES):
             least[place] = min(least[place], np.uint32(shingle * _MULTIPLIERS[place]))
     for place in range(HASHES):
-        short[place] = least[place] ^ least[place] >> 16
+        signature[place] = least[place] ^ least[place] >> 16
