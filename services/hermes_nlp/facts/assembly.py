@@ -109,7 +109,7 @@ class Assembler:
                 raise ValueError("a pattern names a role twice")
             if _length(self._code) > _LONGEST_PROGRAM:
                 raise ValueError("the patterns are too many or too long")
-            self._patterns.append((_length(self._code), self._set_number(pattern.openers), woken))
+            self._patterns.append((_length(self._code), woken, self._set_number(pattern.openers)))
             self._code += pattern.code + _instruction(DONE)
             self._depth = max(self._depth, _length(pattern.code))
             openers |= pattern.openers

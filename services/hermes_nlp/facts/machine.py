@@ -24,7 +24,8 @@ DONE = 7
 MOST_STEPS = 20_000
 """A pattern that has neither matched nor failed at a place after this many instructions is taken to have failed."""
 
-_ENTRY, _OPENERS, _WAKES = range(3)
+_ENTRY, _WAKES, _OPENERS = range(3)  # The columns of a pattern.
+_FIRST, _STOP = range(2)  # Those of a group, whose third is also _OPENERS.
 
 Task = tuple[int, int, int]
 """A group of patterns, and the start and end of the symbols to search."""
@@ -35,7 +36,7 @@ class Program(NamedTuple):
     sets: Bytes
     """A row of bits for each set of symbols."""
     patterns: Ints
-    """Each one's first instruction, the set that it may open with, and the group that it wakes, or -1.
+    """Each one's first instruction, the group that it wakes or else -1, and the set that it may open with.
 
     A pattern that wakes a group is not reported: that group is looked for in its sentence instead.
     """
@@ -82,7 +83,7 @@ def _run(
 
     def attempt(line: int, at: int, end: int) -> tuple[int, int]:
         """Where the match ends, or -1, and the height of the stack, on which its roles are left."""
-        height = 0
+        height = 0  # Each level of the stack is a line to go on from, or minus a role, and a place.
         for _ in range(MOST_STEPS):
             operation, number, fits = code[line, 0], code[line, 1], holds(code[line, 2], at) > 0
             line, is_good = line + 1, True
@@ -115,11 +116,12 @@ def _run(
     count = task = 0
     while task < queued:
         group, end, size = queue[task, 0], queue[task, 2], 0
+        # List the places where any of the group's patterns may open.
         for place in range(queue[task, 1], end):
             places[size] = place
-            size += holds(groups[group, 2], place)
+            size += holds(groups[group, _OPENERS], place)
         task += 1
-        for pattern in range(groups[group, 0], groups[group, 1]):
+        for pattern in range(groups[group, _FIRST], groups[group, _STOP]):
             done = 0
             for candidate in range(size):
                 place = places[candidate]

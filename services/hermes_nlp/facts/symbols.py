@@ -1,12 +1,13 @@
 """Spell a document with one symbol for each word, name, time or number. Patterns are matched against these."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
+from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel, step
 from hermes_nlp.tables import build_table, expect, look_up
 from hermes_nlp.text.words import DIGITS, GLUED, LOWER, TokenArrays, split_words, word_hash
 
@@ -90,16 +91,15 @@ class Speller:
         size = len(tokens.word) + len(bounds)
         symbols, first, sentence = np.empty(size, np.uint32), np.empty(size, np.int32), np.empty(size, np.int32)
         openings, items = np.empty(len(bounds), np.int32), np.zeros(size, np.int32)
-        names = bytes([_NAME_SYMBOLS[mention.type] for mention in document.mentions])
-        is_point = bytes([time.type in ("DATE", "TIME") for time in document.times])
-        spans = (
-            analysis.mention_tokens,
-            np.frombuffer(names, np.uint8),
-            analysis.time_tokens,
-            np.frombuffer(is_point, np.uint8),
-        )
+        names = _as_array([_NAME_SYMBOLS[mention.type] for mention in document.mentions])
+        is_point = _as_array([time.type in ("DATE", "TIME") for time in document.times])
+        spans = analysis.mention_tokens, names, analysis.time_tokens, is_point
         count = _spell(tokens.arrays, bounds, *spans, *self._known, symbols, first, sentence, openings, items)
         return Spelling(symbols[:count], first, sentence, openings, items)
+
+
+def _as_array(numbers: Sequence[int]) -> Bytes:
+    return np.frombuffer(bytes(numbers), np.uint8)  # Twice as quick as np.array.
 
 
 @kernel
@@ -125,21 +125,15 @@ def _spell(
         if mention_tokens[mention, 0] < mention_tokens[mention, 1]:
             items[mention_tokens[mention, 0]] = mention + 1
 
-    codes, _, end, word, shape, gap = text
+    word, shape = text.word, text.shape
     for token in range(len(word)):
         expect(known, word[token])
     count = openings[0] = 0
     for sentence in range(len(bounds) - 1):
         token, last = bounds[sentence], bounds[sentence + 1]
         while token < last:
-            # Sums in place of tests, whose outcome the processor would often guess wrongly.
-            ending, before = codes[end[token] - 1], codes[max(end[token] - 2, 0)]
-            is_inflected = ((ending == _S) & (before != _S)) | ((ending == _D) & (before == _E))
-            by_shape = (
-                MARK + (shape[token] < DIGITS) * (CAPITALISED - MARK) - (shape[token] == LOWER) * (1 + is_inflected)
-            )
             listed = look_up(known, word[token])
-            symbol, stop, item = listed + by_shape * (listed == 0), token + 1, items[token]
+            symbol, stop, item = listed + _by_shape(text, token) * (listed == 0), token + 1, items[token]
             if item:
                 span = names[item - 1] if item > 0 else TIME
                 span_stop = mention_tokens[item - 1, 1] if item > 0 else time_tokens[-item - 1, 1]
@@ -150,14 +144,33 @@ def _spell(
                 else:
                     symbol, stop = span, min(span_stop, last)
             if shape[token] == DIGITS and not item:
-                symbol = NUMBER
-                while stop + 1 < last and shape[stop + 1] == DIGITS and gap[stop] == GLUED and gap[stop + 1] == GLUED:
-                    if codes[end[stop] - 1] != _COMMA and codes[end[stop] - 1] != _FULL_STOP:
-                        break
-                    stop += 2
+                symbol, stop = NUMBER, _number_end(text, token, last)
             symbols[count], first[count], sentences[count] = symbol, token, sentence
             count, token = count + 1, stop
         symbols[count], first[count], sentences[count] = END, last, sentence
         count += 1
         openings[sentence + 1] = count
     return count
+
+
+@step
+def _by_shape(text: TokenArrays, token: int) -> int:
+    """The symbol of a token that no pattern spells out. Sums stand for tests that the processor would guess wrongly."""
+    codes, _, end, _, shape, _ = text
+    ending, before = codes[end[token] - 1], codes[max(end[token] - 2, 0)]
+    is_inflected = ((ending == _S) & (before != _S)) | ((ending == _D) & (before == _E))
+    symbol: int = MARK + (shape[token] < DIGITS) * (CAPITALISED - MARK)
+    symbol += (shape[token] == LOWER) * (PLAIN - CAPITALISED + is_inflected * (INFLECTED - PLAIN))
+    return symbol
+
+
+@step
+def _number_end(text: TokenArrays, token: int, last: int) -> int:
+    """The token after a number such as 4,000.5."""
+    codes, _, end, _, shape, gap = text
+    stop = token + 1
+    while stop + 1 < last and shape[stop + 1] == DIGITS and gap[stop] == GLUED and gap[stop + 1] == GLUED:
+        if codes[end[stop] - 1] != _COMMA and codes[end[stop] - 1] != _FULL_STOP:
+            break
+        stop += 2
+    return stop

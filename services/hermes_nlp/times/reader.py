@@ -12,9 +12,10 @@ from hermes.messages import Quote, Time, Validity
 from hermes_nlp.kernels import Ints
 from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.times.labels import LABELS, role_of
-from hermes_nlp.times.lexicon import load_lexicon
+from hermes_nlp.times.lexicon import Lexicon, load_lexicon
+from hermes_nlp.times.tagging.forms import FIRST, STOP
 from hermes_nlp.times.tagging.model import Model
-from hermes_nlp.times.tagging.phrases import KEY_COLUMNS, Phrases, find_phrases
+from hermes_nlp.times.tagging.phrases import END, KEY_COLUMNS, START, Phrases, find_phrases
 from hermes_nlp.times.tagging.terms import read_terms
 from hermes_nlp.times.tagging.viterbi import Tagger
 from hermes_nlp.times.translation.dates import FUTURE, PAST, Context
@@ -55,13 +56,9 @@ class _Genre(Struct, gc=False):
 
 class TimeReader:
     def __init__(self, model: Model, language: str, locale: str | None = None) -> None:
-        self.lexicon = lexicon = load_lexicon(language)
-        self.tagger = Tagger(model, lexicon)
-        spoken, *parts = re.split("[-_.]", locale or "")
-        regions = [part.upper() for part in parts if len(part) == 2 and spoken.lower() == language]
-        country = regions[0] if regions else lexicon.country
-        day_first = bool(day_first_in(f"{language}-{country}"))
-        self._habits = Habits(country, day_first, lexicon.twelve_hours, lexicon.half_is_before, model.is_own)
+        self.lexicon = load_lexicon(language)
+        self.tagger = Tagger(model, self.lexicon)
+        self._habits = _habits(self.lexicon, language, locale, model.is_own)
         self._parsed: dict[bytes, tuple[Expression, ...]] = {}
 
     def read(self, tokens: Tokens, written: datetime, quotes: Sequence[Quote] = ()) -> Reading:
@@ -91,18 +88,20 @@ class TimeReader:
                 context.tense = PAST if tense < 0 else tense
             else:
                 context.tense = FUTURE if is_offer else _leaning(tense, expressions)
-            for resolved in quoted.resolve(expressions, places[first, 2]) if quoted else resolve(expressions, context):
+            found = quoted.resolve(expressions, places[first, START]) if quoted else resolve(expressions, context)
+            for resolved in found:
                 said, period = resolved.said, resolved.period
                 if said.loose and not keeps_loose:
                     continue
                 if is_short or holds or is_offer:
                     candidates.append(resolved)
                 opening, closing = first + said.first, first + said.stop - 1
-                if places[opening, 2] < 0 or (said.vague and not is_offer):
+                start = places[opening, START]
+                if start < 0 or (said.vague and not is_offer):  # An offset below 0 is in the title.
                     continue
                 begin, until = (period.begin, period.end) if period else (None, None)
-                times.append(Time(places[opening, 2], places[closing, 3], resolved.type, resolved.value, begin, until))
-                time_tokens += (places[opening, 0], places[closing, 1])
+                times.append(Time(start, places[closing, END], resolved.type, resolved.value, begin, until))
+                time_tokens += (places[opening, FIRST], places[closing, STOP])
         validity = _validity(candidates, written, genre, len(tokens.word)) if candidates else None
         return Reading(times, time_tokens, validity, terms)
 
@@ -118,6 +117,15 @@ class TimeReader:
         if len(key) <= _LONGEST_REMEMBERED:
             self._parsed[key] = expressions
         return expressions
+
+
+def _habits(lexicon: Lexicon, language: str, locale: str | None, sides_by_label: bool) -> Habits:
+    """A locale counts only for its own language."""
+    spoken, *parts = re.split("[-_.]", locale or "")
+    regions = [part.upper() for part in parts if len(part) == 2 and spoken.lower() == language]
+    country = regions[0] if regions else lexicon.country
+    day_first = bool(day_first_in(f"{language}-{country}"))
+    return Habits(country, day_first, lexicon.twelve_hours, lexicon.half_is_before, sides_by_label)
 
 
 def _genre(phrases: Phrases, tokens: Tokens) -> _Genre:

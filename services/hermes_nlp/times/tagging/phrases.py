@@ -9,6 +9,7 @@ from hermes_nlp.times.tagging import forms
 from hermes_nlp.times.tagging.forms import COLUMNS, FIRST, LABEL, MEANING, STOP
 
 KEY_COLUMNS = COLUMNS - LABEL
+START, END = 2, 3
 
 _MOST_SMALL_WORDS = 4
 _LONG_PHRASE, _LONGEST_PHRASE = 40, 160  # A table of times is cut, if possible before a word such as "on".
@@ -19,7 +20,7 @@ class Phrases(Struct, gc=False):
     keys: bytes
     """The terms of all the phrases, one phrase after another: each one's columns from ``LABEL`` on."""
     places: memoryview
-    """A row for each of those terms: its first and stop token, and its start and end offset in the body."""
+    """A row for each of those terms: its FIRST and STOP token, and its START and END offset in the body."""
     rows: list[list[int]]
     """Each phrase's first and stop among those terms, its tense, and whether its sentence speaks of validity.
 
@@ -38,7 +39,8 @@ def find_phrases(tokens: Tokens, terms: Ints, flags: Ints) -> Phrases | None:
     count, size, past_words, offer_words = _gather(*text, terms, flags, keys, places, rows)
     if not count:
         return None
-    return Phrases(keys[: size * KEY_COLUMNS].tobytes(), places.data, rows[:count].tolist(), past_words, offer_words)
+    key_bytes = keys[: size * KEY_COLUMNS].tobytes()
+    return Phrases(key_bytes, places.data, rows[:count].tolist(), past_words, offer_words)
 
 
 @kernel
@@ -62,8 +64,9 @@ def _gather(
         for term in range(first, stop):
             for column in range(KEY_COLUMNS):
                 keys[size * KEY_COLUMNS + column] = terms[term, LABEL + column]
-            places[size, 0], places[size, 1] = terms[term, FIRST], terms[term, STOP]
-            places[size, 2], places[size, 3] = start[terms[term, FIRST]] - offset, end[terms[term, STOP] - 1] - offset
+            places[size, FIRST], places[size, STOP] = terms[term, FIRST], terms[term, STOP]
+            places[size, START] = start[terms[term, FIRST]] - offset
+            places[size, END] = end[terms[term, STOP] - 1] - offset
             size += 1
         count += 1
     return count, size, past_words, offer_words
