@@ -1,8 +1,9 @@
 """Rebuild the shipped time tagger: ``python -m training.times DATA``."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from hermes.errors import Unreadable
 from hermes_nlp.times.corpus import Sentence, read_sentences

@@ -159,9 +159,9 @@ def _by_shape(text: TokenArrays, token: int) -> int:
     codes, _, end, _, shape, _ = text
     ending, before = codes[end[token] - 1], codes[max(end[token] - 2, 0)]
     is_inflected = ((ending == _S) & (before != _S)) | ((ending == _D) & (before == _E))
-    symbol: int = MARK + (shape[token] < DIGITS) * (CAPITALISED - MARK)
+    symbol = MARK + (shape[token] < DIGITS) * (CAPITALISED - MARK)
     symbol += (shape[token] == LOWER) * (PLAIN - CAPITALISED + is_inflected * (INFLECTED - PLAIN))
-    return symbol
+    return int(symbol)
 
 
 @step
