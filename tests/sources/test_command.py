@@ -1,3 +1,5 @@
+from pathlib import Path
+
 """``hermes source``. Nothing is followed here but local servers, and adding a source uses no network."""
 
 import json
@@ -80,6 +82,17 @@ def test_a_password_in_an_address_is_used_and_kept_out_of_sight(site, hermes, pr
     assert holder.stat().st_mode & 0o077 == 0
     hermes("source", "remove", producer.report.id)
     assert not holder.exists()
+
+
+def test_a_typed_password_moves_with_its_home(site, hermes, home, request, monkeypatch):
+    site.pages["/feed"] = rss(entry(link="/gone"))
+    hermes("--home", "old", "source", "add", site.url.replace("//", "//me:s3cret@") + "/feed")
+    Path("old").rename(home)
+    monkeypatch.setenv("HERMES_HOME", str(home))
+    producer = request.getfixturevalue("producer")
+    producer.start()
+    producer.wait_for(1)
+    assert site.asked[0].headers["Authorization"] == "Basic bWU6czNjcmV0"
 
 
 def test_a_missing_secret_is_named(site, hermes, producer):

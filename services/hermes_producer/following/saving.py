@@ -35,6 +35,16 @@ def remove_sources(backend: Backend, names: Sequence[str]) -> list[Source]:
     return list(sources.values())
 
 
+def rehome_passwords(backend: Backend) -> None:
+    """After a home was moved or restored, its sources still name the passwords' files in the old place."""
+    saved = SavedSources(backend.store)
+    for source in saved.all():
+        own = backend.path(f"secrets/{source.id}")
+        was_typed = source.secret and source.secret.endswith(f"/secrets/{source.id}")
+        if was_typed and source.secret != f"file:{own}" and own.exists():
+            saved.add([replace(source, secret=f"file:{own}")])
+
+
 def _named(name: str, known: list[Source]) -> list[Source]:
     found = [each for each in known if name in (each.id, each.name, redact(each.target), f"{each.kind}:{each.target}")]
     if len(found) > 1:

@@ -15,6 +15,7 @@ from hermes.backend import Backend
 from hermes.errors import OutageError
 from hermes.sources import Health, SavedSources, Source
 from hermes_producer.following.follower import Followed
+from hermes_producer.following.saving import rehome_passwords
 from hermes_producer.network.crawler import Crawler
 
 _log = logging.getLogger(__name__)
@@ -61,6 +62,8 @@ class _Scheduler:
 
     def _reload(self) -> None:
         try:
+            if not self._followed:
+                rehome_passwords(self._backend)
             saved = SavedSources(self._backend.store)
             sources = {source.id: source for source in saved.all()}
             for key in [key for key, followed in self._followed.items() if sources.get(key) != followed.source]:
