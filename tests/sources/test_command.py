@@ -1,8 +1,7 @@
-from pathlib import Path
-
 """``hermes source``. Nothing is followed here but local servers, and adding a source uses no network."""
 
 import json
+from pathlib import Path
 
 import pytest
 
