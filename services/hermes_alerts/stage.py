@@ -24,10 +24,12 @@ class AlertsStage(Stage):
     service = "alerts"
     topic = TAGGED_NEWS
     batch_size = 1024
-    delay_seconds = 1.0  # So that a notice seldom comes before its document can be opened.
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
+
+    def should_wait(self, last: Delivery, age: float) -> bool:
+        return age < 1.0  # So that a notice seldom comes before its document can be opened.
 
     def process(self, batch: Sequence[Delivery]) -> Output:
         output, alerts = Output(), Alerts(self._backend)

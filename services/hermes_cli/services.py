@@ -13,7 +13,7 @@ from hermes.backend import Backend
 from hermes.errors import HermesError
 from hermes.patience import OUTAGE_SECONDS, patiently, up_to
 from hermes.supervisor import Service, Supervisor, service_lock
-from hermes.topics import CLEAN_NEWS, READERS, TAGGED_NEWS, hops_before
+from hermes.topics import READERS, TAGGED_NEWS, hops_before
 from hermes_cli.terminal import tell
 
 _RESIDENT = "up"
@@ -51,13 +51,13 @@ def _stories(supervisor: Supervisor) -> None:
 def _persister(supervisor: Supervisor) -> None:
     from hermes_persister.stage import PersisterStage
 
-    supervisor.run_stages(*(PersisterStage(supervisor.backend, topic) for topic in (CLEAN_NEWS, TAGGED_NEWS)))
+    supervisor.run_stages(*PersisterStage.pair(supervisor.backend))
 
 
 def _indexer(supervisor: Supervisor) -> None:
     from hermes_indexer.stage import IndexerStage
 
-    supervisor.run_stages(*(IndexerStage(supervisor.backend, topic) for topic in (CLEAN_NEWS, TAGGED_NEWS)))
+    supervisor.run_stages(*IndexerStage.pair(supervisor.backend))
 
 
 def _alerts(supervisor: Supervisor) -> None:

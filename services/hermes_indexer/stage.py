@@ -1,46 +1,40 @@
-"""The indexer's stage, which runs once for ``clean-news`` and once for ``tagged-news``."""
+"""The indexer's stage: it makes the latest version of each document searchable."""
 
 from collections.abc import Sequence
 
 import msgspec
 
-from hermes.backend import Backend
 from hermes.bus import Delivery
-from hermes.identity import Step, version
+from hermes.identity import version
 from hermes.messages import Head, TaggedDocument
-from hermes.stage import Failure, Output, Stage
+from hermes.sinks import Sink, decode_head
+from hermes.stage import Failure, Output
 from hermes.store.documents import INDEXER, PERSISTER, receipt
-from hermes.topics import CLEAN_NEWS, DELAY_SECONDS, hops_before
+from hermes.topics import hops_before
 
 _FLUSH_SECONDS = 1.0
 _BULK_FLUSH_SECONDS = 4.0
 """Each commit to the embedded index makes a segment, and a few large ones cost far less than many small ones."""
 
-_heads = msgspec.json.Decoder(Head)
 _documents = msgspec.json.Decoder(TaggedDocument)
 
 
-class IndexerStage(Stage):
+class IndexerStage(Sink):
     service = INDEXER
+    _written = False
 
-    def __init__(self, backend: Backend, topic: str) -> None:
-        self.topic, self.delay_seconds = topic, DELAY_SECONDS.get(topic, 0.0)
-        self._backend = backend
-        self._step = Step.CLEAN if topic == CLEAN_NEWS else Step.TAGGED
-        self._written = False
-
-    def process(self, batch: Sequence[Delivery]) -> Output:
+    def write(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
-        fresh = self._not_superseded(list(output.decode(batch, _heads.decode)), output)
+        fresh = self._not_superseded(list(output.decode(batch, decode_head)), output)
         if not fresh:
             return output
         self._written = True
         documents = output.decode((delivery for _, delivery in fresh), _documents.decode)
-        refused = self._backend.index.write(document for document, _ in documents)
+        refused = self.backend.index.write(document for document, _ in documents)
         output.failures += [Failure(delivery, refused[head.id]) for head, delivery in fresh if head.id in refused]
         failed = {failure.delivery for failure in output.failures}
         indexed = [head for head, delivery in fresh if not (failed and delivery in failed)]
-        output.receipts = [receipt(head, INDEXER, self._step) for head in indexed]
+        output.receipts = [receipt(head, INDEXER, self.step) for head in indexed]
         return output
 
     def is_flush_due(self, waited: float, *, idle: bool) -> bool:
@@ -50,25 +44,25 @@ class IndexerStage(Stage):
 
     def flush(self) -> None:
         if self._written:
-            self._backend.index.commit()
+            self.backend.index.commit()
             self._written = False
 
     def close(self) -> None:
-        self._backend.index.release()
+        self.backend.index.release()
 
     def _not_superseded(self, messages: list[tuple[Head, Delivery]], output: Output) -> list[tuple[Head, Delivery]]:
         """A later version that the persister has seen is on its way here too, so an earlier one need not be indexed."""
-        ids, documents = [head.id for head, _ in messages], self._backend.documents
+        ids, documents = [head.id for head, _ in messages], self.backend.documents
         indexed, stored = documents.versions(ids, INDEXER), documents.versions(ids, PERSISTER)
         fresh = [
             (head, delivery)
             for head, delivery in messages
-            if version(head, self._step) >= max(indexed.get(head.id, -1) + 1, stored.get(head.id, -1))
+            if version(head, self.step) >= max(indexed.get(head.id, -1) + 1, stored.get(head.id, -1))
         ]
         output.dropped["superseded"] += len(messages) - len(fresh)
         return fresh
 
     def _is_more_coming(self) -> bool:
         """Only the embedded bus is quick enough to ask."""
-        bus = self._backend.bus
-        return not self._backend.settings.kafka and any(bus.lag(*hop) for hop in hops_before(self.topic))
+        bus = self.backend.bus
+        return not self.backend.settings.kafka and any(bus.lag(*hop) for hop in hops_before(self.topic))

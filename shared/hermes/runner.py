@@ -39,6 +39,7 @@ class Runner:
         self._consumer: Consumer | None = None
         self._receipts: list[Cell] = []
         self._unflushed_since: float | None = None
+        self._is_held_back = False
 
     def run(self) -> None:
         """Return once the batch in hand is committed. Raise ``HermesError`` if the stage cannot work at all."""
@@ -56,9 +57,9 @@ class Runner:
             self._step(consumer, _UNFLUSHED_POLL_SECONDS if self._unflushed_since else _POLL_SECONDS)
             with suppress(OutageError):
                 self._heartbeat.beat()
-        # A delayed stage is behind by design. It catches up, so that a finished push leaves nothing on the bus.
+        # A stage that waits is behind by design. It catches up, so that a finished push leaves nothing on the bus.
         deadline = time.monotonic() + _CATCH_UP_SECONDS
-        while stage.delay_seconds and time.monotonic() < deadline and self._step(consumer, 0):
+        while self._is_held_back and time.monotonic() < deadline and self._step(consumer, 0):
             pass
         self._commit(consumer)
         with suppress(OutageError):
@@ -67,15 +68,20 @@ class Runner:
     def _step(self, consumer: Consumer, timeout: float) -> bool:
         stage = self._stage
         if batch := self._patiently(lambda: consumer.poll(stage.batch_size, timeout)):
-            if stage.delay_seconds:
-                age = max(0.0, time.time() - batch[-1].sent)
-                self._stop.wait(stage.delay_seconds - age)
+            self._hold_back(batch[-1])
             self._handle(batch)
         if (since := self._unflushed_since) and self._patiently(
             lambda: stage.is_flush_due(time.monotonic() - since, idle=not batch)
         ):
             self._commit(consumer)
         return bool(batch)
+
+    def _hold_back(self, last: Delivery) -> None:
+        sent = time.monotonic() - max(0.0, time.time() - last.sent)  # A broker's clock may be ahead of ours.
+        while self._patiently(lambda: self._stage.should_wait(last, time.monotonic() - sent)):
+            self._is_held_back = True
+            if self._stop.wait(_POLL_SECONDS):
+                return
 
     def _handle(self, batch: Sequence[Delivery]) -> None:
         started = time.monotonic()

@@ -50,8 +50,6 @@ class Stage(ABC):
     service: str
     topic: str
     batch_size = 256
-    delay_seconds = 0.0
-    """How old a message must be before the stage is given it."""
 
     @abstractmethod
     def process(self, batch: Sequence[Delivery]) -> Output:
@@ -63,6 +61,10 @@ class Stage(ABC):
 
     def warm_up(self) -> None:  # noqa: B027
         """Load now what the first batch would have to wait for."""
+
+    def should_wait(self, last: Delivery, age: float) -> bool:
+        """Whether to hold back a batch whose last message is this many seconds old. It is asked again soon."""
+        return False
 
     def is_flush_due(self, waited: float, *, idle: bool) -> bool:
         """Whether to flush now, ``waited`` seconds after the first batch since the last flush."""

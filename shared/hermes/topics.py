@@ -15,9 +15,6 @@ READERS: dict[str, tuple[str, ...]] = {
 }
 """In the order of the flow. A topic's first reader is the one that writes the next."""
 
-DELAY_SECONDS = {CLEAN_NEWS: 2.0}
-"""How long the persister and indexer let a clean document wait. Most are tagged by then, and are written only once."""
-
 
 def hops_before(topic: str) -> list[tuple[str, str]]:
     """Each topic that a document passes on its way to this one, with the service that passes it on."""
