@@ -13,6 +13,7 @@ from hermes_nlp.times.reader import TimeReader
 from hermes_nlp.times.tagging.forms import LABEL
 from hermes_nlp.times.tagging.terms import read_terms
 from hermes_nlp.times.tagging.training import Observed, estimate, given_labels, observe
+from hermes_nlp.times.tagging.viterbi import NO_PATH
 from hermes_nlp.times.translation.periods import midnight
 
 _ANY_DAY = datetime(2025, 1, 15, tzinfo=UTC)
@@ -74,7 +75,7 @@ class Evaluation:
 def _test(sentence: Sentence, reader: TimeReader) -> Outcome:
     tokens, reference = tokenise(sentence.text), sentence.reference or _ANY_DAY
     terms = read_terms(tokens, reader.lexicon)
-    is_decoded = reader.tagger.label(terms, tokens.word)
+    is_decoded = reader.tagger.label(terms, tokens.word) != NO_PATH
     reading = reader.translate(tokens, terms, reference)
     given = given_labels(sentence, tokens, terms)
     pairs = [pair for pair in zip(given, terms[:, LABEL].tolist(), strict=True) if pair[0]]

@@ -63,7 +63,8 @@ class TimeReader:
 
     def read(self, tokens: Tokens, written: datetime, quotes: Sequence[Quote] = ()) -> Reading:
         terms = read_terms(tokens, self.lexicon)
-        self.tagger.label(terms, tokens.word)
+        if not self.tagger.label(terms, tokens.word):
+            return Reading([], [], None, terms)
         return self.translate(tokens, terms, written, quotes)
 
     def translate(self, tokens: Tokens, terms: Ints, written: datetime, quotes: Sequence[Quote] = ()) -> Reading:

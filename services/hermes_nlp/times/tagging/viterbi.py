@@ -12,6 +12,7 @@ from hermes_nlp.times.tagging.model import NA, Arrays, Model
 UNKNOWN = 0
 """The symbol of a class that training never met."""
 STATE_BITS = 16
+NO_PATH = -1
 
 _LONGEST_STRETCH = 256
 _BEAM = 72  # Paths that cost this much more than the best are dropped.
@@ -26,8 +27,8 @@ class Tagger:
         self._arrays = model.arrays
         self._window = model.header.window if model.header.window >= 0 else _LONGEST_STRETCH
 
-    def label(self, terms: Ints, word: Hashes) -> bool:
-        """Fill in the terms' labels, and say whether a path was found. ``word`` has the hash of each token."""
+    def label(self, terms: Ints, word: Hashes) -> int:
+        """Fill in the terms' labels. Return how many stretches could hold a time, or NO_PATH if decoding failed."""
         symbols, stretches = np.empty(len(terms), np.int32), np.empty((len(terms), 2), np.int32)
         paths = np.empty((min(len(terms), _LONGEST_STRETCH) * _MOST_PATHS + 1, 5), np.int32)
         return _label(terms, word, self._symbols, self._arrays, self._window, symbols, stretches, paths)
@@ -43,7 +44,7 @@ def _label(
     symbols: Ints,
     stretches: Ints,
     paths: Ints,
-) -> bool:
+) -> int:
     for at in range(len(terms) - 1):  # The last is a break, with no token to look at.
         known = look_up(model.words, word[terms[at, FIRST]]) * (terms[at, MEANING] < forms.BREAK)
         symbols[at] = known + class_symbols[terms[at, MEANING]] * (known == 0)
@@ -53,8 +54,8 @@ def _label(
         _fetch_triples(symbols[stretches[stretch, 0] : stretches[stretch, 1]], model)
     for stretch in range(count):
         if not _decode(terms, symbols, stretches[stretch, 0], stretches[stretch, 1], model, paths):
-            return False
-    return True
+            return NO_PATH
+    return count
 
 
 @step
