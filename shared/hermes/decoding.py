@@ -10,7 +10,7 @@ from hermes.errors import BadItemError
 
 _BLOCK = 1 << 18
 _MOST_EMPTY_LINES = 2_000_000
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # What mail programs and web servers mean by these names.
 _MEANT = {"ascii": None, "iso8859-1": "cp1252", "iso8859-9": "cp1254", "euc_kr": "cp949", "shift_jis_2004": "cp932"}
 

@@ -5,7 +5,9 @@ import time
 
 import turbohtml
 from turbohtml import Document, Node, Text
+from turbohtml.detect import detect
 
+from hermes.decoding import decode
 from hermes.errors import BadItemError
 from hermes.tidying import tidy
 
@@ -33,6 +35,11 @@ _BREAKS = {
     **dict.fromkeys(("td", "th"), " "),
 }
 _ROW_ENDS = re.compile(rf"{_ROW_END}[ {_ROW_END}]*")
+
+
+def decode_html(data: bytes, charset: str | None = None) -> str:
+    """With no ``charset`` from a server, the page's own word stands for it, found as a browser finds it."""
+    return decode(data, charset or detect(data).encoding)
 
 
 def parse_html(html: str) -> Document:
