@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hermes.archives import Allowance, Member, OverflowingArchiveError, check_depth, members
-from hermes.errors import Unreadable, describe
+from hermes.errors import BadItemError, Unreadable, describe
 from hermes.identity import document_id
 from hermes.memory import out_of_memory
 from hermes.messages import CleanDocument, Kind, RawItem
@@ -14,6 +14,8 @@ from hermes.workers import Guard
 from hermes_cleaner.assembling import document_of
 from hermes_cleaner.content import Content, File
 from hermes_cleaner.readers import read_file, unpacked
+
+MOST_IN_ARCHIVE = 10_000
 
 Results = Iterator[CleanDocument | Unreadable]
 
@@ -57,6 +59,8 @@ class Attachments:
         file = unpacked(attached, self._allowance)
         if file.format in ("zip", "tar"):
             for number, member in enumerate(members(io.BytesIO(file.data), file.format, self._allowance), 1):
+                if number > MOST_IN_ARCHIVE:
+                    raise BadItemError(f"holds more than the limit of {MOST_IN_ARCHIVE:,} files for an attachment")
                 yield from self._attempt(member, holder, at.below(number, member.name))
         elif file.data.strip() and file.format != "media":  # A logo or a photo is no failure.
             kind: Kind = "mail" if file.format in ("eml", "msg") else "document"

@@ -9,6 +9,8 @@ from hermes.errors import BadItemError
 from hermes.formats import Format, format_of
 from hermes.settings import Settings
 
+MOST_MARKS = 2_000_000
+
 
 @dataclass(frozen=True)
 class File:
@@ -41,3 +43,9 @@ class Content:
 def check_length(characters: int, settings: Settings) -> None:
     if characters > settings.max_text_mb * 1_000_000:
         raise BadItemError(f"has more text than the limit of {settings.max_text_mb:,} million characters (max_text_mb)")
+
+
+def check_marks(count: int, name: str) -> None:
+    """Each mark in a file costs its parser hundreds of bytes."""
+    if count > MOST_MARKS:
+        raise BadItemError(f"has more than the limit of {MOST_MARKS:,} {name}")

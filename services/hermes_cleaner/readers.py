@@ -75,7 +75,7 @@ def _read_document(file: File, allowance: Allowance) -> Content:
     text = decode(file.data, file.charset)
     check_length(len(text), allowance.settings)
     if kind in ("markdown", "rst", "creole", "mediawiki", "xml"):
-        from hermes_cleaner.documents.markup import READERS
+        from hermes_cleaner.documents.markup import read_markup
 
-        return READERS[kind](text.replace("\r\n", "\n").replace("\r", "\n"))
+        return read_markup(text, kind)
     return Content(tidy(text))

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from hermes.archives import MEGABYTE
 from hermes.errors import Unreadable
 from hermes.messages import RawItem
 from hermes.settings import Settings
 from hermes.workers import Guard, InParts, WorkerPool
+
+_LEAST_SECONDS = 10
 
 
 class Encoded(NamedTuple):
@@ -36,4 +39,9 @@ def cleaner(settings: Settings) -> InParts[RawItem | Unreadable, Parts]:
             for part in ([item] if isinstance(item, Unreadable) else clean(item, settings, guard))
         ]
 
-    return InParts(clean_and_encode)
+    def cpu_seconds(item: RawItem | Unreadable) -> float:
+        """A small file can keep a parser busy for ever, and should not have the time that a large one needs."""
+        size = 0 if isinstance(item, Unreadable) else len(item.body or item.html or item.text or "")
+        return max(_LEAST_SECONDS, settings.item_seconds / 12) * (1 + size / MEGABYTE)
+
+    return InParts(clean_and_encode, cpu_seconds)

@@ -14,6 +14,7 @@ from hermes.decoding import encodable
 from hermes.errors import BadItemError, Unreadable
 from hermes.formats import HEAD_SIZE
 from hermes.settings import Settings
+from hermes_producer.files.failures import until_hopeless
 from hermes_producer.files.folders import files_in, is_in_maildir
 from hermes_producer.files.json_values import read_json
 from hermes_producer.files.place import Place
@@ -66,7 +67,8 @@ def read_annotation_rows(source: str, intake: Intake) -> Iterator[AnnotationRow 
     place = _STANDARD_INPUT if source == "-" else _place_of(Path(source), intake.settings)
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
-            for row in read_rows(_fields_in(StreamReader(file, intake).unpacked(), place), place, intake):
+            fields = _fields_in(StreamReader(file, intake).unpacked(), place)
+            for row in until_hopeless(read_rows(fields, place, intake)):
                 yield with_targets(row) if isinstance(row, Row) else row
     except BadItemError as error:
         yield Unreadable(place.origin, str(error))
@@ -78,8 +80,9 @@ def total_size(sources: Iterable[str]) -> int | None:
     """The bytes that reading these will report to ``Intake.on_read``, or None when that cannot be known."""
     total = 0
     for source in sources:
-        if source == "-" or is_url(source) or Path(source).is_fifo():
-            return None
+        with suppress(OSError):
+            if source == "-" or is_url(source) or Path(source).is_fifo():
+                return None
         for path in files_in(Path(source), None):
             with suppress(OSError):
                 total += 0 if isinstance(path, Unreadable) else path.stat().st_size

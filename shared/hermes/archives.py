@@ -22,6 +22,9 @@ from hermes.settings import Settings
 
 MEGABYTE = 1_000_000
 MOST_EXPANSION = 300
+LONGEST_ZIP_CONTENTS = 25 * MEGABYTE
+_MEMBER_COST = 10_000  # What an empty file counts for, since it costs as much time as this much text.
+_LONGEST_TAR_HEADER = 1 << 16
 _BUFFER = 1 << 18
 _ISAL_ERROR = cast("type[Exception]", isal_zlib.error)  # Its stubs declare an instance.
 _DAMAGE = (OSError, EOFError, zlib.error, _ISAL_ERROR, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
@@ -155,8 +158,17 @@ def members(stream: IO[bytes], kind: Format, allowance: Allowance) -> Iterator[M
         for member in _in_zip(stream, allowance) if kind == "zip" else _in_tar(stream, allowance):
             if not any(map(is_clutter, member.name.split("/"))):
                 yield member
-    except (*_DAMAGE, ValueError, NotImplementedError) as error:
+    except (*_DAMAGE, ValueError, NotImplementedError, RecursionError) as error:
         raise BadItemError(f"is a damaged {kind.upper()} archive: {error}") from None
+
+
+def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
+    """zipfile makes an object of every entry at once, so the size of the table of contents is checked first."""
+    end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
+    if end and end[zipfile._ECD_SIZE] > LONGEST_ZIP_CONTENTS:  # type: ignore[attr-defined]
+        limit = f"{LONGEST_ZIP_CONTENTS // MEGABYTE} MB, about 250,000 files"
+        raise BadItemError(f"has a table of contents past the limit of {limit}; unpack it first, or use tar")
+    return zipfile.ZipFile(stream)
 
 
 def _in_zip(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
@@ -165,7 +177,8 @@ def _in_zip(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
             copy = stack.enter_context(tempfile.SpooledTemporaryFile(16 * MEGABYTE))
             shutil.copyfileobj(stream, copy)
             stream = copy
-        archive = stack.enter_context(zipfile.ZipFile(stream))
+        archive = stack.enter_context(open_zip(stream))
+        allowance.spend(_MEMBER_COST * len(archive.infolist()))
         allowance.check(sum(entry.file_size for entry in archive.infolist()))
         read_other = partial(_read_zipped, archive, allowance)
         for entry in archive.infolist():
@@ -190,10 +203,19 @@ def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, allowance: Al
         raise BadItemError(describe_damage(error)) from None
 
 
+class _TarEntry(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """tarfile's hook for subclasses. It would read an extended header whole, and search it in quadratic time."""
+        if self.type in b"xXgLK" and self.size > _LONGEST_TAR_HEADER:
+            raise tarfile.ReadError(f"a header claims {self.size:,} bytes")
+        return cast("tarfile.TarInfo", super()._proc_member(archive))  # type: ignore[misc]
+
+
 def _in_tar(stream: IO[bytes], allowance: Allowance) -> Iterator[Member]:
-    with tarfile.open(fileobj=stream, mode="r|") as archive:
+    with tarfile.open(fileobj=stream, mode="r|", tarinfo=_TarEntry) as archive:
         while entry := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # tarfile would remember every entry.
+            allowance.spend(_MEMBER_COST)
             if entry.isfile() and (content := archive.extractfile(entry)):
                 # Only a sparse file is larger than what it takes up in the archive.
                 on_read = allowance.spend if entry.issparse() else lambda size: None

@@ -10,6 +10,7 @@ from hermes.errors import BadItemError
 
 _BLOCK = 1 << 18
 _MOST_EMPTY_LINES = 2_000_000
+_EMPTY = re.compile(r'[\s,;|"]*+')  # A spreadsheet saves an empty row as its separators.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # What mail programs and web servers mean by these names.
 _MEANT = {"ascii": None, "iso8859-1": "cp1252", "iso8859-9": "cp1254", "euc_kr": "cp949", "shift_jis_2004": "cp932"}
@@ -49,7 +50,7 @@ def split_lines(blocks: Iterable[str], longest: int) -> Iterator[str]:
     unfinished: list[str] = []
     size = blank = 0
     for text in blocks:
-        blank = blank + text.count("\n") if text.isspace() else 0
+        blank = blank + text.count("\n") if _EMPTY.fullmatch(text) else 0
         if blank > _MOST_EMPTY_LINES:
             raise BadItemError(f"has more than {_MOST_EMPTY_LINES:,} empty lines in a row")
         *ended, rest = text.split("\n")
@@ -69,6 +70,8 @@ def _is_plain_ascii(data: bytes) -> bool:
 
 
 def _meant_by(charset: str) -> str | None:
+    if charset.lower() == "utf-8":
+        return "utf-8"
     from chardet.registry import lookup_encoding
 
     name = lookup_encoding(charset)

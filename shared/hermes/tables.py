@@ -10,10 +10,13 @@ from typing import IO, NamedTuple
 
 from hermes.decoding import read_blocks, split_lines
 from hermes.errors import BadItemError, Unreadable
+from hermes.tidying import composed
 
 SEPARATORS = ",;\t|"
 LONGEST_ROW = 50_000_000
 LINES_ABOVE_HEADER = 30
+MOST_SEPARATORS = 1_000_000
+_MOST_READ_AGAIN = 5_000_000
 
 
 class Row(NamedTuple):
@@ -46,14 +49,16 @@ def read_table(
     places = {name: place for place, name in enumerate(header.names) if name in columns}
     if repeated := [name for name in places if header.names.count(name) > 1]:
         raise BadItemError(f"the header on line {header.line} has two columns named {repeated[0]}")
-    for line, record in _records(chain(top[header.line :], lines), header):
+    for line, record in _records(_Lines(chain(top[header.line :], lines), header), header):
         if isinstance(record, str):
             yield Unreadable(f"{origin} line {line}", record)
         elif "".join(record[len(header.names) :]).strip():
             cause = f"has {len(record)} cells but the header has {len(header.names)}"
             yield Unreadable(f"{origin} line {line}", f"{cause}; put a cell that holds {header.separator!r} in quotes")
         else:
-            cells = {name: cell for name, at in places.items() if at < len(record) and (cell := _tidy(record[at]))}
+            cells = {
+                name: cell for name, at in places.items() if at < len(record) and (cell := composed(record[at].strip()))
+            }
             if cells and not _repeats_header(cells, places):
                 yield Row(line, cells)
 
@@ -75,11 +80,7 @@ def find_header(top: list[str], columns: Collection[str], needs_one_of: Collecti
 
 def column_name(written: str) -> str:
     """``" Published At"`` is ``published_at``."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", written).casefold().strip("\ufeff#*: \t\n"))
-
-
-def _tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell.strip())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", written[:200]).casefold().strip("\ufeff#*: \t\n"))
 
 
 def _repeats_header(cells: dict[str, str], names: Collection[str]) -> bool:
@@ -91,37 +92,60 @@ def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _records(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | str]]:
-    """Yield each record with its line, or what is wrong with it. A broken quote costs one line, not the rest."""
-    again: deque[str] = deque()
-    taken: list[str] = []
+class _Lines:
+    """The lines of a table. It holds those of the current record, so that they can be given again."""
 
-    def feed() -> Iterator[str]:
-        while line := (again.popleft() if again else next(lines, "")):
-            taken.append(line)
-            if len(line) > LONGEST_ROW:
+    def __init__(self, lines: Iterator[str], header: Header) -> None:
+        self._lines, self._separator = lines, header.separator
+        self._again: deque[str] = deque()
+        self._taken: list[str] = []
+        self._size = self._separators = self._read_again = 0
+        self.number = header.line + 1
+        """Where the current record starts."""
+
+    def __iter__(self) -> Iterator[str]:
+        while line := (self._again.popleft() if self._again else next(self._lines, "")):
+            self._taken.append(line)
+            self._size += len(line)
+            self._separators += line.count(self._separator) + 1
+            if self._size > LONGEST_ROW or self._separators > MOST_SEPARATORS:
                 raise csv.Error
             yield line
 
-    number = header.line + 1
+    def accept(self) -> None:
+        self.number += len(self._taken)
+        self._taken.clear()
+        self._size = self._separators = 0
+
+    def accept_only_first(self) -> str:
+        first, *rest = self._taken
+        self._read_again += len(rest)
+        if self._read_again > _MOST_READ_AGAIN + self.number:
+            raise BadItemError(f"has too many unclosed quotation marks; nothing from line {self.number} on was read")
+        self._again.extendleft(reversed(rest))
+        self._taken = [first]
+        self.accept()
+        return first
+
+
+def _records(lines: _Lines, header: Header) -> Iterator[tuple[int, list[str] | str]]:
+    """Yield each record with its line, or what is wrong with it. A broken quote costs one line, not the rest."""
     while True:
         try:
-            for record in csv.reader(feed(), delimiter=header.separator, skipinitialspace=True, strict=True):
-                yield number, record
-                number += len(taken)
-                taken.clear()
+            for record in csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True):
+                yield lines.number, record
+                lines.accept()
             return
         except csv.Error:
-            yield number, _loosely(taken[0], header)
-            number += 1
-            again.extendleft(reversed(taken[1:]))
-            taken.clear()
+            yield lines.number, _loosely(lines.accept_only_first(), header)
 
 
 def _loosely(line: str, header: Header) -> list[str] | str:
     """Read a line whose quotation marks are text, as in most TSV, or have spaces after them."""
     if len(line) > LONGEST_ROW:
         return f"is longer than the limit of {LONGEST_ROW:,} characters for a row"
+    if line.count(header.separator) >= MOST_SEPARATORS:
+        return f"has more than the limit of {MOST_SEPARATORS:,} separators for a row"
     if header.separator in "\t\x1f":
         return line.split(header.separator)
     tidied = re.sub(rf'" +(?={re.escape(header.separator)}|$)', '"', line)

@@ -3,25 +3,17 @@
 import re
 from collections.abc import Callable
 from html import unescape
-from typing import Any
 
 from hermes.dates import date_or_none
-from hermes.errors import BadItemError
+from hermes.formats import Format
 from hermes.html_text import NEVER_TEXT, parse_html, text_of
 from hermes.tidying import tidy
-from hermes_cleaner.content import Content
+from hermes_cleaner.content import Content, check_marks
 from hermes_cleaner.documents.properties import real_authors
+from hermes_cleaner.documents.rst import read_rst
 from hermes_cleaner.documents.wikis import read_creole, read_mediawiki
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\w+ *[:=].*\n(?:.*\n){0,200}?)(?:\1|\.\.\.) *\n")
-_ROLE = re.compile(r":[\w:-]{1,40}:`~?([^`<]*)(?:<[^`]*>)?`")
-MOST_UNCLOSED = 10_000
-_MOST_SEARCHED = 50_000_000
-# For each inline mark of reStructuredText: what opens it, and a paragraph up to the last place that closes it.
-_INLINE_MARKS = [
-    (re.compile(rf"{mark}(?<![\w*`|]{mark})[^\s*`|]"), re.compile(rf".*[^\s\\*`|]{mark}(?![^\W_]|[*`|])", re.DOTALL))
-    for mark in (r"\*", r"\*\*", "`", "``", r"\|")
-]
 
 
 def _markdown(source: str) -> Content:
@@ -36,54 +28,22 @@ def _markdown(source: str) -> Content:
     return Content(text_of(tree), title, real_authors(stated.get("author")), date_or_none(stated.get("date")))
 
 
-def _rst(source: str) -> Content:
-    from docutils import core, nodes
-
-    _check_unclosed(source)
-    # A document must not reach files or addresses, and no configuration file may allow it to.
-    safe = {"file_insertion_enabled": False, "raw_enabled": False, "_disable_config": True}
-    quiet = {"report_level": 5, "halt_level": 5, "syntax_highlight": "none", "line_length_limit": len(source) + 1}
-    try:
-        tree = core.publish_doctree(_ROLE.sub(r"\1", source), settings_overrides=safe | quiet)
-    except RecursionError:
-        raise BadItemError("is nested too deeply to be read as reStructuredText") from None
-    paragraphs, waiting = [], [tree]
-    while waiting:
-        node: Any = waiting.pop()
-        if isinstance(node, nodes.system_message):  # What an unknown directive holds is still text.
-            paragraphs += [block.astext().partition("\n")[2] for block in node.findall(nodes.literal_block)]
-        elif not isinstance(node, nodes.TextElement):
-            waiting += reversed(node.children)
-        elif not isinstance(node, nodes.Invisible):
-            paragraphs.append(node.astext())
-    author, date = (next((node.astext() for node in tree.findall(kind)), None) for kind in (nodes.author, nodes.date))
-    return Content(tidy("\n\n".join(paragraphs)), tree.get("title"), real_authors(author), date_or_none(date))
-
-
-def _check_unclosed(source: str) -> None:
-    """For each mark that is never closed, docutils searches the rest of the paragraph and builds a report."""
-    unclosed = searched = 0
-    for paragraph in re.split(r"\n\s*\n", source):
-        for opening, closed in _INLINE_MARKS:
-            if opening.search(paragraph):
-                start = found.end() if (found := closed.match(paragraph)) else 0
-                count = len(opening.findall(paragraph, start))
-                unclosed, searched = unclosed + count, searched + count * (len(paragraph) - start)
-        if unclosed > MOST_UNCLOSED or searched > _MOST_SEARCHED:
-            raise BadItemError(
-                f"has too many unclosed *, ` or | marks: the limit is {MOST_UNCLOSED:,}, and less in a long paragraph"
-            )
-
-
 def _xml(source: str) -> Content:
     source = re.sub(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[|\]\]>", "", source, flags=re.DOTALL)
-    return Content(tidy(unescape(re.sub(r"(?:<[^<>]*>)+", " ", source))))
+    return Content(tidy(unescape(re.sub(r"(?:<[^<>]*+>)++", " ", source))))
 
 
-READERS: dict[str, Callable[[str], Content]] = {
+_READERS: dict[str, Callable[[str], Content]] = {
     "markdown": _markdown,
-    "rst": _rst,
+    "rst": read_rst,
     "creole": read_creole,
     "mediawiki": read_mediawiki,
-    "xml": _xml,
 }
+
+
+def read_markup(source: str, kind: Format) -> Content:
+    source = source.replace("\r\n", "\n").replace("\r", "\n")
+    if kind == "xml":
+        return _xml(source)
+    check_marks(sum(map(source.count, "[]{}<|*")), "brackets, bars and stars")
+    return _READERS[kind](source)

@@ -10,12 +10,12 @@ from html import unescape
 
 import anydoc
 
-from hermes.archives import Allowance
+from hermes.archives import Allowance, open_zip
 from hermes.dates import date_or_none
 from hermes.errors import BadItemError
 from hermes.formats import extension_of
 from hermes.tidying import tidy
-from hermes_cleaner.content import Content, File
+from hermes_cleaner.content import Content, File, check_marks
 from hermes_cleaner.documents.properties import real_authors, real_title
 
 _PROPERTIES = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf")
@@ -26,6 +26,8 @@ _TEMPLATE_DATES = ("2013-12-23T23:15:00Z", "2013-01-27T09:14:16Z", "2013-01-27T0
 
 
 def read_office(file: File, allowance: Allowance) -> Content:
+    if file.data.find(b"{\\rtf", 0, 100) >= 0:
+        check_marks(file.data.count(b"{") + file.data.count(b"\\par"), "groups and paragraphs")
     properties = _properties(file.data, allowance)
     dates = (_property(properties, name) for name in _DATES)
     document = _convert(file)
@@ -56,8 +58,8 @@ def _convert(file: File) -> anydoc.Document:
 
 def _properties(data: bytes, allowance: Allowance) -> str:
     """The XML of a package's metadata. Its size is checked here too, before anything is unpacked."""
-    with suppress(zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError):
-        package = zipfile.ZipFile(io.BytesIO(data))
+    with suppress(zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError):
+        package = open_zip(io.BytesIO(data))
         allowance.spend(sum(entry.file_size for entry in package.infolist()))
         for entry in package.infolist():
             if _PROPERTIES.fullmatch(entry.filename) and entry.compress_type <= zipfile.ZIP_DEFLATED:

@@ -9,7 +9,7 @@ from datetime import datetime
 import pypdfium2
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
-from hermes.archives import Allowance
+from hermes.archives import Allowance, check_size
 from hermes.dates import date_or_none
 from hermes.errors import BadItemError
 from hermes.settings import Settings
@@ -17,6 +17,7 @@ from hermes.tidying import tidy
 from hermes_cleaner.content import Content, check_length
 from hermes_cleaner.documents.properties import real_authors, real_title
 
+MOST_PAGES = 50_000
 _DATE = re.compile(r"(?:D:)?(\d{8})(\d{2,6})?(?:([+-]\d\d)'?(\d\d)?)?")
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 _BULLET = re.compile(r"[•◦▪‣●■\uf0b7]|\d{1,2}[.)] ")
@@ -51,11 +52,12 @@ def _check_streams(data: bytes, allowance: Allowance) -> None:
 
 
 def _inflate(packed: bytes | memoryview, times: int, allowance: Allowance) -> None:
-    inflater, kept = zlib.decompressobj(), bytearray()
+    inflater, kept, size = zlib.decompressobj(), bytearray(), 0
     with suppress(zlib.error):
         for at in range(0, len(packed) if times else 0, _STEP):
             block = inflater.decompress(packed[at : at + _STEP])
             allowance.spend(len(block))
+            check_size(size := size + len(block), allowance.settings)
             kept += block if times > 1 else b""
             if inflater.eof:
                 break
@@ -64,6 +66,8 @@ def _inflate(packed: bytes | memoryview, times: int, allowance: Allowance) -> No
 
 
 def _pages(pdf: pypdfium2.PdfDocument, settings: Settings) -> Iterator[str]:
+    if len(pdf) > MOST_PAGES:
+        raise BadItemError(f"has more than the limit of {MOST_PAGES:,} pages")
     length = 0
     for page in pdf:
         with closing(page), closing(page.get_textpage()) as characters:

@@ -10,17 +10,19 @@ from hermes_cleaner.content import Content
 DEEPEST_BRACKETS = 100
 _HEADING = re.compile(r"^ *+=++(.*)", re.MULTILINE)
 _CREOLE = re.compile(
-    r"""\{\{\{(?P<verbatim>(?:(?!\{\{\{).)*?)\}\}\}(?!\})
+    r"""\{\{\{(?P<verbatim>(?:[^{}]++|\{(?!\{\{)|\}(?!\}\}(?!\})))*+)\}\}\}
     | ~(?P<escaped>(?:https?|ftp)://\S+|\S)
     | \[\[(?:[^\[\]|]*+\|)?(?P<label>[^\[\]]*+)\]\]
-    | (?P<address>(?:https?|ftp)://(?:(?!//|\*\*)[^\s|])+)
+    | (?P<address>(?:https?|ftp)://(?:(?!//|\*\*)[^\s|])++)
     | \{\{[^{}]*+\}\} | ^[ ]*+(?:-{4,}+[ ]*$|[*\#]++[ ]|[*\#](?!\*)|\|=?) | \*\* | // | \|[ ]*+$
     | (?P<cell>\|=?) | (?P<newline>\\\\)""",
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
-_VERBATIM = re.compile(r"<(nowiki|pre|source|syntaxhighlight)\b[^<>/]*>((?:(?!<\1).)*?)</\1>", re.DOTALL)
+_VERBATIM = re.compile(r"<(nowiki|pre|source|syntaxhighlight)\b[^<>/]*>((?:[^<]++|<(?!/?\1))*+)</\1>")
+_AS_ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "[]{}<>|!'=*#:;&_-"}
 _UNSHOWN = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(ref|math|gallery)\b[^<>]*(?<!/)>(?:(?!<\1).)*?</\1>|__[A-Z]++__|'{2,5}|\{\{\{[^{}]*+\}\}\}",
+    r"<!--.*?(?:-->|\Z)|<(ref|math|gallery)\b[^<>]*(?<!/)>(?:[^<]++|<(?!/?\1))*+</\1>"
+    r"|__[A-Z]++__|'{2,5}|\{\{\{[^{}]*+\}\}\}",
     re.DOTALL,
 )
 _BRACKETS = re.compile(r"(\{\{|\}\}|\[\[|\]\])")
@@ -38,7 +40,7 @@ def read_creole(source: str) -> Content:
 
 
 def read_mediawiki(source: str) -> Content:
-    text = _VERBATIM.sub(lambda found: re.sub(r"[^\w\s]", lambda mark: f"&#{ord(mark[0])};", found[2]), source)
+    text = _VERBATIM.sub(lambda found: found[2].translate(_AS_ENTITIES), source)
     text = _TABLE_LINE.sub(_cells, _without_brackets(_UNSHOWN.sub("", text)))
     return Content(tidy(unescape(_WIKI_MARKS.sub(_shown, _plain_headings(text)))), _first_heading(source))
 

@@ -1,53 +1,21 @@
 """The headers of a mail, which real programs write in many wrong ways."""
 
 import binascii
-import email.policy
 import email.utils
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.message import Message
-from itertools import count, groupby
+from itertools import groupby
 
 from hermes.dates import date_or_none
 from hermes.decoding import decode
-from hermes.errors import BadItemError
 from hermes_cleaner.mail.bodies import Envelope, Sender
 
-MOST_PARTS = 5000
-_LONGEST_HEADER = 10_000
-_NAME = re.compile(rb"^([!-9;-~]+)[ \t]*:", re.MULTILINE)
 _ENCODED_WORD = re.compile(
     r"=\?(?P<charset>[^?\s*]*)[^?\s]*+\?(?P<method>[bBqQ])\?(?P<text>.{0,1000}?)\?=(?![0-9A-F]{2})"
 )
 _ENCODED_RUN = re.compile(rf"(?:{_ENCODED_WORD.pattern}(?:\s+(?==\?))?)+")
-
-
-class _AsWritten(email.policy.Compat32):
-    """Gives headers as they were written. The modern policy is far slower, and raises on damaged ones."""
-
-    def header_fetch_parse(self, name: str, value: str) -> str:
-        return value[:_LONGEST_HEADER]
-
-
-def parse_message(data: bytes) -> Message:
-    """First mends what would make the parser take headers for the body: ``From :``, a line folded with no space."""
-    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").removeprefix(b"\xef\xbb\xbf")
-    if _NAME.match(data[:1000].lstrip()):
-        data = data.lstrip()
-    last = max((found.end() for found in _NAME.finditer(data[:100_000].partition(b"\n\n")[0])), default=0)
-    headers = re.sub(rb"\n(?![ \t]|[!-9;-~]+:)", b"\n ", _NAME.sub(rb"\1:", data[:last]))
-    if (first := _NAME.search(headers)) and first.start():  # An mbox's separator, or a title above the headers.
-        headers = headers[first.start() :]
-    parts = count(1)
-
-    def new_part(policy: email.policy.Policy) -> Message:
-        if next(parts) > MOST_PARTS:
-            raise BadItemError(f"has more than the limit of {MOST_PARTS:,} MIME parts")
-        return Message(policy)
-
-    policy = _AsWritten(max_line_length=None, mangle_from_=False, message_factory=new_part)
-    return email.message_from_bytes(headers + data[last:], policy=policy)
 
 
 def envelope_of(message: Message) -> Envelope:

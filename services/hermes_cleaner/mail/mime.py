@@ -10,23 +10,20 @@ from hermes.errors import BadItemError
 from hermes.settings import Settings
 from hermes_cleaner.content import Content, File
 from hermes_cleaner.mail.bodies import html_body, mail_content
-from hermes_cleaner.mail.headers import envelope_of, filename_of, parse_message
+from hermes_cleaner.mail.headers import envelope_of, filename_of
+from hermes_cleaner.mail.parsing import MOST_PARTS, parse_message
 
-DEEPEST_PART = 100
 _SHORT_BODY = 300
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 _NO_TEXT = re.compile(r".*/(x-)?(pgp|pkcs7)-(signature|keys)|application/applefile|message/.*-(status|notification)")
 _ENCRYPTED = re.compile(r"multipart/encrypted|application/(x-)?pkcs7-mime")
-_UUENCODED = re.compile(r"^begin [0-7]{3} (.+)\n((?:[ -`]{0,62}\n)+?)end$", re.MULTILINE)
+_UUENCODED = re.compile(r"begin (?<![^\n]begin )[0-7]{3} (.+)\n((?:[ -`]{0,62}+\n)++)end$", re.MULTILINE)
 
 
 def read_mime(data: bytes, settings: Settings) -> Content:
     attachments: list[File | Content] = []
-    try:
-        message = parse_message(data)
-        body = _UUENCODED.sub(lambda found: _uudecode(found, attachments), _body(message, attachments, 0))
-    except RecursionError:
-        raise BadItemError(f"is nested deeper than the limit of {DEEPEST_PART} MIME parts") from None
+    message = parse_message(data)
+    body = _UUENCODED.sub(lambda found: _uudecode(found, attachments), _body(message, attachments, 0), MOST_PARTS)
     if not (message.keys() or body.strip()):
         raise BadItemError("is empty")
     return mail_content(envelope_of(message), body, attachments, settings)
@@ -34,8 +31,6 @@ def read_mime(data: bytes, settings: Settings) -> Content:
 
 def _body(part: Message, attachments: list[File | Content], depth: int) -> str:
     """Return the text that a mail program would show, and add the rest to ``attachments``."""
-    if depth > DEEPEST_PART:
-        raise RecursionError
     kind, filename = part.get_content_type(), filename_of(part)
     if _ENCRYPTED.fullmatch(kind) and depth == 0:
         raise BadItemError("is encrypted, or sealed with S/MIME")

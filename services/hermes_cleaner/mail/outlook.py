@@ -11,8 +11,9 @@ from hermes.decoding import decode
 from hermes.errors import BadItemError
 from hermes_cleaner.content import Content, File
 from hermes_cleaner.mail.bodies import Envelope, Sender, html_body, mail_content
-from hermes_cleaner.mail.headers import envelope_of, parse_message
+from hermes_cleaner.mail.headers import envelope_of
 from hermes_cleaner.mail.mime import read_mime
+from hermes_cleaner.mail.parsing import parse_message
 
 _SUBJECT, _HEADERS, _BODY, _RTF_BODY, _HTML_BODY = 0x0037, 0x007D, 0x1000, 0x1009, 0x1013
 _SENDER_NAME, _SENDER_ADDRESS, _SENDER_SMTP_ADDRESS = 0x0C1A, 0x0C1F, 0x5D01

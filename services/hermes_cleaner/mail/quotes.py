@@ -7,7 +7,8 @@ from itertools import accumulate
 from hermes.messages import Quote
 from hermes_cleaner.datelines import find_date
 
-_MARKS = re.compile(r"(?:> ?)*")
+LONGEST_SEARCHED = 500_000
+_MARKS = re.compile(r"(?:> ?)*+")
 _WROTE = re.compile(
     r".*(?:\b(?:wrote|writes|a écrit|escribió|ha scritto|escreveu|napisał\S*|napsal\S*|пишет|написал\S*)|写道) ?[:：]"
     r"|(?:Am|Op|Den|På) .*\b(?:schrieb|schreef|skrev)\b.*:|.*\d:\d\d.*<\S+@\S+> ?:"
@@ -30,7 +31,7 @@ _CLOCK_SKEW = timedelta(days=1)
 
 def find_quotes(text: str, sent: datetime | None, day_first: bool | None) -> list[Quote]:
     """The quotes, in order and not overlapping. A quote within a quote is a stretch of its own."""
-    lines = text.split("\n")
+    lines = text[:LONGEST_SEARCHED].split("\n")
     marks = [_MARKS.match(line)[0] for line in lines]  # type: ignore[index]
     depths = [mark.count(">") for mark in marks]
     words = [line[len(mark) :][:_LONGEST_HEADING] for line, mark in zip(lines, marks, strict=True)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import chain
+from itertools import chain, islice
 from urllib.parse import urljoin, urlsplit
 
 from turbohtml import Document
@@ -22,7 +22,7 @@ _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)(?:[/-]|$)")
 _NO_LETTERS = re.compile(r"\W+")
 _MISSING_YEARS = (1900, 1969, 1970)  # A missing date that was written as zero.
 _LONGEST_BYLINE = 150
-_MOST_AUTHORS = 50
+_MOST_AUTHORS = _MOST_TIMES = 50
 
 
 def stated_titles(tree: Document, statements: Statements) -> list[str]:
@@ -115,7 +115,7 @@ def canonical_url(tree: Document, statements: Statements, url: str | None) -> st
 def stated_time(tree: Document, statements: Statements, day_first: bool | None) -> datetime | None:
     """The time of publication in the markup. Of several that agree on the day, the first with an hour and a zone."""
     first = None
-    for text in _stated_times(tree, statements):
+    for text in islice(_stated_times(tree, statements), _MOST_TIMES):
         if moment := _plausible(date_or_none(text, day_first) or find_date(text[:_LONGEST_BYLINE], day_first)):
             first = first or moment
             if re.search(r":\d\d(?:\.\d+)? ?(?:Z|[+-]\d)", text) and abs(moment - first) < timedelta(days=1):

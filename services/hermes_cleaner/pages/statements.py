@@ -11,6 +11,7 @@ from turbohtml import Document
 from hermes.tidying import one_line
 
 _LENIENT = json.JSONDecoder(strict=False)
+_LONGEST_SCRIPT = 2_000_000
 _ARTICLE_TYPES = ("Article", "Posting", "Report", "Review", "Recipe")
 
 
@@ -48,7 +49,7 @@ class Statements:
 
 def _linked_data(tree: Document) -> Iterator[dict[str, Any]]:
     for script in tree.iter_elements("script"):
-        if (script.attr("type") or "").lower() != "application/ld+json":
+        if (script.attr("type") or "").lower() != "application/ld+json" or len(script.text) > _LONGEST_SCRIPT:
             continue
         with suppress(ValueError, RecursionError):
             source = script.text.strip().removeprefix("//<![CDATA[").removeprefix("<![CDATA[").lstrip()

@@ -14,7 +14,7 @@ from hermes.errors import BadItemError, Unreadable
 from hermes.messages import RawItem
 from hermes_producer.intake import Intake
 
-_LASTING_HEADERS = re.compile(rb"^(message-id|from|to|cc|date|subject) *:(.*(?:\n[ \t].*)*)", re.I | re.M)
+_LASTING_HEADERS = re.compile(rb"^(message-id|from|to|cc|date|subject) *:(.*(?:\n[ \t].*)*+)", re.I | re.M)
 # Not every program escapes a "From " in a body, so a separator must also have a time, or nothing at all.
 _SEPARATOR = re.compile(
     rb"""From[ ](?:
@@ -26,6 +26,7 @@ _SEPARATOR = re.compile(
 )
 _FROM_LINE = re.compile(rb"(From (?<![^\n]From ).*\n)")  # The word comes first, which is far quicker to search for.
 _LONGEST_SEPARATOR = 1000
+_LONGEST_HEADERS = 2 * MEGABYTE
 _ESCAPED = re.compile(rb"\n>(>*From )")
 
 
@@ -35,7 +36,8 @@ def mail_item(data: bytes, origin: str, intake: Intake, **fields: Any) -> RawIte
         data = decode(data).encode()
     unix = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
     headers, _, body = unix.partition(b"\n\n")
-    lasting = sorted((name.lower(), b" ".join(value.split())) for name, value in _LASTING_HEADERS.findall(headers))
+    found = _LASTING_HEADERS.findall(headers, 0, _LONGEST_HEADERS)
+    lasting = sorted((name.lower(), b" ".join(value.split())) for name, value in found)
     content = hashlib.sha256(repr(lasting).encode())
     content.update((body if lasting else unix).rstrip())
     if any(name == b"date" for name, _ in lasting):
@@ -49,6 +51,8 @@ def read_mbox(stream: io.BufferedReader, origin: str, intake: Intake) -> Iterato
     for number, (separator, size, data) in enumerate(_messages(stream, intake.settings.max_item_mb * MEGABYTE), 1):
         try:
             check_size(size, intake.settings)
+            if not data or data.isspace():
+                raise BadItemError("is empty")
         except BadItemError as error:
             yield Unreadable(f"{origin}#{number}", str(error))
         else:

@@ -11,6 +11,7 @@ from hermes.tables import LINES_ABOVE_HEADER, find_header, read_table
 from hermes_producer.files.place import Place
 from hermes_producer.files.rows import COLUMNS, CONTENT_COLUMNS, Fields, fields_of, has_content
 
+MOST_KEYS = 10_000
 _WRAPPER_KEYS = ("articles", "items", "rows", "data", "results", "documents", "records", "entries")
 _HEADER_NEEDS = [*CONTENT_COLUMNS, *(name for name, field in COLUMNS.items() if field in CONTENT_COLUMNS)]
 
@@ -19,6 +20,9 @@ def rows_in(origin: str, value: object) -> Iterator[Fields | Unreadable]:
     """A JSON value is a row, or wraps a list of them as ``{"articles": [...]}`` does."""
     if not isinstance(value, dict):
         yield Unreadable(origin, "is not a JSON object; a row needs text, html or title")
+        return
+    if len(value) > MOST_KEYS:
+        yield Unreadable(origin, f"has more than the limit of {MOST_KEYS:,} keys for a row")
         return
     fields = fields_of(value, origin)
     # A wrapper may have a title or a message of its own, and a row may have a list of comments.
@@ -34,7 +38,8 @@ def rows_in(origin: str, value: object) -> Iterator[Fields | Unreadable]:
 
 
 def _is_list_of_rows(value: object) -> bool:
-    return isinstance(value, list) and any(isinstance(row, dict) and has_content(fields_of(row, "")) for row in value)
+    rows = (row for row in value if isinstance(row, dict)) if isinstance(value, list) else ()
+    return any(len(row) <= MOST_KEYS and has_content(fields_of(row, "")) for row in rows)
 
 
 def table_rows(stream: IO[bytes], place: Place) -> Iterator[Fields | Unreadable]:

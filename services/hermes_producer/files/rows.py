@@ -38,6 +38,7 @@ _NAMES = {
     "targets": "targets",
 }
 COLUMNS = {name: field for field, names in _NAMES.items() for name in names.split()}
+MOST_AUTHORS = 10_000
 CONTENT_COLUMNS = ("text", "html", "title")
 _NOTHING = frozenset({"", "n/a", "#n/a", "nan", "null", "none", "\\n"})
 # These may be a source or a language, but are no id, address or date.
@@ -200,7 +201,13 @@ def _label(value: object, name: str) -> str | None:
 
 
 def _authors(value: object) -> list[str]:
-    names = value.split(";") if isinstance(value, str) else value if isinstance(value, list) else [value]
+    if value is None:
+        return []
+    if isinstance(value, str):
+        value = value.split(";", MOST_AUTHORS)
+    names = value if isinstance(value, list) else [value]
+    if len(names) > MOST_AUTHORS:
+        raise BadItemError(f"has more than the limit of {MOST_AUTHORS:,} authors")
     return [label for name in names if (label := _label(name, "authors"))]
 
 

@@ -14,6 +14,7 @@ from hermes.errors import BadItemError, Unreadable, describe
 from hermes.formats import HEAD_SIZE, Format, extension_of, format_of, refusal_of
 from hermes.identity import known_by_content
 from hermes.messages import Kind, RawItem
+from hermes_producer.files.failures import until_hopeless
 from hermes_producer.files.folders import X_MANIFEST, X_POSTS
 from hermes_producer.files.json_values import read_json
 from hermes_producer.files.mail import mail_item, read_mbox
@@ -76,9 +77,10 @@ class StreamReader:
                 yield from read_archive_script(self._whole(stream, place), place.origin, self._intake, place.beside)
             case "json" | "csv":
                 rows = self._json_rows(stream, place) if kind == "json" else table_rows(stream, place)
-                yield from (row.item if isinstance(row, Row) else row for row in read_rows(rows, place, self._intake))
+                for row in until_hopeless(read_rows(rows, place, self._intake)):
+                    yield row.item if isinstance(row, Row) else row
             case "mbox":
-                yield from read_mbox(stream, place.origin, self._intake)
+                yield from until_hopeless(read_mbox(stream, place.origin, self._intake))
             case "warc":
                 from hermes_producer.files.warc import read_warc
 

@@ -7,7 +7,7 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
-from hermes.archives import read_whole
+from hermes.archives import MEGABYTE, metered, read_whole
 from hermes.dates import date_or_none
 from hermes.errors import BadItemError, Unreadable
 from hermes.formats import format_of
@@ -16,17 +16,34 @@ from hermes_producer.intake import Intake
 from hermes_producer.news.urls import url_key
 
 
+class _HeaderLimit:
+    """warcio would read headers of any length into memory."""
+
+    size: int | None = 0
+    """What has been read since the last record ended. None within a record's content."""
+
+    def count(self, size: int) -> None:
+        if self.size is not None:
+            self.size += size
+            if self.size > 2 * MEGABYTE:
+                raise BadItemError("has a record whose headers pass the limit of 2 MB")
+
+
 def read_warc(stream: IO[bytes], origin: str, intake: Intake) -> Iterator[RawItem | Unreadable]:
-    records = WARCIterator(stream)
+    headers = _HeaderLimit()
+    records = WARCIterator(metered(stream, headers.count))
     records.INC_RECORD = ""  # It would print a warning, with the file's own bytes, for a length that is slightly off.
     try:
         for number, record in enumerate(records, 1):
+            headers.size = None
             succeeded = not record.http_headers or record.http_headers.get_statuscode() == "200"
             if record.rec_type in ("response", "resource") and succeeded:
                 try:
                     yield from _page(record, f"{origin}#{number}", intake)
                 except BadItemError as error:
                     yield Unreadable(f"{origin}#{number}", str(error))
+            records.read_to_end()
+            headers.size = 0
     except (ArchiveLoadFailed, StatusAndHeadersParserException, EOFError, AttributeError) as error:
         raise BadItemError(f"is a damaged WARC file: {str(error)[:100]}") from None
 

@@ -52,7 +52,7 @@ def serve() -> None:
 class _Applier:
     def start(self, request: tuple[str, Settings, tuple[object, ...], int]) -> None:
         factory, settings, arguments, self._place = request
-        self._settings = settings
+        self._settings, self._cpu_seconds = settings, 0.0
         self._function = pkgutil.resolve_name(factory)(settings, *arguments)
         limit_memory(settings)
 
@@ -66,12 +66,14 @@ class _Applier:
             return [self._apply_one(number, item) for number, item in enumerate(chunk)]
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
     def _begin(self, place: int, part: str = "") -> None:
         self._at = place, part
         os.pwrite(self._place, place.to_bytes(4) + part.encode() + b"\0", 0)
         # With no handler, the alarm ends the process even inside native code.
         signal.setitimer(signal.ITIMER_REAL, self._settings.item_seconds)
+        signal.setitimer(signal.ITIMER_PROF, self._cpu_seconds)
 
     @contextmanager
     def _guard(self, part: str) -> Iterator[None]:
@@ -85,10 +87,11 @@ class _Applier:
             self._begin(place, outer)
 
     def _apply_one(self, number: int, item: object) -> object:
+        function = self._function
+        self._cpu_seconds = function.cpu_seconds(item) if isinstance(function, InParts) else 0
         self._begin(number)
         try:
             with suppress(MemoryError):  # Leaving the block frees what the function held.
-                function = self._function
                 return function.apply(item, self._guard) if isinstance(function, InParts) else function(item)
             return Failed(out_of_memory(self._settings))
         except Exception as error:

@@ -39,3 +39,5 @@ class InParts(Generic[In, Out]):
     """
 
     apply: Callable[[In, Guard], Out]
+    cpu_seconds: Callable[[In], float] = lambda item: 0
+    """A further limit for the item and for each part, which can depend on the item's size. 0 is none."""

@@ -40,7 +40,7 @@ class Worker:
         if place == WHOLE_CHUNK and len(chunk) > 1:
             return [result for item in chunk for result in self.apply([item])]
         at = min(place, len(chunk) - 1)
-        if status != -signal.SIGALRM and not suspect:
+        if -status not in (signal.SIGALRM, signal.SIGPROF) and not suspect:
             # The system or a person may have killed the worker: blame the item only if it happens again.
             culprit = self.apply(chunk[at : at + 1], suspect=True, fatal_parts=fatal_parts)
         elif part:
@@ -58,6 +58,8 @@ class Worker:
     def _cause(self, status: int) -> str:
         if status == -signal.SIGALRM:
             return f"it took more than {self._settings.item_seconds:g} s (the setting item_seconds)"
+        if status == -signal.SIGPROF:
+            return "it took far longer than a file of its size should (the limit grows with the setting item_seconds)"
         return f"it crashed the process that was reading it ({_explain(status)}), or ran out of memory"
 
     def _start(self) -> None:
