@@ -66,7 +66,7 @@ def split_lines(blocks: Iterable[str], longest: int) -> Iterator[str]:
 
 def _is_plain_ascii(data: bytes) -> bool:
     """UTF-16 and ISO 2022 can consist of ASCII's bytes too, but not without NUL or an escape."""
-    return data.isascii() and b"\0" not in data and b"\x1b" not in data
+    return data.isascii() and b"\0" not in data and b"\x1b$" not in data
 
 
 def _meant_by(charset: str) -> str | None:

@@ -55,10 +55,9 @@ def read_table(
         elif "".join(record[len(header.names) :]).strip():
             cause = f"has {len(record)} cells but the header has {len(header.names)}"
             yield Unreadable(f"{origin} line {line}", f"{cause}; put a cell that holds {header.separator!r} in quotes")
-        else:
-            cells = {
-                name: cell for name, at in places.items() if at < len(record) and (cell := composed(record[at].strip()))
-            }
+        elif record != ["```"]:  # A table that was copied from a chat ends so.
+            written = ((name, record[at].strip()) for name, at in places.items() if at < len(record))
+            cells = {name: composed(cell) for name, cell in written if cell}
             if cells and not _repeats_header(cells, places):
                 yield Row(line, cells)
 

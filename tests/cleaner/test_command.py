@@ -40,7 +40,7 @@ def test_a_pipe_is_recognised_by_its_content(spawn, piped):
 
 def test_a_slow_item_or_attachment_costs_only_itself(hermes, monkeypatch):
     monkeypatch.setenv("HERMES_ITEM_SECONDS", "2")
-    slow = b"Some *words*.\n\n" * 100_000  # Docutils takes many seconds over so many paragraphs.
+    slow = b"Some *words*.\n\n" * 120_000  # Docutils takes many seconds over so many paragraphs.
     packed = zipped({"slow.rst": slow, "b.txt": "Packed."})
     Path("slow.rst").write_bytes(slow)
     Path("a.eml").write_bytes(mail(ROW, [("a.txt", b"Before."), ("a.zip", packed), ("c.txt", b"After.")]))
@@ -64,3 +64,10 @@ def test_an_item_that_needs_too_much_memory_costs_only_itself(hermes, monkeypatc
 
 def test_an_address_is_not_fetched(hermes):
     assert "token=***, use 'hermes push'" in hermes("clean", "https://example.invalid/a?token=hush", status=2).stderr
+
+
+def test_a_name_that_is_too_long_fails_alone(hermes):
+    Path("a.txt").write_text(ROW)
+    result = hermes("clean", "x" * 5000, "a.txt", status=1)
+    assert texts(result.stdout) == [ROW]
+    assert "File name too long" in result.stderr

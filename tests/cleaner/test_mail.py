@@ -180,3 +180,8 @@ def test_a_damaged_mail_gives_storable_text_or_a_cause(name, at, noise):
     except BadItemError:
         return
     assert b"\0" not in f"{found.title} {found.text} {found.authors}".encode()
+
+
+def test_a_sender_of_endless_brackets_is_no_sender():
+    found = document("a.eml", f"From: {'(' * 600}\nSubject: Ferry\n\nLate.")
+    assert (found.text, found.authors) == ("Late.", [])

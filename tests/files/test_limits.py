@@ -1,4 +1,7 @@
 import gzip
+import json
+import struct
+import tarfile
 import zlib
 
 import pytest
@@ -114,3 +117,83 @@ def test_a_page_that_is_parsed_in_pieces_is_read_whole():
 
 def test_closed_marks_and_a_few_unclosed_ones_are_read():
     assert document("a.rst", "*a* ``b`` " * 300 + "\n\nSee *args.").text.endswith("a b\n\nSee *args.")
+
+
+def tar_header(size, kind=tarfile.REGTYPE):
+    entry = tarfile.TarInfo("a.txt")
+    entry.size, entry.type = size, kind
+    return entry.tobuf(tarfile.GNU_FORMAT)
+
+
+def zip_listing_one_file(times):
+    packed = zipped({"a.txt": "Words."})
+    start = packed.index(b"PK\1\2")
+    listing = packed[start : packed.index(b"PK\5\6")] * times
+    return packed[:start] + listing + struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 9, 9, len(listing), start, 0)
+
+
+def nested_parts(levels):
+    return "".join(f"Content-Type: multipart/mixed; boundary={n}\n\n--{n}\n" for n in range(levels))
+
+
+CROWDED = [
+    ("a.zip", lambda: zip_listing_one_file(500_000), "table of contents past the limit"),
+    ("a.docx", lambda: zip_listing_one_file(500_000), "table of contents past the limit"),
+    ("a.zip.gz", lambda: gzip.compress(zip_listing_one_file(20_000)), "max_unpacked_mb"),
+    ("a.tar", lambda: tar_header(8 * 10**9, tarfile.XHDTYPE) + b"1" * 100_000, "a header claims 8,000,000,000"),
+    ("a.tar", lambda: tar_header(0, tarfile.XHDTYPE) * 5000, "is a damaged TAR archive"),
+    ("a.warc", lambda: "WARC/1.0\r\na: " + "b" * 3_000_000, "headers pass the limit"),
+    ("a.rss", lambda: "<rss>" + "<a/>" * 1_500_000, "1,500,000 tags"),
+    ("a.rtf", lambda: "{\\rtf1" + "{" * 2_000_000, "2,000,000 groups"),
+    ("a.md", lambda: "[" * 2_000_001, "2,000,000 brackets"),
+    ("a.creole", lambda: "|" * 2_000_001, "2,000,000 brackets"),
+    ("a.rst", lambda: "word " * 400_001, "2,000,000 characters"),
+    ("a.eml", lambda: "Subject: a\n" + "\n" * 3_000_000, "3,000,000 lines"),
+    ("a.eml", lambda: f"Subject: {'a' * 1000}\n" * 1000, "bytes of headers"),
+    ("a.eml", lambda: nested_parts(50) + "\n" * 1_000_000, "19 MIME parts for its length"),
+    ("a.jsonl", lambda: json.dumps(dict.fromkeys(range(10_001))), "10,000 keys"),
+    ("a.jsonl", lambda: json.dumps({"text": "a", "authors": "b;" * 10_001}), "10,000 authors"),
+    ("a.csv", lambda: "text,id\n" + "a," * 1_000_000, "1,000,000 separators"),
+]
+
+
+@pytest.mark.parametrize(("name", "make", "cause"), CROWDED, ids=[f"{name} {cause}" for name, _, cause in CROWDED])
+def test_too_many_of_anything_is_refused(name, make, cause):
+    assert cause in refusal(name, make())
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "cause"),
+    [
+        ("a.jsonl", lambda: '{"text": "Kept."}\n' + "{}\n" * 20_000, "10,000 unreadable items in a row"),
+        ("a.mbox", lambda: mbox(mail("Kept."), *[b""] * 20_000), "10,000 unreadable items in a row"),
+        ("a.csv", lambda: "text,id\nKept.\n" + 'a","b\n' * 100_000, "too many unclosed quotation marks"),
+    ],
+)
+def test_a_hopeless_file_is_given_up_and_keeps_what_was_read(name, make, cause):
+    first, *failures, last = cleaned(name, make())
+    assert (first.text, last.origin) == ("Kept.", name)
+    assert cause in last.cause
+    assert len(failures) <= 10_000
+
+
+def test_empty_members_count_against_an_archive():
+    *empty, last = cleaned("a.tar.gz", gzip.compress(tar_header(0) * 1000), **SMALL)
+    assert len(empty) < 200
+    assert "max_unpacked_mb" in last.cause
+
+
+def test_a_pdf_may_not_claim_endless_pages(monkeypatch):
+    monkeypatch.setattr("hermes_cleaner.documents.pdf.MOST_PAGES", 0)
+    assert "limit of 0 pages" in refusal("a.pdf", pdf("Words."))
+
+
+def test_an_attached_archive_of_very_many_files_leaves_the_mail(monkeypatch):
+    monkeypatch.setattr("hermes_cleaner.attachments.MOST_IN_ARCHIVE", 2)
+    attachments = [("a.zip", zip_listing_one_file(3)), ("b.txt", b"After.")]
+    found = outline(cleaned("a.eml", mail("Body.", attachments)))
+    assert found == ["Body.", "Words.", "Words.", "!a.eml/a.zip", "After."]
+
+
+def test_a_long_run_of_accents_is_read():
+    assert document("a.txt", "cafe\u0301 a" + "\u0301\u0323" * 200_000).text.startswith("café ạ")

@@ -2,6 +2,7 @@ import gzip
 import json
 from pathlib import Path
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -200,3 +201,13 @@ def test_an_empty_field_does_not_hide_its_other_name():
 def test_a_value_that_json_does_not_have_is_refused_by_name():
     (failure,) = read_rows([Fields("row 1", {"text": ("a", "b")})], Place("rows", ()), Intake(Settings()))
     assert (failure.origin, failure.cause) == ("row 1", "its text must be a string, not tuple")
+
+
+def test_half_an_emoji_in_any_field_of_a_post_can_be_sent():
+    post = {"id_str": "7", "full_text": "Late.", "lang": "\ud83d", "user": {"screen_name": "\ud83d"}}
+    (item,) = items_in("a.jsonl", json.dumps(post))
+    assert msgspec.json.decode(msgspec.json.encode(item))["url"] == "https://x.com/\ufffd/status/7"
+
+
+def test_a_table_in_a_code_fence():
+    assert [item.text for item in items_in("a.csv", "```csv\nid,text\n1,Late.\n```\n")] == ["Late."]

@@ -50,6 +50,10 @@ def moody_in_parts(settings):
     return InParts(work_in_parts)
 
 
+def busy(settings):
+    return InParts(lambda item, guard: sum(range(item)), cpu_seconds=lambda item: 0.2)
+
+
 def broken(settings):
     raise HermesError("the model is missing")
 
@@ -90,6 +94,12 @@ def test_a_part_that_crashes_or_hangs_costs_only_itself(settings):
         ["B", crashed, "UNLUCKY", "it took more than 1 s (the setting item_seconds)", "C"],
         Failed(crashed),
     ]
+
+
+def test_an_item_may_have_a_limit_on_processor_time(settings):
+    before, failure, after = run(settings, [3, 10**12, 4], "busy")
+    assert (before, after) == (3, 6)
+    assert "took far longer" in failure.cause
 
 
 def test_a_worker_killed_from_outside_blames_no_item(settings):

@@ -19,7 +19,9 @@ _CREOLE = re.compile(
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 _VERBATIM = re.compile(r"<(nowiki|pre|source|syntaxhighlight)\b[^<>/]*>((?:[^<]++|<(?!/?\1))*+)</\1>")
-_AS_ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "[]{}<>|!'=*#:;&_-"}
+# In verbatim text, characters for private use stand for the marks until the markup is gone.
+_HIDE = {ord(mark): 0x10FF00 + ord(mark) for mark in "[]{}<>|!'=*#:;&_-"}
+_SHOW = {hidden: mark for mark, hidden in _HIDE.items()}
 _UNSHOWN = re.compile(
     r"<!--.*?(?:-->|\Z)|<(ref|math|gallery)\b[^<>]*(?<!/)>(?:[^<]++|<(?!/?\1))*+</\1>"
     r"|__[A-Z]++__|'{2,5}|\{\{\{[^{}]*+\}\}\}",
@@ -40,9 +42,10 @@ def read_creole(source: str) -> Content:
 
 
 def read_mediawiki(source: str) -> Content:
-    text = _VERBATIM.sub(lambda found: found[2].translate(_AS_ENTITIES), source)
+    text = _VERBATIM.sub(lambda found: found[2].translate(_HIDE), source)
     text = _TABLE_LINE.sub(_cells, _without_brackets(_UNSHOWN.sub("", text)))
-    return Content(tidy(unescape(_WIKI_MARKS.sub(_shown, _plain_headings(text)))), _first_heading(source))
+    text = unescape(_WIKI_MARKS.sub(_shown, _plain_headings(text)))
+    return Content(tidy(text.translate(_SHOW)), _first_heading(source))
 
 
 def _shown(found: re.Match[str]) -> str:

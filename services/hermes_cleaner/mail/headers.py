@@ -42,7 +42,10 @@ def _senders(header: str) -> list[Sender]:
         name, bracket, address = header.rpartition("<")
         pairs = [(name.strip(' \t"').replace('\\"', '"'), address.strip("> \t") if bracket else header.strip(' "'))]
     else:
-        pairs = email.utils.getaddresses([header])
+        try:
+            pairs = email.utils.getaddresses([header])
+        except RecursionError:  # Hundreds of nested comments.
+            pairs = []
     return [Sender(_decoded(name), _decoded(address)) for name, address in pairs if name or address]
 
 

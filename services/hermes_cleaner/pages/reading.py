@@ -4,6 +4,7 @@ import warnings
 from datetime import datetime
 
 from turbohtml import Document
+from turbohtml.extract import DateExtraction, dates
 
 from hermes.dates import date_or_none, day_first_in
 from hermes.html_text import NEVER_TEXT, html_to_text, parse_html
@@ -17,6 +18,7 @@ from hermes_cleaner.pages.statements import Statements
 from hermes_cleaner.pages.vocabulary import FURNITURE
 
 _TOO_SHORT = 250
+_LONGEST_PARSED_AGAIN = 5_000_000
 
 
 def read_page(html: str, url: str | None, settings: Settings) -> Content:
@@ -47,8 +49,8 @@ def _day_first(tree: Document, settings: Settings) -> bool | None:
 
 
 def _any_marked_day(html: str) -> datetime | None:
-    from turbohtml.extract import DateExtraction, dates
-
+    if len(html) > _LONGEST_PARSED_AGAIN:
+        return None
     found = dates(html, DateExtraction(original=True, extensive_search=False))
     return date_or_none(found.date) if found else None
 
@@ -62,6 +64,8 @@ def _stated_body(statements: Statements) -> str:
 def _second_opinion(text: str, html: str, outline: Outline, has_headline: bool) -> str:
     """Either the page is short, or it misled the extractor: the more other text it has, the likelier that is."""
     unchosen = sum(len(paragraph.text) - paragraph.linked for paragraph in outline.paragraphs) - len(text)
+    if len(html) > _LONGEST_PARSED_AGAIN:
+        return text
     if text and unchosen < (4 * _TOO_SHORT if has_headline else len(text)):
         return text
     other = _by_trafilatura(html)

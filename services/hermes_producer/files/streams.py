@@ -2,11 +2,10 @@
 
 import hashlib
 import io
+import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import IO
-
-import msgspec
 
 from hermes import archives
 from hermes.archives import Allowance, OverflowingArchiveError, read_whole
@@ -24,6 +23,8 @@ from hermes_producer.files.rows import Fields, Row, read_rows
 from hermes_producer.intake import Intake
 from hermes_producer.posts.reading import read_posts
 from hermes_producer.posts.twitter_archive import is_archive_script, read_archive_script
+
+MOST_FEED_TAGS = 1_500_000
 
 Items = Iterator[RawItem | Unreadable]
 
@@ -98,6 +99,8 @@ class StreamReader:
             from hermes_producer.news.feeds import is_listing, read_feed
 
             if is_listing(data) or extension_of(place.filename or "") not in ("", "xml"):
+                if data.count(b"<") > MOST_FEED_TAGS:
+                    raise BadItemError(f"has more than the limit of {MOST_FEED_TAGS:,} tags for a feed")
                 yield from read_feed(data, place.origin, self._intake)
                 return
         if kind == "eml":
@@ -149,7 +152,8 @@ class StreamReader:
         if isinstance(value, dict) and "jsonfeed.org" in str(value.get("version", "")):
             from hermes_producer.news.feeds import read_feed
 
-            yield from read_feed(msgspec.json.encode(value), place.origin, self._intake)
+            feed = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+            yield from read_feed(feed, place.origin, self._intake)
         else:
             yield from rows_in(origin, value)
 

@@ -1,5 +1,6 @@
 """Web archives: each page that was fetched successfully is an article."""
 
+import logging
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -14,6 +15,9 @@ from hermes.formats import format_of
 from hermes.messages import RawItem
 from hermes_producer.intake import Intake
 from hermes_producer.news.urls import url_key
+
+# It would print the file's own bytes on the terminal, for an address with a space in it.
+logging.getLogger("warcio").setLevel(logging.ERROR)
 
 
 class _HeaderLimit:

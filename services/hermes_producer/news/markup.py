@@ -7,7 +7,6 @@ from lxml import etree
 
 from hermes.errors import BadItemError
 
-MOST_TAGS = 1_500_000
 # PHP prints its warnings ahead of the feed, in <br> and <b>.
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?!br?\b)([A-Za-z_][\w.:-]*)", re.DOTALL)
 _PROSE = re.compile(r"(<(description|content:encoded|content|summary)(?:\s[^<>]*)?(?<!/)>)(.*?)(</\2>|\Z)", re.DOTALL)
@@ -20,8 +19,6 @@ def parse_xml(text: str) -> tuple[etree._Element, bool]:
 
     What precedes the root is dropped, and with it the DTD: no entity is ever expanded or fetched.
     """
-    if text.count("<") > MOST_TAGS:  # A full sitemap of 50,000 pages has fewer.
-        raise BadItemError(f"it has more than the limit of {MOST_TAGS:,} XML tags")
     start = next((match for match in _ROOT.finditer(text) if match[1]), None)
     if start is None:
         raise BadItemError("it is not XML")

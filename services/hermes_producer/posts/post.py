@@ -30,15 +30,15 @@ class Post:
             intake = replace(intake, collection=intake.collection or "private")
         if self.deleted:
             return intake.item("post", self.key, deleted=True, source=self.source, origin=origin)
-        language = (self.language or "und").partition("-")[0].lower()
+        language = encodable(self.language or "und").partition("-")[0].lower()
         return intake.item(
             "post",
             self.key,
             # Dated by the post and not by the fetch, so that an old copy read later does not undo an edit.
             self.edited or self.published,
-            source=self.source,
-            source_id=self.source_id,
-            url=self.url,
+            source=encodable(self.source),
+            source_id=encodable(self.source_id),
+            url=self.url and encodable(self.url),
             origin=origin,
             # A post may be only a picture; its address then stands for it.
             text=encodable(self.text or self.url or ""),

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from hermes.decoding import encodable
 from hermes.errors import BadItemError, Unreadable
 from hermes.messages import RawItem
 from hermes_producer.intake import Intake
@@ -43,7 +44,7 @@ def _items(readings: list[Reading], origin: str, intake: Intake) -> Iterator[Raw
             if post := read():
                 yield post.item(place, intake)
         except DAMAGE as error:
-            yield Unreadable(place, f"the post cannot be read: {error}")
+            yield Unreadable(place, encodable(f"the post cannot be read: {error}"))
 
 
 def _find(value: object, depth: int) -> list[Reading] | None:
