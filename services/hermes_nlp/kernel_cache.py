@@ -2,7 +2,7 @@
 
 Numba watches only a kernel's own file, though it compiles in the kernels and constants that the file imports. After an
 upgrade that would leave old machine code running, so this cache watches the imports too. And Numba sets up its whole
-compiler before it loads anything, which takes longer than all the rest of a worker's start.
+compiler, and parses each kernel's bitcode, to load it. That takes longer than all the rest of a worker's start.
 """
 
 import re
@@ -12,8 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import xxhash
+from llvmlite.binding import parse_bitcode
 from numba.core import caching
+from numba.core.codegen import JITCodeLibrary
 from numba.core.runtime.nrt import rtsys
+
+from hermes_nlp.step_compiler import making_libraries
 
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(rb"^from hermes_nlp([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -69,8 +73,36 @@ class _ReadOnly(_BesideSource):
         pass
 
 
+class _MachineCode(JITCodeLibrary):
+    """A loaded kernel. Its bitcode is needed only to compile a caller of it, so it is parsed only then."""
+
+    @classmethod
+    def _unserialize(cls, codegen: Any, state: Any) -> Any:
+        name, _, (machine_code, bitcode) = state
+        library: Any = codegen.create_library(name)
+        library._bitcode = bitcode
+        library.enable_object_caching()
+        library._set_compiled_object(machine_code)
+        library._finalize_final_module()
+        return library
+
+    def _get_module_for_linking(self: Any) -> Any:
+        return parse_bitcode(self._bitcode)
+
+    def get_pointer_to_function(self, name: str) -> Any:
+        return self._codegen._engine.get_function_address(name)
+
+
 class _Files(caching.CompileResultCacheImpl):
     _locator_classes = [_Chosen, _BesideSource, _UserWide, _ReadOnly]  # noqa: RUF012
+
+    def reduce(self, cres: Any) -> Any:
+        """Leave out the Python objects of the functions called. No kernel uses them, and they import the compiler."""
+        return (*cres._reduce()[:-1], ())
+
+    def rebuild(self, target_context: Any, payload: Any) -> Any:
+        with making_libraries(target_context.codegen(), _MachineCode):
+            return super().rebuild(target_context, payload)  # type: ignore[no-untyped-call]
 
 
 class KernelCache(caching.FunctionCache):

@@ -3,6 +3,8 @@
 Numba would optimise it and make machine code of it, and then do both again for each of its callers.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite.binding import Linkage
@@ -31,12 +33,18 @@ class _SourceOnly(JITCodeLibrary):
         """Numba asks ``codegen`` to tell the machine code of its Python objects. There is neither."""
 
 
+@contextmanager
+def making_libraries(codegen: Any, kind: type[JITCodeLibrary]) -> Iterator[None]:
+    """Numba holds a global lock while it compiles or loads, so no other thread sees the change."""
+    usual, codegen._library_class = codegen._library_class, kind
+    try:
+        yield
+    finally:
+        codegen._library_class = usual
+
+
 class StepCompiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
         """The parts of Numba's own library that the step calls, such as ``np.empty``, are treated as it is."""
-        codegen = self.state.targetctx.codegen()
-        usual, codegen._library_class = codegen._library_class, _SourceOnly
-        try:
+        with making_libraries(self.state.targetctx.codegen(), _SourceOnly):
             return super().compile_extra(func)  # type: ignore[no-untyped-call]
-        finally:
-            codegen._library_class = usual

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from hermes_nlp import kernel_cache
 
 
@@ -15,3 +18,31 @@ def test_a_stamp_changes_with_what_a_module_imports_and_nothing_else(tmp_path, m
         return kernel_cache.stamp(tmp_path / "top.py")
 
     assert stamp_with("LIMIT = 1", "a") == stamp_with("LIMIT = 1", "b") != stamp_with("LIMIT = 2", "a")
+
+
+KERNELS = """
+import numpy as np
+from hermes_nlp.kernels import allocating_step, kernel
+
+@allocating_step
+def ones(size):
+    return np.ones(size)
+
+@kernel
+def inner(size):
+    return ones(size)
+
+@kernel
+def outer(size):
+    return len(inner(size))
+"""
+
+
+def test_a_kernel_is_loaded_by_the_next_process_and_another_can_be_compiled_against_it(tmp_path):
+    def run(statement):
+        command = [sys.executable, "-c", f"from some_kernels import *; {statement}"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.strip()
+
+    (tmp_path / "some_kernels.py").write_text(KERNELS)
+    assert run("print(inner(2))") == "[1. 1.]"
+    assert run("print(inner(2), outer(3), inner.stats.cache_hits.total())") == "[1. 1.] 3 1"
