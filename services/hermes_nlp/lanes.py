@@ -92,11 +92,14 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 @step
 def multiply(inputs: Floats, count: int, weights: Floats) -> tuple[Lanes, Lanes]:
     """The two halves of the product of the first ``count`` inputs and a matrix of ``2 * WIDTH`` columns."""
-    low = high = spread(0)
-    for unit in range(count):
-        low += inputs[unit] * load(weights, (unit, 0))
-        high += inputs[unit] * load(weights, (unit, WIDTH))
-    return low, high
+    low = high = odd_low = odd_high = spread(0)  # Each sum waits for its last term, so there are four at once.
+    for even in range(0, count, 2):
+        low += inputs[even] * load(weights, (even, 0))
+        high += inputs[even] * load(weights, (even, WIDTH))
+        if even + 1 < count:
+            odd_low += inputs[even + 1] * load(weights, (even + 1, 0))
+            odd_high += inputs[even + 1] * load(weights, (even + 1, WIDTH))
+    return low + odd_low, high + odd_high
 
 
 def _vector_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:

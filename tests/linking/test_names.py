@@ -90,10 +90,29 @@ def test_a_name_does_not_run_from_the_title_into_the_text(analyse):
         ("Apple Lane Dairy Inc. makes cheese. Apple said it would grow.", "Apple", "Apple Lane Dairy Inc."),
         ("The Fenwick Bakers Institute (FBI) met. The FBI wants cheaper flour.", "FBI", "Fenwick Bakers Institute"),
         ("The European Central Bank met. The ECB kept rates.", "ECB", "European Central Bank"),
+        ("Ottilie Quarnby resigned. Later O. Quarnby said she was tired.", "O. Quarnby", "Ottilie Quarnby"),
+        ("Tobiah Quarnby Jr. resigned. Later Quarnby said he was tired.", "Quarnby", "Tobiah Quarnby Jr."),
     ],
 )
 def test_a_short_form_follows_the_full_name(analyse, text, short, full):
     assert followed(analyse(text))[-1] == (short, full)
+
+
+def test_an_acronym_is_not_the_surname_with_its_letters(links):
+    assert links("Kim Jong Un spoke on Monday. The U.N. met in New York.")["U.N."] == "United Nations"
+
+
+def test_a_surname_that_is_used_as_a_place_stays_one_there(analyse):
+    text = "Tobiah Jordan runs a bakery. He was born in Jordan. Jordan said trade was slow."
+    assert followed(analyse(text))[1:] == [("Jordan", "Jordan"), ("Jordan", "Tobiah Jordan")]
+
+
+@pytest.mark.parametrize(
+    ("name", "entity"),
+    [("Joe R. Biden", "Joe Biden"), ("Nvidia Holdings, Inc.", "Nvidia"), ("UniCredit S.p.A.", "UniCredit")],
+)
+def test_a_name_is_found_without_what_is_often_left_off(links, name, entity):
+    assert links(f"A spokesman for {name} said so on Monday.") == {name: entity}
 
 
 def test_mr_and_mrs_tell_apart_those_who_share_a_surname(analyse):

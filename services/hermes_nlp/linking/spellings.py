@@ -31,14 +31,14 @@ class Spellings(NamedTuple):
 def spell_names(names: NameTable, spots: Ints, tokens: TokenArrays, folded: Codes) -> Spellings:
     size = 0
     for name in names:
-        size += tokens.end[spots[name.best_spot, STOP] - 1] - tokens.start[spots[name.best_spot, FIRST]]
+        size += name.end - name.start
     text, starts, at = np.empty(size, np.uint32), np.zeros(len(names) + 1, np.int64), 0
     for place in range(len(names)):
-        spot = names[place].best_spot
+        name, spot = names[place], names[place].best_spot
         for token in range(spots[spot, FIRST], spots[spot, STOP]):
             if token > spots[spot, FIRST] and tokens.gap[token] != GLUED:
                 text[at], at = BLANK, at + 1
-            for offset in range(tokens.start[token], tokens.end[token]):
+            for offset in range(max(tokens.start[token], name.start), min(tokens.end[token], name.end)):
                 small = fold(folded, tokens.codes[offset])
                 text[at], at = small if small >= _FIRST_LETTER else tokens.codes[offset], at + 1  # Marks stay as typed.
         starts[place + 1] = at

@@ -117,5 +117,5 @@ def _sum_up(
         group = groups[item]
         is_neutral = abs(overall[group]) < THRESHOLD
         fit = 1 - abs(scores[item]) if is_neutral else scores[item] if overall[group] > 0 else -scores[item]
-        if sentences[item] >= 0 and fit > best[group] and (is_neutral or fit >= THRESHOLD):
+        if sentences[item] >= 0 and np.float32(fit) > best[group] and (is_neutral or fit >= THRESHOLD):
             best[group], evidence[group] = fit, sentences[item]

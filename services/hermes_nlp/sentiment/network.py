@@ -23,6 +23,7 @@ CLAUSES = 6
 
 _ADMIT, _KEEP, _NEW, _SHOW = range(0, 4 * MEMORY, MEMORY)  # Where each gate's columns begin.
 _SUMMARY = PATTERNS + 2 * MEMORY
+_MENTION_COLUMN, _PASSAGE_COLUMN = 0, 3  # The first of the three in ``decide``.
 _WHOLE = 2 * REACH + 1
 _AHEAD = 24  # Tokens past the passage, whose weights are fetched meanwhile.
 
@@ -50,8 +51,6 @@ class _Notes(NamedTuple):
     """For each token, the outputs of the two LSTMs. Those before the first and after the last are zero."""
     found: Floats
     """For each token, the strength of each pattern."""
-    summary: Floats
-    """Of the name in hand: its strongest patterns, and the states at its two ends."""
 
 
 @allocating_step
@@ -61,18 +60,19 @@ def judge(network: Network, rows: Ints, bounds: Ints, mentions: Ints, of_mention
     for passage in range(len(bounds) - 1):
         longest = max(longest, bounds[passage + 1] - bounds[passage])
     states, found = np.empty((longest + 2, 2 * MEMORY), np.float32), np.empty((longest + 2, PATTERNS), np.float32)
-    notes = _Notes(states, found, np.empty(_SUMMARY, np.float32))
-    of_passages = np.empty(len(bounds) - 1, np.float32)
-    _judge_all(network, rows, bounds, mentions, notes, of_passages, of_mentions)
+    passages = len(bounds) - 1
+    summaries, of_passages = np.empty((passages + len(mentions), _SUMMARY), np.float32), np.empty(passages, np.float32)
+    _summarise_all(network, rows, bounds, mentions, _Notes(states, found), summaries)
+    _decide(network, summaries[:passages], _PASSAGE_COLUMN, of_passages)
+    _decide(network, summaries[passages:], _MENTION_COLUMN, of_mentions)
     return of_passages
 
 
 @step
-def _judge_all(
-    network: Network, rows: Ints, bounds: Ints, mentions: Ints, notes: _Notes, of_passages: Floats, of_mentions: Floats
-) -> None:
-    mention, fetched = 0, 0
-    for passage in range(len(of_passages)):
+def _summarise_all(network: Network, rows: Ints, bounds: Ints, mentions: Ints, notes: _Notes, out: Floats) -> None:
+    """``out`` has a row for each passage, and then one for each mention."""
+    passages, mention, fetched = len(bounds) - 1, 0, 0
+    for passage in range(passages):
         begin, end = bounds[passage], bounds[passage + 1]
         while fetched < min(end + _AHEAD, len(rows)):
             for side in range(2):
@@ -80,10 +80,10 @@ def _judge_all(
             fetched += 1
         words = rows[begin:end]
         _read(network, words, notes)
-        of_passages[passage] = _score(network, words, notes, 0, len(words), True)
+        _summarise(network, words, notes, 0, len(words), True, out[passage])
         while mention < len(mentions) and mentions[mention, 0] < end:
             first, stop = mentions[mention, 0] - begin, min(mentions[mention, 1], end) - begin
-            of_mentions[mention] = _score(network, words, notes, first, stop, False)
+            _summarise(network, words, notes, first, stop, False, out[passages + mention])
             mention += 1
 
 
@@ -131,8 +131,10 @@ def _tanh(x: Lanes) -> Lanes:
 
 
 @step
-def _score(network: Network, rows: Ints, notes: _Notes, first: int, stop: int, is_passage: bool) -> float:
-    """Judge the name that has these tokens of the passage."""
+def _summarise(
+    network: Network, rows: Ints, notes: _Notes, first: int, stop: int, is_passage: bool, out: Floats
+) -> None:
+    """The strongest patterns around the name that has these tokens of the passage, and the states at its two ends."""
     pauses, places, clauses, found = network.pauses, network.places, network.clauses, notes.found
     low = high = spread(0)
     for side in range(2):
@@ -147,25 +149,26 @@ def _score(network: Network, rows: Ints, notes: _Notes, first: int, stop: int, i
             high = maximum(
                 high, load(found, (token + 1, WIDTH)) + load(places, (place, WIDTH)) + load(clauses, (clause, WIDTH))
             )
-    store(notes.summary, 0, low)
-    store(notes.summary, WIDTH, high)
-    store(notes.summary, PATTERNS, load(notes.states, (stop, 0)))
-    store(notes.summary, PATTERNS + MEMORY, load(notes.states, (first + 1, MEMORY)))
-    return _decide(network, notes.summary, 3 if is_passage else 0)
+    store(out, 0, low)
+    store(out, WIDTH, high)
+    store(out, PATTERNS, load(notes.states, (stop, 0)))
+    store(out, PATTERNS + MEMORY, load(notes.states, (first + 1, MEMORY)))
 
 
 @step
-def _decide(network: Network, summary: Floats, head: int) -> float:
-    """The summary is overwritten with the hidden layer."""
+def _decide(network: Network, summaries: Floats, column: int, scores: Floats) -> None:
+    """Each summary is overwritten with its hidden layer."""
     combine, decide = network.combine, network.decide
-    low, high = multiply(summary, _SUMMARY, combine)
-    store(summary, 0, maximum(low + load(combine, (_SUMMARY, 0)), 0))
-    store(summary, WIDTH, maximum(high + load(combine, (_SUMMARY, WIDTH)), 0))
-    negative, neutral, positive = decide[PATTERNS, head], decide[PATTERNS, head + 1], decide[PATTERNS, head + 2]
-    for unit in range(PATTERNS):
-        negative += summary[unit] * decide[unit, head]
-        neutral += summary[unit] * decide[unit, head + 1]
-        positive += summary[unit] * decide[unit, head + 2]
-    top = max(negative, neutral, positive)
-    negative, neutral, positive = math.exp(negative - top), math.exp(neutral - top), math.exp(positive - top)
-    return float((positive - negative) / (negative + neutral + positive))
+    for item in range(len(scores)):
+        low, high = multiply(summaries[item], _SUMMARY, combine)
+        store(summaries, (item, 0), maximum(low + load(combine, (_SUMMARY, 0)), 0))
+        store(summaries, (item, WIDTH), maximum(high + load(combine, (_SUMMARY, WIDTH)), 0))
+    for item in range(len(scores)):
+        negative, neutral, positive = decide[-1, column], decide[-1, column + 1], decide[-1, column + 2]
+        for unit in range(PATTERNS):
+            negative += summaries[item, unit] * decide[unit, column]
+            neutral += summaries[item, unit] * decide[unit, column + 1]
+            positive += summaries[item, unit] * decide[unit, column + 2]
+        top = max(negative, neutral, positive)
+        negative, neutral, positive = math.exp(negative - top), math.exp(neutral - top), math.exp(positive - top)
+        scores[item] = (positive - negative) / (negative + neutral + positive)
