@@ -12,6 +12,7 @@ import numpy as np
 from hermes_nlp.kb import Kind
 from hermes_nlp.kb.build.conventions import Classifier
 from hermes_nlp.kb.build.evidence import Subject, unqualified
+from training.kb.corrections import corrected, listed_kinds
 from training.kb.curated import Row
 from training.kb.kinds import TitleClues, is_office, stated_kind
 from training.kb.news import mine_news
@@ -48,6 +49,8 @@ class Selection:
         self._in_links = Counter(title for targets in sample.links.values() for title in self.mains(targets))
         self._anchored, self._lower_case = self._count_anchors()
         titles = self._subjects()
+        self._given_kinds = self._merged({title: kind for title, kind in sample.kinds.items() if kind})
+        self._listed_kinds = self._merged(listed_kinds())
         self._kinds = self._find_kinds(titles)
         self.news = mine_news(data, self._sure_names(titles))
         self._in_news = Counter(title for named in self.news.articles for title in named)
@@ -60,6 +63,13 @@ class Selection:
 
     def mains(self, titles: Iterable[str]) -> set[str]:
         return {self.variants.get(title, title) for title in titles}
+
+    def corrected_kind(self, title: str) -> Kind:
+        """The type to store. Entities and links are chosen by the first guess, so a correction changes nothing else."""
+        kind, lead = self._kinds[title], self._leads.get(title, "")
+        if title in self._curated:
+            return kind
+        return self._listed_kinds.get(title) or corrected(title, lead, kind, title not in self._given_kinds)
 
     def _merged(self, values: Mapping[str, Value]) -> dict[str, Value]:
         own = {title: value for title, value in values.items() if title not in self.variants}
@@ -89,8 +99,7 @@ class Selection:
         ]
 
     def _find_kinds(self, titles: list[str]) -> dict[str, Kind]:
-        given = self._merged({title: kind for title, kind in self._sample.kinds.items() if kind})
-        kinds = {}
+        given, kinds = self._given_kinds, {}
         for title in titles:
             kind = given.get(title) or stated_kind(
                 title, self._leads.get(title, ""), self._vital.get(title, (0, ""))[1]

@@ -38,7 +38,7 @@ class Starter:
         """``leaves_out`` names the pages whose text and links are not to be used."""
         collector = Collector()
         for title, subject in self._selection.subjects.items():
-            collector.add_article(title, subject)
+            collector.add_article(title, subject._replace(kind=self._selection.corrected_kind(title)))
             for name in short_forms(title, subject.kind):
                 collector.add_name(name, self._keys[title], Source.SHORTENED)
         anchors = Counter[str]()
