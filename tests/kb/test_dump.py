@@ -51,6 +51,11 @@ def test_one_long_bzip2_stream_is_cut_between_its_blocks(pages):
     assert pages(bz2.compress(dump(wiki), 1), 70_000) == list(wiki.items())
 
 
+def test_a_page_may_be_larger_than_the_xml_parser_allows_by_default(pages):
+    wiki = {"Long": "word " * 2_100_000}
+    assert pages(dump(wiki), 10**8) == list(wiki.items())
+
+
 @reusing_files
 @given(st.sampled_from(list(FORMS)), st.floats(0, 1), st.sampled_from([150, 10**6]))
 def test_a_file_cut_anywhere_is_an_error(pages, form, share, part_bytes):
@@ -80,9 +85,11 @@ def test_a_damaged_byte_never_loses_a_page_silently(pages, place, part_bytes):
     ("content", "cause"),
     [
         (b"<html></html>", "not a MediaWiki XML dump"),
-        (XML.replace(b"</revision>", b"</wrong>", 1), "cannot be read"),
+        (XML.replace(b"</revision>", b"</wrong>", 1), "XML is damaged at or after the page 'Port Ellery'"),
+        (XML.replace(b"<revision>", b"<revision>" + b"<a>" * 10**4 + b"</a>" * 10**4, 1), "XML is damaged"),
         (XML.replace(b"<ns>0</ns>", b"", 1), "'Port Ellery' lacks"),
     ],
+    ids=["no dump", "a wrong tag", "deep nesting", "no namespace"],
 )
 def test_other_content_is_refused_with_the_cause(pages, content, cause):
     with pytest.raises(HermesError, match=cause):

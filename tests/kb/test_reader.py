@@ -1,12 +1,15 @@
 import json
+import os
+import random
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
 from hermes.errors import HermesError, UsageError
 from hermes.settings import load_settings
-from hermes_nlp.kb import STARTER, Kind, KnowledgeBase, knowledge_bases
+from hermes_nlp.kb import STARTER, Kind, KnowledgeBase, knowledge_bases, storage
 from tests.kb.dumps import WIKI, dump
 
 
@@ -51,6 +54,37 @@ def test_a_damaged_or_newer_file_is_refused(base, tmp_path, spoil, message):
         KnowledgeBase(tmp_path)
 
 
+def test_damage_that_a_worker_finds_reaches_the_user(base, hermes, tmp_path, monkeypatch):
+    (tmp_path / base.file.path.name).write_bytes(base.file.path.read_bytes()[:5000])
+    (tmp_path / "rows.jsonl").write_text('{"text": "Port Ellery"}')
+    monkeypatch.setenv("HERMES_KB", str(tmp_path / base.file.path.name))
+    assert "is damaged: it is cut short" in hermes("annotate", "rows.jsonl", "--only", "linking", status=1).stderr
+
+
+def test_no_changed_byte_goes_unnoticed_unless_it_is_padding(base, tmp_path):
+    whole, chance = base.file.path.read_bytes(), random.Random(0)
+    sections = {name: base.file.array(name).tobytes() for name in base.file.manifest.sections}
+    for place in [*range(16), *chance.sample(range(len(whole) - 6000, len(whole)), 300)]:
+        (tmp_path / base.file.path.name).write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        with suppress(HermesError):
+            file = KnowledgeBase(tmp_path).file
+            assert {name: file.array(name).tobytes() for name in sections} == sections
+
+
+def test_a_large_file_is_verified_once_and_again_when_it_changes(base, tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "_QUICK_TO_VERIFY", 0)
+    path, whole = tmp_path / base.file.path.name, base.file.path.read_bytes()
+    path.write_bytes(whole)
+    os.utime(path, (0, 0))
+    KnowledgeBase(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.delattr(storage.StoredFile, "verify")
+        assert KnowledgeBase(tmp_path).version == base.version
+    path.write_bytes(whole[:300] + b"!" + whole[301:])
+    with pytest.raises(HermesError, match=r"damaged: names\.letters"):
+        KnowledgeBase(tmp_path)
+
+
 def test_the_starter_is_at_most_40_mb():
     assert sum(path.stat().st_size for path in STARTER.iterdir()) <= 40_000_000
 
@@ -71,6 +105,21 @@ def test_the_starter_is_at_most_40_mb():
 def test_the_starter_knows_everyday_names(starter, name, title, kind):
     best = starter.senses(name)[0]
     assert (best.title, starter.kind(best.entity)) == (title, kind)
+
+
+@pytest.mark.parametrize(
+    ("kind", "titles"),
+    [
+        (Kind.OTHER, "African Americans; Irish Americans; Roe v. Wade; Hurricane Harvey; Killing of Eric Garner"),
+        (Kind.ORGANISATION, "Congressional Black Caucus; Michigan Senate; National Review; R.E.M."),
+        (Kind.PLACE, "Helsinki; Pacific Ocean; Yosemite National Park"),
+        (Kind.PERSON, "Pat Buchanan; Martin Luther King Jr.; Charles de Gaulle"),
+    ],
+)
+def test_the_starter_is_not_misled_by_what_a_thing_is_named_after(starter, kind, titles):
+    assert {title: starter.kind(starter.find_title(title)) for title in titles.split("; ")} == dict.fromkeys(
+        titles.split("; "), kind
+    )
 
 
 def test_no_two_of_the_starters_entities_share_a_wikidata_id(starter):

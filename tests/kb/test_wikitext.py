@@ -33,6 +33,7 @@ def links(prose):
         ('{| class="x"\n|-\n| a || [[B]]\n|}\nc', "B\nc", [("B", "B")]),
         ("a[[Categoria:B|c]][[de:E]]", "a", []),
         ("[https://a.example/b c] [d]", "c [d]", []),
+        ("[[:|a]] [[:B]]", ":|a B", [("B", "B")]),
         ("==a==\n* b", "a\nb", []),
         ("{{never closed\n==a==\n[[B]]", "a\nB", [("B", "B")]),
         ("<ref>never closed\n==a==\n[[B]]", "a\nB", [("B", "B")]),

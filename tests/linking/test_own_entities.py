@@ -155,6 +155,15 @@ def test_any_name_comes_back_and_is_no_formula(settings, name):
     assert not any(cell.startswith(tuple("=+@-")) for row in csv.reader(path.read_text().splitlines()) for cell in row)
 
 
+def test_a_row_is_not_added_where_it_would_break_the_file(settings):
+    path, content = settings.home / "entities.csv", 'name,aliases,"notes\nZorvex,ZVX,\n'
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(content)
+    with pytest.raises(UsageError, match="quotation mark"):
+        record_correction(settings, "ECB", "England and Wales Cricket Board")
+    assert path.read_text() == content
+
+
 def test_a_missing_file_that_was_asked_for_is_an_error(hermes, monkeypatch):
     monkeypatch.setenv("HERMES_ENTITIES", "gone.csv")
     assert "gone.csv cannot be read" in hermes("explain", "Paris", status=2).stderr

@@ -26,8 +26,6 @@ from hermes_nlp.models import MODELS
 
 STARTER = MODELS / "kb-en"
 
-_VERIFIED_ON_OPENING = 2**26  # Bytes. Reading a larger file would make every worker slow to start.
-
 
 class Sense(NamedTuple):
     """One thing that a name can mean."""
@@ -44,8 +42,6 @@ class KnowledgeBase:
 
     def __init__(self, folder: Path) -> None:
         self.file = StoredFile(folder)
-        if self.file.size <= _VERIFIED_ON_OPENING:
-            self.file.verify()
         self.language = self.file.manifest.about.language
         self.pages = self.file.manifest.about.pages
         self.version = f"{self.language}-{self.file.checksum >> 32:08x}"

@@ -8,6 +8,7 @@ import mmap
 import os
 import struct
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ _MAGIC = b"HERMESKB"
 _HEADER = struct.Struct("<8sQ")
 _FOOTER = struct.Struct("<QQ")
 _ALIGNMENT = 64
+_QUICK_TO_VERIFY = 2**26  # Bytes.
 
 
 class About(msgspec.Struct, frozen=True):
@@ -47,11 +49,6 @@ class Manifest(msgspec.Struct):
     sections: dict[str, Section]
 
 
-class DamagedError(HermesError):
-    def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(f"The knowledge base {path} is damaged: {cause}. Copy it again, or run `hermes kb build`.")
-
-
 def write_file(folder: Path, about: About, groups: Mapping[str, NamedTuple]) -> None:
     """Write a knowledge base. An older one stays in place until the new one is whole and on disk."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -72,39 +69,61 @@ def write_file(folder: Path, about: About, groups: Mapping[str, NamedTuple]) -> 
 
 
 class StoredFile:
-    """An open file. Opening reads the manifest alone."""
+    """An open file. It has been verified, since a kernel that read a damaged array could crash or link wrongly."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
         with self.path.open("rb") as file:
-            self.size = os.fstat(file.fileno()).st_size
+            status = os.fstat(file.fileno())
+            self.size = status.st_size
             if self.size < _HEADER.size + _FOOTER.size:
-                raise DamagedError(self.path, "it is cut short")
+                raise self._damaged("it is cut short")
             self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._check_header()
         length, self.checksum = _FOOTER.unpack(self._data[-_FOOTER.size :])
         manifest = self._data[-_FOOTER.size - min(length, 2**20) : -_FOOTER.size]
         if xxhash.xxh3_64_intdigest(manifest) != self.checksum:
-            raise DamagedError(self.path, "it is cut short, or its end is overwritten")
+            raise self._damaged("it is cut short, or its end is overwritten")
         self.manifest = msgspec.json.decode(manifest, type=Manifest)
+        self._note = self.path.with_suffix(".verified")
+        if self.size <= _QUICK_TO_VERIFY:
+            self.verify()
+        else:
+            self._verify_once(f"{self.checksum} {self.size} {status.st_mtime_ns} {status.st_ctime_ns}".encode())
 
     def array(self, name: str) -> NDArray[Any]:
         section = self.manifest.sections[name]
         try:
             return np.ndarray(section.shape, section.dtype, self._data, section.offset)
         except (TypeError, ValueError):
-            raise DamagedError(self.path, f"part of {name} is missing") from None
+            raise self._damaged(f"part of {name} is missing") from None
 
     def verify(self) -> None:
         """Read every array, and compare it with its checksum."""
         for name, section in self.manifest.sections.items():
             if _checksum(self.array(name)) != section.checksum:
-                raise DamagedError(self.path, f"{name} does not match its checksum")
+                with suppress(OSError):
+                    self._note.unlink()
+                raise self._damaged(f"{name} does not match its checksum")
+
+    def _verify_once(self, state: bytes) -> None:
+        """Reading a large file would make every worker slow to start. A note spares that until the file is changed."""
+        with suppress(OSError):
+            if self._note.read_bytes() == state:
+                return
+        self.verify()
+        with suppress(OSError):
+            self._note.write_bytes(state)
+
+    def _damaged(self, cause: str) -> HermesError:
+        return HermesError(
+            f"The knowledge base {self.path} is damaged: {cause}. Copy it again, or run `hermes kb build`."
+        )
 
     def _check_header(self) -> None:
         magic, version = _HEADER.unpack_from(self._data)
         if magic != _MAGIC:
-            raise DamagedError(self.path, "it does not begin as one")
+            raise self._damaged("it does not begin as one")
         if version != FORMAT:
             raise HermesError(
                 f"The knowledge base {self.path} has format {version}, and this Hermes reads format {FORMAT}. "

@@ -81,11 +81,15 @@ def add_entity(settings: Settings, entity: OwnEntity) -> None:
     path = entity_file(settings).resolve()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
-        if path.exists() and read_entities(path)[-1:] == [entity]:
+        before = read_entities(path) if path.exists() else []
+        if before[-1:] == [entity]:
             return
         text = decode(path.read_bytes()).rstrip("\r\n") if path.exists() else ""
         unfinished = path.with_name(f"{path.name}.part")
         unfinished.write_text(_with_row(text if text.strip() else ",".join(_COLUMNS), entity), encoding="utf-8-sig")
+        if not _holds(unfinished, len(before) + 1):
+            unfinished.unlink()
+            raise UsageError(f"A row cannot be added to {path} as it is. Look for a quotation mark that is not closed.")
         if path.exists():
             shutil.copymode(path, unfinished)
         unfinished.replace(path)
@@ -95,6 +99,13 @@ def record_correction(settings: Settings, name: str, entity: str | None) -> None
     """From now on ``name`` means ``entity``; or, if that is None, it is not linked. Running workers follow at once."""
     name, entity = " ".join(name.split()), entity if entity is None else " ".join(entity.split())
     add_entity(settings, OwnEntity(entity or "", (name,), rule="never" if entity is None else "always"))
+
+
+def _holds(path: Path, count: int) -> bool:
+    try:
+        return len(read_entities(path)) == count
+    except UsageError:
+        return False
 
 
 def _entity(row: Row | Unreadable, path: Path) -> OwnEntity:

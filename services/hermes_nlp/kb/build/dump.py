@@ -24,6 +24,7 @@ _CHUNK = 2**20
 _BZIP2, _GZIP = b"BZh", b"\x1f\x8b"
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PAGE, _ENDING = b"<page>", b"</mediawiki>"
+_TITLE = re.compile(rb"<title>([^<]{1,255})")
 _CATEGORY = "14"
 
 
@@ -91,8 +92,17 @@ def split(path: Path, part_bytes: int = PART_BYTES) -> list[Part]:
 def read_pages(part: Part) -> Iterator[Page]:
     with reading(part.path):
         for xml in _page_runs(part):
-            for element in etree.fromstring(b"<pages>%b</pages>" % xml).iterfind("page"):
-                yield _page(element)
+            yield from map(_page, _parse(xml).iterfind("page"))
+
+
+def _parse(pages: bytes) -> etree._Element:
+    try:  # Without huge_tree a text may have only 10 MB. ``LARGEST_PAGE`` is the limit here.
+        return etree.fromstring(b"<pages>%b</pages>" % pages, etree.XMLParser(huge_tree=True))
+    except etree.XMLSyntaxError as error:
+        # The error counts lines from the start of these pages, which would tell the user nothing.
+        titles = _TITLE.findall(b"\n".join(pages.split(b"\n")[: error.lineno]))
+        place = f" at or after the page {titles[-1].decode(errors='replace')!r}" if titles else ""
+        raise OSError(f"its XML is damaged{place}. Download it again") from None
 
 
 def _page(element: etree._Element) -> Page:

@@ -12,7 +12,7 @@ from hermes_nlp.kb.build.wikitext import Prose
 from hermes_nlp.kb.keys import EMPTY_KEY, letter_table, title_key
 from hermes_nlp.kb.layout import Kind, Source
 from hermes_nlp.kb.search import extend_key
-from hermes_nlp.kernels import Bytes, Codes, Hashes, kernel
+from hermes_nlp.kernels import Bytes, Codes, Hashes, kernel, step
 from hermes_nlp.text.characters import CAPITAL, CASELESS, CLASSES, DIGIT, IDEOGRAPH, LAST_CODE, SMALL, code_points
 from hermes_nlp.text.words import UNCASED, split_words
 
@@ -147,7 +147,7 @@ def name_keys(names: list[str]) -> tuple[Hashes, NDArray[np.bool_], Hashes]:
     return keys, lower_case, ordered[np.diff(ordered, prepend=np.uint64(EMPTY_KEY)) != 0]
 
 
-@kernel
+@step
 def _token_end(codes: Codes, at: int, classes: Bytes) -> int:
     """The end of a run of letters, of a run of digits, or of one other character. The text must end with a NUL."""
     kind = max(classes[min(codes[at], LAST_CODE)], CASELESS)

@@ -1,4 +1,4 @@
-"""Kernels that each read one small piece of wikitext. All look a bounded way ahead, or consume what they look at."""
+"""Steps that each read one small piece of wikitext. All look a bounded way ahead, or consume what they look at."""
 
 from html.entities import name2codepoint
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from hermes_nlp.kb.keys import EMPTY_KEY, letter_table, name_key
 from hermes_nlp.kb.search import chain
-from hermes_nlp.kernels import Codes, Hashes, kernel
+from hermes_nlp.kernels import Codes, Hashes, step
 
 LONGEST_TARGET = 255
 NEWLINE, SPACE, BAR, COLON, DOT, SLASH, HASH, EQUALS, SEMICOLON, DASH, BANG = map(ord, "\n |:./#=;-!")
@@ -28,12 +28,12 @@ _CHARACTERS = {name: code for name, code in name2codepoint.items() if name.islow
 _CHARACTER_KEYS, _CHARACTER_CODES = keys_of(*_CHARACTERS), np.array(list(_CHARACTERS.values()))
 
 
-@kernel
+@step
 def is_letter(code: int) -> bool:
     return _A <= (code | _SMALL) <= _Z
 
 
-@kernel
+@step
 def _word(codes: Codes, at: int) -> tuple[np.uint64, int]:
     """The key of a run of ASCII letters, and its end."""
     key = np.uint64(EMPTY_KEY)
@@ -43,7 +43,7 @@ def _word(codes: Codes, at: int) -> tuple[np.uint64, int]:
     return key, at
 
 
-@kernel
+@step
 def _place(keys: Hashes, key: np.uint64) -> int:
     for place in range(len(keys)):
         if keys[place] == key:
@@ -51,7 +51,7 @@ def _place(keys: Hashes, key: np.uint64) -> int:
     return -1
 
 
-@kernel
+@step
 def skip_tag(codes: Codes, at: int, size: int) -> int:
     """Where the comment or tag at ``at`` ends, with its content if that is not prose; or ``at`` if there is none."""
     if codes[at + 1] == BANG and codes[at + 2] == DASH and codes[at + 3] == DASH:
@@ -76,12 +76,12 @@ def skip_tag(codes: Codes, at: int, size: int) -> int:
     return end
 
 
-@kernel
+@step
 def is_heading(codes: Codes, at: int) -> bool:
     return bool((codes[at] == NEWLINE) & (codes[at + 1] == EQUALS) & (codes[at + 2] == EQUALS))
 
 
-@kernel
+@step
 def character_reference(codes: Codes, at: int) -> tuple[int, int]:
     """The character that the "&" at ``at`` stands for, and where the reference ends."""
     code, end = 0, at + 2
@@ -100,7 +100,7 @@ def character_reference(codes: Codes, at: int) -> tuple[int, int]:
     return SPACE if code == 0xA0 else code, end + 1
 
 
-@kernel
+@step
 def target_end(codes: Codes, at: int, size: int) -> int:
     """Where the link target that begins at ``at`` meets "|" or "]]"; or -1 if it is not a valid one."""
     for end in range(at, min(size, at + LONGEST_TARGET)):
@@ -112,7 +112,7 @@ def target_end(codes: Codes, at: int, size: int) -> int:
     return -1
 
 
-@kernel
+@step
 def first_colon(codes: Codes, start: int, end: int) -> int:
     for at in range(start, end):
         if codes[at] == COLON:
@@ -120,7 +120,7 @@ def first_colon(codes: Codes, start: int, end: int) -> int:
     return -1
 
 
-@kernel
+@step
 def has_extension(codes: Codes, end: int) -> bool:
     """Files are told by their extension, because a wiki's names for their namespace are not all in its dump."""
     while codes[end - 1] == SPACE:
@@ -131,7 +131,7 @@ def has_extension(codes: Codes, end: int) -> bool:
     return bool(codes[dot] == DOT and 3 <= end - dot - 1 <= 4)
 
 
-@kernel
+@step
 def is_interwiki(codes: Codes, start: int, colon: int) -> bool:
     """Whether the prefix is written as those of other wikis are: "de:", "zh-min-nan:", "wikt:"."""
     for at in range(start, colon):
@@ -140,7 +140,7 @@ def is_interwiki(codes: Codes, start: int, colon: int) -> bool:
     return bool(codes[colon + 1] != SPACE)
 
 
-@kernel
+@step
 def skip_address(codes: Codes, at: int, size: int) -> int:
     """Where the label of the external link at ``at`` begins; or ``at`` if this is an ordinary bracket."""
     _, end = _word(codes, at + 1)

@@ -26,7 +26,7 @@ from hermes_nlp.kb.build.markup import (
 )
 from hermes_nlp.kb.keys import EMPTY_KEY, letter_table
 from hermes_nlp.kb.search import extend_key
-from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel
+from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel, step
 from hermes_nlp.text.characters import CLASSES, LAST_CODE, SMALL, code_points
 
 _QUOTE, _AMPERSAND, _STAR = map(ord, "'&*")
@@ -71,7 +71,7 @@ def _string(codes: Codes) -> str:
     return str(codes.data, "utf-32-le", "surrogatepass")
 
 
-@kernel
+@step
 def _copy_line(codes: Codes, start: int, end: int, lines: Codes, length: int) -> int:
     while start < end:
         code, start = (
@@ -83,7 +83,7 @@ def _copy_line(codes: Codes, start: int, end: int, lines: Codes, length: int) ->
     return length + 1
 
 
-@kernel
+@step
 def _name_end(codes: Codes, at: int, size: int) -> int:
     stop = min(size, at + _LONGEST_TEMPLATE_NAME)
     while at < stop and codes[at] not in (BAR, NEWLINE, LESS, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET):
@@ -151,7 +151,7 @@ def _read(
                 files, after = files + 1, end
             elif colon > start and codes[end] != BAR and markup.is_interwiki(codes, start, colon):
                 after = end + 2
-            elif end > start:
+            elif end > start + (colon == start):
                 if depth and length and text[length - 1] != NEWLINE:
                     text[length] = NEWLINE
                     length += 1
