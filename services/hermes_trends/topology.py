@@ -37,6 +37,7 @@ _SIGHTINGS = "trend-sightings"
 _BATCH = 256
 _REPORT_SECONDS = 2.0
 _MOST_TRENDS = 100
+_WINDOWS = faust.TumblingWindow(HOUR)
 
 _log = logging.getLogger(__name__)
 
@@ -58,8 +59,9 @@ class Topology:
         settings = backend.settings
         self.app = app = _application(settings, str(backend.path("trends")))
         self._sightings = app.topic(settings.namespaced(_SIGHTINGS), partitions=PARTS)
-        # Faust would expire windows by the wall clock, so the tallies do it, by event time.
-        self._table = app.Table("sightings-v1", value_type=bytes, partitions=PARTS).tumbling(HOUR).table
+        # The tallies expire windows, by event time. So the table is not told that its keys have any: it would expire
+        # them by the wall clock or, told never to, keep a note of every write for ever.
+        self._table = app.Table("sightings-v1", value_type=bytes, partitions=PARTS)
         create_topics(settings, self._sightings.get_topic_name(), self._table.changelog_topic_name)
         self._tallies: dict[tuple[int, str], Tally] = {}
         self._unreported: set[tuple[int, str]] = set()
@@ -143,7 +145,7 @@ class Topology:
         return self._tallies[part, collection]
 
     def _key(self, part: int, sighting: Sighting) -> tuple[tuple[int, str], tuple[float, float]]:
-        return (part, sighting.id), self._table.window.current(sighting.hour * HOUR)
+        return (part, sighting.id), _WINDOWS.current(sighting.hour * HOUR)
 
     def _erase(self, part: int, sighting: Sighting) -> None:
         if (key := self._key(part, sighting)) in self._table:
