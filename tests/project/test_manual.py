@@ -23,10 +23,11 @@ def commands(page):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("hermes ")]
 
 
-@pytest.mark.parametrize("name", ["queries", "access", "alerts", "operations"])
+@pytest.mark.parametrize("name", ["queries", "access", "alerts", "operations", "sources", "trends"])
 def test_a_pages_commands_run_in_order(name, hermes, settings):
     with Backend(settings) as backend:
         shelve(backend, [tagged("a", "harbour")])
+    Path("mail-token").write_text("made up")
     shown = commands(ROOT / "docs" / f"{name}.md")
     assert shown
     for arguments in shown:
