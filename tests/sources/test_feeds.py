@@ -57,6 +57,7 @@ def test_opml_gives_the_feeds_that_it_lists():
 @pytest.mark.parametrize(
     ("written", "title"),
     [
+        ("Tea &#55357;&#56832; &#xD800; &#99999999; &#0;&#x26; more", "Tea 😀 \ufffd \ufffd & more"),
         ("Fish & chips&nbsp;&mdash; 2 < 3\x0b", "Fish & chips — 2 < 3"),
         ("<![CDATA[Q&A: R&D&notes &#8217;24]]>", "Q&A: R&D&notes ’24"),
         ("Why Vec&lt;T&gt; grows", "Why Vec<T> grows"),
@@ -150,3 +151,8 @@ def test_a_date_in_an_ambiguous_zone_keeps_its_day():
 
 def test_an_entry_that_is_never_closed_does_not_swallow_the_rest():
     assert [item.title for item in read(rss("<item><title>One<i><b></title>", entry("Two")))] == ["One", "Two"]
+
+
+def test_a_feed_of_millions_of_tags_is_refused():
+    (failure,) = read("<rss>" + "<a/>" * 1_500_000 + "</rss>")
+    assert "more than 1,500,000 tags" in failure.cause

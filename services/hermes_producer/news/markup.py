@@ -1,6 +1,7 @@
 """The XML of feeds, which is often not quite XML."""
 
 import re
+import sys
 from html.entities import html5
 
 from lxml import etree
@@ -11,7 +12,9 @@ from hermes.errors import BadItemError
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<(?!br?\b)([A-Za-z_][\w.:-]*)", re.DOTALL)
 _PROSE = re.compile(r"(<(description|content:encoded|content|summary)(?:\s[^<>]*)?(?<!/)>)(.*?)(</\2>|\Z)", re.DOTALL)
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_SLIP = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:(#\d+|#x[0-9a-fA-F]+|\w+);)?|<(?![A-Za-z_/!?])", re.DOTALL)
+_NUMBERED = r"&#(?:[0-9]{1,8}|x[0-9a-fA-F]{1,8});"
+_SLIP = re.compile(rf"<!\[CDATA\[.*?(?:\]\]>|\Z)|(?:{_NUMBERED})+|&(?:(\w+);)?|<(?![A-Za-z_/!?])", re.DOTALL)
+_MOST_TAGS = 1_500_000
 
 
 def parse_xml(text: str) -> tuple[etree._Element, bool]:
@@ -19,6 +22,8 @@ def parse_xml(text: str) -> tuple[etree._Element, bool]:
 
     What precedes the root is dropped, and with it the DTD: no entity is ever expanded or fetched.
     """
+    if text.count("<") > _MOST_TAGS:
+        raise BadItemError(f"its XML has more than {_MOST_TAGS:,} tags")
     start = next((match for match in _ROOT.finditer(text) if match[1]), None)
     if start is None:
         raise BadItemError("it is not XML")
@@ -56,8 +61,21 @@ def _mend(slip: re.Match[str]) -> str:
     found, name = slip[0], slip[1]
     if found == "<":
         return "&lt;"
-    if found.startswith("<") or (name and name.startswith("#")):
+    if found.startswith("<"):
         return found
+    if found.startswith("&#"):
+        return _numbered(_FORBIDDEN.sub("", _characters(found)))
     if name and f"{name};" in html5:
-        return "".join(f"&#{ord(character)};" for character in html5[f"{name};"])
+        return _numbered(html5[f"{name};"])
     return f"&amp;{found[1:]}"
+
+
+def _characters(references: str) -> str:
+    """Programs that think in UTF-16 write an emoji as two references, neither of which XML allows."""
+    numbers = (int(each[1:], 16) if each[0] == "x" else int(each) for each in re.findall(r"#(\w+)", references))
+    halves = "".join(chr(number) if number <= sys.maxunicode else "\ufffd" for number in numbers)
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _numbered(text: str) -> str:
+    return "".join(f"&#{ord(character)};" for character in text)
