@@ -12,6 +12,7 @@ import mailbox
 import shutil
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterable
 from email.message import EmailMessage
 from itertools import cycle, islice
@@ -61,7 +62,7 @@ class Inputs:
 
     def csv(self, path: Path) -> None:
         with path.open("w", newline="", encoding="utf-8") as file:
-            rows = ((number, "31/01/2024 9:30", text) for number, text in enumerate(self._short_texts(10_000)))
+            rows = ((number, "25/03/2024 9:30", text) for number, text in enumerate(self._short_texts(10_000)))
             csv.writer(file).writerows([("id", "date", "text"), *rows])
 
     def warc(self, path: Path) -> None:
@@ -109,7 +110,8 @@ def by_mailbox(path: Path) -> None:
 
 
 def by_trafilatura(path: Path) -> None:
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # It warns of a library that only its downloads would need.
+        import trafilatura
     from warcio.archiveiterator import WARCIterator
 
     with path.open("rb") as file:

@@ -11,6 +11,7 @@ from hermes.errors import BadItemError
 _LONGEST = 100
 _NUMBER = re.compile(r"\d+(\.\d+)?", re.ASCII)
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./+-])(\d\d?) ?([/.-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
+_SHORT_HOUR = re.compile(r" (?=\d:\d\d)")
 _CLOCK = r"(?P<time>\d\d:\d\d(?::\d\d)?) (?P<zone>[+-]\d{4}|GMT)"
 _RFC_822 = re.compile(rf"(?:\w{{3}}, )?(?P<day>\d\d?) (?P<month>\w{{3}}) (?P<year>\d{{4}}) {_CLOCK}")
 _TWITTER = re.compile(rf"\w{{3}} (?P<month>\w{{3}}) (?P<day>\d\d) {_CLOCK} (?P<year>\d{{4}})")
@@ -81,7 +82,7 @@ def _parse(text: str, day_first: bool | None) -> datetime:
     text = unicodedata.normalize("NFKC", text)
     text = _DAY_AND_MONTH.sub(lambda found: _in_iso_order(found, day_first), text, count=1)
     with suppress(ValueError):
-        return datetime.fromisoformat(text)
+        return datetime.fromisoformat(_SHORT_HOUR.sub(" 0", text))
     return _from_words(text)
 
 

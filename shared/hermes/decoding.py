@@ -70,7 +70,7 @@ def _is_plain_ascii(data: bytes) -> bool:
 
 
 def _meant_by(charset: str) -> str | None:
-    if charset.lower() == "utf-8":
+    if charset.lower() == "utf-8":  # The usual case, which is not worth an import.
         return "utf-8"
     from chardet.registry import lookup_encoding
 

@@ -11,6 +11,7 @@ from hermes.decoding import decode
 from hermes.errors import BadItemError
 from hermes.tidying import tidy
 
+LONGEST = 50_000_000
 MOST_TAGS = 1_000_000
 DEEPEST_TAG = 5000
 PARSING_SECONDS = 3.0
@@ -43,6 +44,8 @@ def decode_html(data: bytes, charset: str | None = None) -> str:
 
 
 def parse_html(html: str) -> Document:
+    if len(html) > LONGEST:
+        raise BadItemError(f"is longer than the limit of {LONGEST:,} characters of HTML")
     tags = html.count("<")
     if tags > MOST_TAGS:
         raise BadItemError(f"has more than the limit of {MOST_TAGS:,} HTML tags")

@@ -143,6 +143,7 @@ CROWDED = [
     ("a.tar", lambda: tar_header(8 * 10**9, tarfile.XHDTYPE) + b"1" * 100_000, "a header claims 8,000,000,000"),
     ("a.tar", lambda: tar_header(0, tarfile.XHDTYPE) * 5000, "is a damaged TAR archive"),
     ("a.warc", lambda: "WARC/1.0\r\na: " + "b" * 3_000_000, "headers pass the limit"),
+    ("a.html", lambda: "<p>" + "a" * 50_000_000, "50,000,000 characters of HTML"),
     ("a.rss", lambda: "<rss>" + "<a/>" * 1_500_000, "1,500,000 tags"),
     ("a.rtf", lambda: "{\\rtf1" + "{" * 2_000_000, "2,000,000 groups"),
     ("a.md", lambda: "[" * 2_000_001, "2,000,000 brackets"),

@@ -83,7 +83,7 @@ def test_an_item_that_raises_crashes_or_hangs_costs_only_itself(settings, factor
 
 @pytest.mark.parametrize("factory", ["moody", "moody_together"])
 def test_an_item_that_needs_too_much_memory_costs_only_itself(settings, factory):
-    refusal = Failed("needs more memory than the limit of 1,400 MB (max_memory_mb)")
+    refusal = Failed("needs more memory than the limit of 1,200 MB (max_memory_mb)")
     assert run(settings, ["a", "greedy", "b"], factory) == ["A", refusal, "B"]
 
 

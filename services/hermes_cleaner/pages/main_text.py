@@ -70,9 +70,10 @@ def _core(outline: Outline, headline: Paragraph | None) -> Box:
     articles = [box for box in outline.boxes if box.tag == "article"]
     for box in outline.boxes:
         box.trust = box.parent.trust if box.parent else 1
-        is_lone_article = box.tag == "main" or articles == [box]
-        if box.marks & ASIDE and not is_lone_article and not (headline and box.start <= headline.place < box.end):
-            box.trust *= _TRUST_IN_DISCUSSION if box.marks & DISCUSSION else _TRUST_IN_ASIDE
+        if box.marks & ASIDE:
+            is_lone_article = box.tag == "main" or articles == [box]
+            if not is_lone_article and not (headline and box.start <= headline.place < box.end):
+                box.trust *= _TRUST_IN_DISCUSSION if box.marks & DISCUSSION else _TRUST_IN_ASIDE
         score = box.weight * box.trust * (_TRUST_IN_MAIN if box.marks & MAIN else 1)
         if headline and box.end <= headline.place:
             score *= _TRUST_ABOVE_HEADLINE

@@ -29,7 +29,7 @@ def files_in(folder: Path, settings: Settings | None) -> Iterator[Path | Unreada
                 yield Unreadable(encodable(str(path)), "is neither a file nor a folder")
             elif path.resolve() not in seen:
                 seen.add(path.resolve())
-                waiting += sorted(_children(path), reverse=True)
+                waiting += sorted(_children(path), key=lambda child: child.name, reverse=True)
         except OSError as error:
             yield Unreadable(encodable(str(path)), describe_damage(error))
 
