@@ -134,7 +134,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_full_size(folder, [row["text"] for row in rows])
-        print(f"opening it, uncached: {1000 * seconds_to_open(folder):.0f} ms")
+        print(f"opening and verifying it, uncached: {seconds_to_open(folder):.1f} s")
+        print(f"opening it again, uncached: {1000 * seconds_to_open(folder):.0f} ms")
         base = KnowledgeBase(folder)
         base.file.verify()  # Reads it into the page cache, as `hermes kb info` does.
         print(f"{len(base):,} entities, {len(base.graph.in_links):,} links, {base.file.size / 1e9:.1f} GB")

@@ -1,4 +1,4 @@
-"""Numba's cache of compiled kernels, changed in two ways.
+"""Numba's cache of compiled kernels, changed to be safer and quicker.
 
 Numba watches only a kernel's own file, though it compiles in the kernels and constants that the file imports. After an
 upgrade that would leave old machine code running, so this cache watches the imports too. And Numba sets up its whole

@@ -39,6 +39,8 @@ def step(function: F) -> F:
 
     In return it does not count references to arrays, which in a loop can cost more than the work. A step must not call
     a kernel. Called from Python, it runs uncompiled.
+
+    It is compiled again for each set of argument types. Adding 0 to a small integer makes it the usual 64-bit one.
     """
     return _part(function, allocates=False)
 

@@ -67,6 +67,8 @@ def load_model(folder: Path, names: tuple[str, ...]) -> tuple[dict[str, Any], li
 @step
 def look_up(slots: Hashes, words: Hashes, rows: Ints) -> None:
     last = np.uint64(len(slots) - 1)
+    for token in range(min(len(words), _AHEAD)):
+        prefetch(slots, words[token] & last)
     for token in range(len(words)):
         prefetch(slots, words[min(token + _AHEAD, len(words) - 1)] & last)
         word = words[token]

@@ -69,10 +69,12 @@ class Linker:
     def read(self, tokens: Tokens, targets: Sequence[tuple[int, int]] = ()) -> Reading:
         base, own, spots = self.base, self.own, self._spot(tokens, targets)
         tables = (base.name_tables, base.entity_tables)
-        bound, most = own.bound if own else _NO_KEYS, self.most_candidates if self.uses_base else 0
+        bound = own.bound if own else _NO_KEYS
+        most = self.most_candidates if self.uses_base else 0
         names, owners, columns = read_names(tokens.arrays, FOLDED, tokens.body_token, spots, *tables, bound, most)
-        ballot, rules = Ballot(*columns), own.rules_for(names, tokens.text) if own else {}
+        ballot, rules = Ballot(*columns), {}
         if own:
+            rules = own.rules_for(names, tokens.text)
             ballot = own.amend(ballot, rules)
         votes = vote(ballot, base.graph, base.pages, self.mode)
         features, chances = rank(names, ballot, votes, tokens.word, *tables, self.models.ranker, float(self.threshold))

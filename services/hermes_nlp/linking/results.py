@@ -13,36 +13,39 @@ _OPENING = 60  # Tokens. A name that first appears this far into the body gets h
 _SLASH = ord("/")
 _THOUSANDTHS = 1000
 
+# The columns of the entities: the number, or NOBODY; type; salience in thousandths; and the offsets of the first name.
+_NUMBER, _ENTITY_TYPE, _SALIENCE, _NAME_START, _NAME_END, _ENTITY_FIELDS = range(6)
+# The rows of the mentions. The score is in thousandths.
+_START, _END, _TYPE, _SCORE, _IN_TITLE, _MENTION_FIELDS = range(6)
+
 
 @kernel
 def lay_out(
     names: NameTable, owners: Ints, spots: Ints, codes: Codes, body_token: int, body_offset: int
 ) -> tuple[Ints, Ints, Ints, Ints]:
-    """There is one entity for each that is linked, however many names it has, and one for each unlinked name.
+    """Return the entities, the most salient first; the mentions; and the two arrays of them that ``Analysis`` keeps.
 
-    Returns:
-        For each entity, the most salient first: its number or ``NOBODY``, its type, its salience in thousandths, and
-        the offsets of its first name. For each mention: its offsets, type, score in thousandths, and whether it is in
-        the title. And the two arrays of mentions that ``Analysis`` keeps.
+    There is one entity for each that is linked, however many names it has, and one for each unlinked name.
     """
     groups, heads = np.empty(len(names), np.int32), np.empty(len(names), np.int32)
     count = _group(names, codes, np.empty(len(names), np.uint64), np.zeros(2 * len(names) + 1, np.int32), groups, heads)
     salience, mentioned = _weigh(groups, count, owners, spots, codes, body_token)
-    places, entities = _rank(salience), np.empty((count, 5), np.int32)
+    places, entities = _rank(salience), np.empty((count, _ENTITY_FIELDS), np.int32)
     for group in range(count):
-        name, row = names[heads[group]], entities[places[group]]
-        row[0], row[1], row[2], row[3], row[4] = name.entity, _type_of(name), salience[group], name.start, name.end
+        name, entity = names[heads[group]], entities[places[group]]
+        entity[_NUMBER], entity[_ENTITY_TYPE], entity[_SALIENCE] = name.entity, _type_of(name), salience[group]
+        entity[_NAME_START], entity[_NAME_END] = name.start, name.end
 
-    mentions, tokens = np.empty((5, mentioned), np.int32), np.empty((mentioned, 2), np.int32)
+    mentions, tokens = np.empty((_MENTION_FIELDS, mentioned), np.int32), np.empty((mentioned, 2), np.int32)
     of_mentions, at = np.empty(mentioned, np.int32), 0
     for spot in range(len(spots)):
         name, group = names[owners[spot]], groups[owners[spot]]
         if group != NOBODY:
             in_title = spots[spot, START] < body_offset
-            offset, row = 0 if in_title else body_offset, mentions[:, at]
-            row[0], row[1] = spots[spot, START] - offset, spots[spot, END] - offset
-            row[2] = _type_of(name if name.entity == NOBODY else names[heads[group]])
-            row[3], row[4] = name.score, in_title
+            offset, mention = 0 if in_title else body_offset, mentions[:, at]
+            mention[_START], mention[_END] = spots[spot, START] - offset, spots[spot, END] - offset
+            mention[_TYPE] = _type_of(name if name.entity == NOBODY else names[heads[group]])
+            mention[_SCORE], mention[_IN_TITLE] = name.score, in_title
             tokens[at, 0], tokens[at, 1], of_mentions[at] = spots[spot, FIRST], spots[spot, STOP], places[group]
             at += 1
     return entities, mentions, tokens, of_mentions

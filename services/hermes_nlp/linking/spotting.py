@@ -26,7 +26,10 @@ def find_spots(
     uses_base: bool,
     may_end_small: bool,
 ) -> tuple[Ints, Ints, Codes]:
-    """Return the spots, and the two arrays of the ``Units`` that they were found in."""
+    """Return the spots, and the two arrays of the ``Units`` that they were found in.
+
+    ``may_end_small`` lets a name end in a word with no capital, as it may in languages other than English.
+    """
     units = split_units(tokens, bounds)
     anchors = found = np.empty((0, 3), np.int32)
     if finds_names:

@@ -191,6 +191,8 @@ def _style(small: int, title: int, upper: int, opening_form: int) -> int:
 
 @step
 def _consult(traits: Codes, lexicon: Codes, seen: Bytes) -> None:
+    for unit in range(min(len(traits), MARGIN + _AHEAD)):
+        prefetch(lexicon, traits[unit, WORD] & (len(lexicon) - 1))
     for unit in range(MARGIN, len(traits) - MARGIN):
         word, form = np.int64(traits[unit, WORD]), traits[unit, FORM]
         prefetch(lexicon, traits[min(unit + _AHEAD, len(traits) - 1), WORD] & (len(lexicon) - 1))

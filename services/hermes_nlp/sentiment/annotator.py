@@ -40,7 +40,7 @@ class SentimentAnnotator:
             return
         mentions, entities = document.mentions, document.entities
         of_mentions = np.empty(len(mentions), np.float32)
-        overall, evidence = np.zeros(len(entities) + 1), np.empty(len(entities) + 1, np.int32)
+        overall, evidence = np.empty(len(entities) + 1), np.empty(len(entities) + 1, np.int32)
         text = (tokens.word, tokens.shape, tokens.bounds, tokens.body_sentence)
         names = (analysis.mention_tokens, analysis.mention_entities)
         _judge(self._network, self._slots, *text, *names, of_mentions, overall, evidence)
@@ -99,7 +99,8 @@ def _sum_up(
     """The tone of each group of scores, and the sentence that shows it best. The title's sentences are negative."""
     weights, lowest, highest, best = scratch[0], scratch[1], scratch[2], scratch[3]
     for group in range(len(overall)):
-        weights[group], lowest[group], highest[group], best[group], evidence[group] = 0, 0, 0, 0, -1
+        weights[group], lowest[group], highest[group], best[group] = 0, 0, 0, 0
+        overall[group], evidence[group] = 0, -1
     for item in range(len(scores)):
         group, weight = groups[item], _TITLE_WEIGHT if sentences[item] < 0 else 1.0
         if short or abs(scores[item]) >= THRESHOLD:
