@@ -23,7 +23,7 @@ from benchmarks.cluster import until
 from deploy.fleet import Fleet
 from deploy.servers.namespaces import namespace_on
 from deploy.servers.recipes import STANDARD
-from deploy.servers.server import HOST, free_port
+from deploy.servers.server import HOST, free_port, is_taken
 from hermes.alerts import Alerts, Wish
 from hermes.backend import Backend
 from hermes.identity import revision_at
@@ -125,7 +125,7 @@ def main() -> None:
     ):
         for stage in STAGES:
             fleet.start(stage)
-        until(fleet.is_healthy)
+        until(lambda: fleet.is_healthy() and is_taken(port))
         load = Load(backend, articles, f"http://{HOST}:{port}")
         soak(fleet, load, arguments.minutes)
         check_nothing_was_lost(backend, load)
