@@ -24,8 +24,6 @@ from hermes_producer.intake import Intake
 from hermes_producer.posts.reading import read_posts
 from hermes_producer.posts.twitter_archive import is_archive_script, read_archive_script
 
-MOST_FEED_TAGS = 1_500_000
-
 Items = Iterator[RawItem | Unreadable]
 
 
@@ -99,8 +97,6 @@ class StreamReader:
             from hermes_producer.news.feeds import is_listing, read_feed
 
             if is_listing(data) or extension_of(place.filename or "") not in ("", "xml"):
-                if data.count(b"<") > MOST_FEED_TAGS:
-                    raise BadItemError(f"has more than the limit of {MOST_FEED_TAGS:,} tags for a feed")
                 yield from read_feed(data, place.origin, self._intake)
                 return
         if kind == "eml":
