@@ -1,5 +1,6 @@
 """The entry point. Each module of ``commands/`` holds one ``command``, and is imported only when it is called."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -69,4 +70,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_seldom()
     share_heaps()
-    hermes(sys.argv[1:], prog_name="hermes")
+    try:
+        hermes(sys.argv[1:], prog_name="hermes")
+    finally:
+        gc.freeze()  # Or Python would search all that is left for cycles, only to exit.

@@ -14,6 +14,7 @@ from hermes.errors import HermesError, NewerFormatError, OutageError, ReadOnlyEr
 
 _PASSING = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
 _FULL_BYTES = 2**20
+_FEW_PAGES = 500
 
 
 class Database:
@@ -60,7 +61,11 @@ class Database:
         if self._read_only:
             return
         with self._write_lock, self._explained():
-            self._writer.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+            sizes = "SELECT page_count - freelist_count FROM pragma_page_count, pragma_freelist_count"
+            (used_pages,) = self._writer.execute(sizes).fetchone()
+            # The one copies every page that is used, and the other visits every page that is free.
+            vacuum = "PRAGMA temp_store = MEMORY; VACUUM" if used_pages < _FEW_PAGES else "PRAGMA incremental_vacuum"
+            self._writer.executescript(f"{vacuum}; PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._read_lock, self._write_lock:

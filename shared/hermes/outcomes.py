@@ -3,6 +3,7 @@
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
+from itertools import islice
 from typing import Literal
 
 from hermes.backend import Backend
@@ -14,8 +15,8 @@ from hermes.topics import NEWS
 
 Outcome = Literal["tagged", "unchanged", "deleted", "failed"]
 
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 1.0
-_BATCH = 256
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.025, 1.0
+_FIRST_BATCH, _LARGEST_BATCH = 8, 512
 
 
 class Outcomes:
@@ -24,7 +25,7 @@ class Outcomes:
     def __init__(self, backend: Backend) -> None:
         self.counts: Counter[Outcome] = Counter()
         self.pause = _SHORTEST_PAUSE
-        """Seconds to let pass before the next check, so that checking takes a tenth of a slow store's time."""
+        """Seconds to let pass before the next check, so that checking takes little of a slow store's time."""
         self._backend = backend
         self._waiting: deque[Ticket] = deque()
 
@@ -42,16 +43,19 @@ class Outcomes:
         """
         letters: list[DeadLetter] = []
         unsettled: list[Ticket] = []
+        size = _FIRST_BATCH
         try:
-            while batch := [self._waiting[at] for at in range(min(_BATCH, len(self._waiting)))]:
+            while batch := list(islice(self._waiting, size)):
                 began = time.monotonic()
                 left = self._settle(batch, letters)
-                self.pause = min(max(_SHORTEST_PAUSE, 10 * (time.monotonic() - began)), _LONGEST_PAUSE)
+                if size == _FIRST_BATCH:
+                    self.pause = min(max(_SHORTEST_PAUSE, 20 * (time.monotonic() - began)), _LONGEST_PAUSE)
                 unsettled += left
                 for _ in batch:
                     self._waiting.popleft()
                 if len(left) == len(batch):
                     break
+                size = min(4 * size, _LARGEST_BATCH)
         finally:
             self._waiting.extendleft(reversed(unsettled))
         return letters

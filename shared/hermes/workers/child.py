@@ -1,6 +1,7 @@
 """What runs inside a worker process."""
 
 import fcntl
+import gc
 import os
 import pickle
 import pkgutil
@@ -44,7 +45,10 @@ def serve() -> None:
         replies.flush()
 
     applier = _Applier()
+    gc.disable()  # What starting makes is there to stay.
     answer(applier.start)
+    gc.freeze()
+    gc.enable()
     while True:
         answer(applier.apply)
 
