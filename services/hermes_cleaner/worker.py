@@ -11,6 +11,7 @@ from hermes.settings import Settings
 from hermes.workers import Guard, InParts, WorkerPool
 
 _LEAST_SECONDS = 10
+_USUAL_PACKING = 5
 
 
 class Encoded(NamedTuple):
@@ -41,7 +42,13 @@ def cleaner(settings: Settings) -> InParts[RawItem | Unreadable, Parts]:
 
     def cpu_seconds(item: RawItem | Unreadable) -> float:
         """A small file can keep a parser busy for ever, and should not have the time that a large one needs."""
-        size = 0 if isinstance(item, Unreadable) else len(item.body or item.html or item.text or "")
+        size = 0 if isinstance(item, Unreadable) else _size(item)
         return max(_LEAST_SECONDS, settings.item_seconds / 12) * (1 + size / MEGABYTE)
 
     return InParts(clean_and_encode, cpu_seconds)
+
+
+def _size(item: RawItem) -> int:
+    """Pages travel gzipped."""
+    size = len(item.body or item.html or item.text or "")
+    return size * _USUAL_PACKING if item.body and item.body.startswith(b"\x1f\x8b") else size

@@ -13,7 +13,9 @@ _MOST_EMPTY_LINES = 2_000_000
 _EMPTY = re.compile(r'[\s,;|"]*+')  # A spreadsheet saves an empty row as its separators.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # What mail programs and web servers mean by these names.
-_MEANT = {"ascii": None, "iso8859-1": "cp1252", "iso8859-9": "cp1254", "euc_kr": "cp949", "shift_jis_2004": "cp932"}
+_MEANT = {"iso8859-1": "cp1252", "iso8859-9": "cp1254", "euc_kr": "cp949", "shift_jis_2004": "cp932"}
+_ASCII_IN_LOOKS = ("utf-7", "unicode-1-1-utf-7", "hz-gb-2312")
+_DEFAULTS = ("ascii", "utf-8")  # Many declare these whatever they send.
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
@@ -69,21 +71,23 @@ def _is_plain_ascii(data: bytes) -> bool:
     return data.isascii() and b"\0" not in data and b"\x1b$" not in data
 
 
-def _meant_by(charset: str) -> str | None:
-    if charset.lower() == "utf-8":  # The usual case, which is not worth an import.
-        return "utf-8"
-    from chardet.registry import lookup_encoding
-
-    name = lookup_encoding(charset)
-    return name and _MEANT.get(name, name)
+def _is_mostly_utf_8(data: bytes) -> bool:
+    """chardet rules UTF-8 out for one broken byte, which would garble every other row of a file."""
+    if data.isascii() or b"\0" in data[:100]:
+        return _is_plain_ascii(data)
+    text = data.decode(errors="replace")
+    broken = text.count("\ufffd") and text.count("\ufffd") - data.count("\ufffd".encode())
+    return not broken or len(text) - len(text.encode("ascii", "ignore")) > 2 * broken
 
 
 def _encoding_of(data: bytes, charset: str | None = None) -> str:
-    declared = _meant_by(charset) if charset else None
-    if declared == "utf-8" or _is_plain_ascii(data):  # There is nothing to choose, and chardet takes 0.1 s to load.
-        return declared or "ascii"
-    import chardet
+    if _is_mostly_utf_8(data) and not (data.isascii() and (charset or "").lower() in _ASCII_IN_LOOKS):
+        return "utf-8"
+    import chardet  # It takes 0.1 s to load.
+    from chardet.registry import lookup_encoding
 
+    name = lookup_encoding(charset) if charset else None
+    declared = None if name is None or name in _DEFAULTS else _MEANT.get(name, name)
     found = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.ALL if declared else chardet.EncodingEra.MODERN_WEB,

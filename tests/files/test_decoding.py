@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes.decoding import decode, encodable, read_blocks, split_lines
+from hermes.tidying import composed
 
 WESTERN = "The café by the harbour in Zürich took £5 – “a bargain”, she said."
 RUSSIAN = "Паром снова опоздал, и пассажиры долго ждали его на холодной пристани."
@@ -34,8 +35,14 @@ def test_a_declared_charset_counts_unless_it_is_plainly_wrong():
     assert decode(WESTERN.encode("cp1252"), "no-such-charset") == WESTERN
 
 
-def test_one_stray_byte_does_not_garble_what_is_declared_as_utf_8():
-    assert decode(WESTERN.encode() + b"\x92", "UTF-8") == WESTERN + "\ufffd"
+@pytest.mark.parametrize("charset", [None, "UTF-8", "us-ascii"])
+def test_one_stray_byte_does_not_garble_the_rest(charset):
+    assert decode(WESTERN.encode() + b"\x92", charset) == WESTERN + "\ufffd"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_what_is_wrongly_declared_as_utf_8_is_still_read(encoding):
+    assert decode(WESTERN.encode(encoding), "utf-8") == WESTERN
 
 
 @given(st.text(st.characters(exclude_categories=["C"])), st.sampled_from([None, "latin1", "koi8-r", "gb2312", "no"]))
@@ -64,3 +71,8 @@ def test_a_long_line_is_cut_and_the_next_is_whole():
 def test_encodable_text_keeps_its_length(text):
     assert len(encodable(text)) == len(text)
     assert b"\0" not in encodable(text).encode()
+
+
+@given(st.integers(0, 900))
+def test_a_long_run_of_decomposed_letters_is_composed_whole(before):
+    assert composed("か" * before + "か\u3099" * 700) == "か" * before + "が" * 700

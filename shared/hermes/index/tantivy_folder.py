@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -32,6 +33,7 @@ class Folder:
         self._opened: tuple[str, tantivy.Index] | None = None
         self._pointer: _Identity | None = None
         self._loaded: tuple[str, _Identity] | None = None
+        self._reloading = threading.Lock()
 
     def is_blank(self) -> bool:
         """Segments with no ``current`` are damage, which must not pass for an empty index."""
@@ -43,15 +45,8 @@ class Folder:
 
     @contextmanager
     def searching(self) -> Iterator[tantivy.Searcher]:
-        generation, index = self._current()
         with self._reading():
-            # Reloading opens every segment again, so it is done only after a commit or a merge.
-            meta = _identity(self.path / generation / "meta.json")
-            if self._loaded != (generation, meta):
-                self._lockable(generation)
-                index.reload()
-                self._loaded = generation, meta
-            yield index.searcher()
+            yield self._searcher()
 
     def writing(self) -> AbstractContextManager[None]:
         return _explained(OutageError, f"Could not write {self.path}")
@@ -72,6 +67,17 @@ class Folder:
         for old in self.path.iterdir():
             if old.is_dir() and old != generation:
                 shutil.rmtree(old)
+
+    def _searcher(self) -> tantivy.Searcher:
+        """Reloading opens every segment again, so it is done only after a commit or a merge."""
+        with self._reloading:  # Or a slow reload could put an older view in place of a newer one.
+            generation, index = self._current()
+            meta = _identity(self.path / generation / "meta.json")
+            if self._loaded != (generation, meta):
+                self._lockable(generation)
+                index.reload()
+                self._loaded = generation, meta
+            return index.searcher()
 
     def _current(self) -> tuple[str, tantivy.Index]:
         with self._reading():

@@ -37,6 +37,8 @@ def serve() -> None:
             reply = work(pickle.load(requests))
         except (EOFError, pickle.UnpicklingError):
             os._exit(0)
+        except MemoryError:  # The request is half read. The parent tries its items again, and finds the one to blame.
+            os._exit(1)
         except HermesError as error:
             reply = error
         except Exception as error:
@@ -45,10 +47,8 @@ def serve() -> None:
         replies.flush()
 
     applier = _Applier()
-    gc.disable()  # What starting makes is there to stay.
     answer(applier.start)
-    gc.freeze()
-    gc.enable()
+    gc.freeze()  # What starting made is there to stay.
     while True:
         answer(applier.apply)
 
