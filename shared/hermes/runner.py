@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS, _UNFLUSHED_POLL_SECONDS = 0.2, 0.05
+_POLL_SECONDS, _HOLD_SECONDS = 0.05, 0.2
 _CATCH_UP_SECONDS = 2.0
 _MOST_REASONS = 50
 
@@ -54,7 +54,7 @@ class Runner:
         stage = self._stage
         consumer = self._consumer = self._patiently(lambda: self._backend.bus.consumer(stage.topic, stage.service))
         while not self._stop.is_set():
-            self._step(consumer, _UNFLUSHED_POLL_SECONDS if self._unflushed_since else _POLL_SECONDS)
+            self._step(consumer, _POLL_SECONDS)
             with suppress(OutageError):
                 self._heartbeat.beat()
         # A stage that waits is behind by design. It catches up, so that a finished push leaves nothing on the bus.
@@ -80,7 +80,7 @@ class Runner:
         sent = time.monotonic() - max(0.0, time.time() - last.sent)  # A broker's clock may be ahead of ours.
         while self._patiently(lambda: self._stage.should_wait(last, time.monotonic() - sent)):
             self._is_held_back = True
-            if self._stop.wait(_POLL_SECONDS):
+            if self._stop.wait(_HOLD_SECONDS):
                 return
 
     def _handle(self, batch: Sequence[Delivery]) -> None:

@@ -8,7 +8,7 @@ from hermes.decoding import encodable
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff]+")
 _COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")
 _EMPTY_LINES = re.compile(r"\n\n\n+")
-_PIECES = [re.compile(rf"\A.{{{first}}}|.{{1,400}}", re.DOTALL) for first in (400, 200)]
+_PIECE = re.compile(r".{1,200}[\W\u1160-\u11ff]{0,200}", re.DOTALL)  # It ends before a letter that joins no other.
 _LONGEST_LINE = 1000
 
 
@@ -32,15 +32,10 @@ def single_spaced(text: str) -> str:
 
 
 def composed(text: str) -> str:
-    """Unicode's form NFC. It is made piece by piece, since its time grows with the square of a run of accents.
-
-    The second pass cuts elsewhere, and so joins what the first cut apart.
-    """
+    """Unicode's form NFC. It is made piece by piece, since its time grows with the square of a run of accents."""
     if unicodedata.is_normalized("NFC", text):
         return text
-    for pieces in _PIECES:
-        text = pieces.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
-    return text
+    return _PIECE.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
 
 
 def _tidy_line(line: str) -> str:

@@ -1,6 +1,7 @@
 import time
 from contextlib import closing
 
+from hermes.backend import Backend
 from hermes.bus import Message
 from hermes.topics import CLEAN_NEWS, NEWS
 
@@ -99,3 +100,11 @@ def test_a_message_of_many_megabytes_arrives_whole(bus):
     bus.publish([Message(NEWS, "large", value)])
     with closing(bus.consumer(NEWS, "cleaner")) as consumer:
         assert values(consumer, 1) == [value]
+
+
+def test_messages_from_two_processes_are_all_read_in_order(settings):
+    with Backend(settings) as one, Backend(settings) as other:
+        for number, message in enumerate(numbered(NEWS, 9)):
+            (other if number % 3 == 1 else one).bus.publish([Message(CLEAN_NEWS, "", b"between"), message])
+        consumer = one.bus.consumer(NEWS, "cleaner")
+        assert values(consumer, 1) + values(consumer, 8) == [message.value for message in numbered(NEWS, 9)]

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hermes.bus import BATCH_BYTES, Delivery, Mark, Message
+from hermes.bus.recent import Recent, Row
 from hermes.database import Database
 from hermes.topics import READERS
 
@@ -16,6 +17,7 @@ _SCHEMA = """
     CREATE INDEX by_topic ON messages (topic, position);
     CREATE TABLE commits (topic TEXT, reader TEXT, position INTEGER, PRIMARY KEY (topic, reader)) WITHOUT ROWID
 """
+_NEXT = "FROM messages WHERE topic = ? AND position > ? ORDER BY position LIMIT ?"
 _OTHER_PROCESS_SECONDS = 0.05
 
 
@@ -27,13 +29,18 @@ class SqliteBus:
         self._database = Database(path, _SCHEMA, _FORMAT, zero_deleted=False)
         self._readers = readers
         self._arrivals = {topic: threading.Condition() for topic in readers}
+        self._recent = {topic: Recent() for topic in readers}
 
     def publish(self, messages: Sequence[Message]) -> None:
         now = time.time()
-        if rows := [(message.topic, now, message.value) for message in messages if self._readers[message.topic]]:
-            with self._database.writing() as connection:
-                connection.executemany("INSERT INTO messages (topic, sent, value) VALUES (?, ?, ?)", rows)
+        rows = [(message.topic, now, message.value) for message in messages if self._readers[message.topic]]
+        if not rows:
+            return
+        with self._database.writing() as connection:
+            connection.executemany("INSERT INTO messages (topic, sent, value) VALUES (?, ?, ?)", rows)
+            (first,) = connection.execute("SELECT last_insert_rowid() + 1 - ?", (len(rows),)).fetchone()
         for topic in {row[0] for row in rows}:
+            self._recent[topic].add((at, now, row[2]) for at, row in enumerate(rows, first) if row[0] == topic)
             with self._arrivals[topic]:
                 self._arrivals[topic].notify_all()
 
@@ -57,18 +64,12 @@ class SqliteBus:
             self._database.shrink()
         self._database.close()
 
-    def read(self, topic: str, after: int, limit: int) -> list[tuple[int, float, bytes]]:
-        reading = "SELECT position, sent, value FROM messages WHERE topic = ? AND position > ? ORDER BY 1 LIMIT ?"
-        rows, size = [], 0
+    def read(self, topic: str, after: int, limit: int) -> list[Row]:
+        extent = f"SELECT count(*), coalesce(max(position), 0) FROM (SELECT position {_NEXT})"
         with self._database.reading() as connection:
-            cursor = connection.execute(reading, (topic, after, limit))
-            for row in cursor:
-                rows.append(row)
-                size += len(row[2])
-                if size >= BATCH_BYTES:
-                    break
-            cursor.close()
-        return rows
+            count, last = connection.execute(extent, (topic, after, limit)).fetchone()
+        rows = self._recent[topic].between(after, last)
+        return rows if len(rows) == count else self._read_from_disk(topic, after, limit)
 
     def wait(self, topic: str, seconds: float) -> None:
         with self._arrivals[topic]:
@@ -80,6 +81,19 @@ class SqliteBus:
             done = dict(connection.execute("SELECT reader, position FROM commits WHERE topic = ?", (topic,)))
             slowest = min(done.get(reader, 0) for reader in self._readers[topic])
             connection.execute("DELETE FROM messages WHERE topic = ? AND position <= ?", (topic, slowest))
+        self._recent[topic].drop(slowest)
+
+    def _read_from_disk(self, topic: str, after: int, limit: int) -> list[Row]:
+        rows, size = [], 0
+        with self._database.reading() as connection:
+            cursor = connection.execute(f"SELECT position, sent, value {_NEXT}", (topic, after, limit))
+            for row in cursor:
+                rows.append(row)
+                size += len(row[2])
+                if size >= BATCH_BYTES:
+                    break
+            cursor.close()
+        return rows
 
     def _committed(self, topic: str, group: str) -> int:
         with self._database.reading() as connection:
