@@ -57,7 +57,7 @@ def drain(backend: Backend, name: str, topic: str) -> None:
 
 
 def time_annotators(settings: Settings, documents: list[TaggedDocument]) -> None:
-    bare, annotators = Pipeline(settings, ()), Pipeline(settings).warmed_up().annotators
+    bare, annotators = Pipeline(settings, ()), Pipeline(settings).annotators
     steps = {name: annotator.annotate for name, annotator in annotators.items()} | {"story features": story_features}
     for chunk in batches(documents, CHUNK_SIZE):
         with timed("nlp: tokens"):

@@ -79,7 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     rows = read_rows(parser.parse_args().data / "news" / "allsides.dev.jsonl.gz")[:ARTICLES]
-    pipeline, began = Pipeline(Settings()).warmed_up(), time.process_time()
+    pipeline, began = Pipeline(Settings()), time.process_time()
     articles = [pipeline.analyse(clean(row)).document for row in rows]
     print(f"for scale, annotating: {(time.process_time() - began) / len(rows) * 1000:.2f} ms an article")
     report_index(articles)

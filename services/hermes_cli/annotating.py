@@ -72,7 +72,7 @@ def row_worker(settings: Settings, tasks: Collection[str]) -> Callable[[Row], by
     """What each worker process runs."""
     from hermes_nlp.pipeline import Pipeline
 
-    pipeline = Pipeline(settings, tasks).warmed_up()
+    pipeline = Pipeline(settings, tasks)
 
     def annotate(rows: Sequence[Row]) -> list[bytes | Unreadable]:
         given = [cleaned(row, settings) for row in rows]

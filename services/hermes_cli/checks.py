@@ -53,7 +53,7 @@ def _sources(backend: Backend) -> str:
 def _models(backend: Backend) -> str:
     from hermes_nlp.pipeline import Pipeline
 
-    annotators = Pipeline(backend.settings).warmed_up().annotators
+    annotators = Pipeline(backend.settings).annotators
     return ", ".join(f"{name}={annotator.version}" for name, annotator in annotators.items())
 
 

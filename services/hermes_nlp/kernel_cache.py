@@ -7,7 +7,7 @@ compiler, and parses each kernel's bitcode, to load it. That takes longer than a
 
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from numba.core import caching
 from numba.core.codegen import JITCodeLibrary
 from numba.core.runtime.nrt import rtsys
 
+from hermes_nlp.compile_lock import wait_for_turn
 from hermes_nlp.step_compiler import making_libraries
 
 _PACKAGE = Path(__file__).parent
@@ -110,7 +111,8 @@ class KernelCache(caching.FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)  # Machine code needs only the runtime that counts references to arrays.
-        return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        load = partial(self._load_overload, sig, target_context)
+        return load() or (load() if wait_for_turn(Path(self.cache_path)) else None)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # On a full or read-only disk, the kernel serves this process alone.

@@ -3,12 +3,13 @@
 import pkgutil
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Any
 
 from hermes.features import AnnotatedDocument
 from hermes.messages import CleanDocument, TaggedDocument
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis, Annotator
+from hermes_nlp.compile_lock import taking_turns
 from hermes_nlp.tasks import ANNOTATORS, TASKS, with_requirements
 from hermes_nlp.text.tokens import tokenise
 
@@ -27,18 +28,16 @@ class Pipeline:
     """The annotators for ``tasks``, and those that they depend on."""
 
     def __init__(self, settings: Settings, tasks: Collection[str] = TASKS) -> None:
+        """It loads or compiles the kernels now, so that the time is not counted against the first document."""
         needed = with_requirements(tasks)
-        self.annotators: dict[str, Annotator] = {
-            name: pkgutil.resolve_name(path)(settings) for name, path in ANNOTATORS.items() if name in needed
-        }
-        self._story_features = pkgutil.resolve_name(_STORY_FEATURES) if "stories" in needed else None
-        self._versions = {name: annotator.version for name, annotator in self.annotators.items()}
-
-    def warmed_up(self) -> Self:
-        """Load or compile the kernels now, so that the time is not counted against the first document."""
-        sample = CleanDocument(id="0", collection="public", kind="article", fetched=datetime.now(UTC), **_WARM_UP)
-        self.annotate([(sample, ())])
-        return self
+        with taking_turns():
+            self.annotators: dict[str, Annotator] = {
+                name: pkgutil.resolve_name(path)(settings) for name, path in ANNOTATORS.items() if name in needed
+            }
+            self._story_features = pkgutil.resolve_name(_STORY_FEATURES) if "stories" in needed else None
+            self._versions = {name: annotator.version for name, annotator in self.annotators.items()}
+            sample = CleanDocument(id="0", collection="public", kind="article", fetched=datetime.now(UTC), **_WARM_UP)
+            self.annotate([(sample, ())])
 
     def annotate(self, given: Sequence[tuple[CleanDocument, Targets]]) -> list[AnnotatedDocument]:
         """Annotate documents, and add what the stories stage needs of them."""

@@ -59,7 +59,7 @@ def message_annotator(settings: Settings) -> Callable[[bytes], Message]:
     """What each worker process runs: from a message on ``clean-news`` to one on ``annotated-news``."""
     from hermes_nlp.pipeline import Pipeline
 
-    pipeline = Pipeline(settings).warmed_up()
+    pipeline = Pipeline(settings)
 
     def annotate(payloads: Sequence[bytes]) -> list[Message]:
         try:

@@ -1,7 +1,11 @@
 import subprocess
 import sys
 
+import pytest
+from filelock import FileLock, Timeout
+
 from hermes_nlp import kernel_cache
+from hermes_nlp.compile_lock import taking_turns, wait_for_turn
 
 
 def test_a_stamp_changes_with_what_a_module_imports_and_nothing_else(tmp_path, monkeypatch):
@@ -46,3 +50,14 @@ def test_a_kernel_is_loaded_by_the_next_process_and_another_can_be_compiled_agai
     (tmp_path / "some_kernels.py").write_text(KERNELS)
     assert run("print(inner(2))") == "[1. 1.]"
     assert run("print(inner(2), outer(3), inner.stats.cache_hits.total())") == "[1. 1.] 3 1"
+
+
+def test_whoever_compiles_keeps_the_others_waiting_until_the_block_ends(tmp_path):
+    other = FileLock(tmp_path / "compiling.lock", blocking=False)
+    assert not wait_for_turn(tmp_path)
+    with taking_turns():
+        assert [wait_for_turn(tmp_path), wait_for_turn(tmp_path)] == [True, False]
+        with pytest.raises(Timeout):
+            other.acquire()
+    with other:
+        assert other.is_locked

@@ -1,7 +1,6 @@
 """Sharing chunks of items among workers."""
 
 import queue
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -30,8 +29,6 @@ class WorkerPool(Generic[In, Out]):
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(settings.workers)
-        self._first_start = threading.Lock()
-        self._has_started = False
 
     def map(self, items: Iterable[In], size: Callable[[In], int] = lambda item: 0) -> Iterator[Out | Failed]:
         """The results in the order of the items, reading only a few chunks ahead."""
@@ -64,11 +61,6 @@ class WorkerPool(Generic[In, Out]):
         self.close()
 
     def _apply(self, chunk: list[In]) -> list[Out | Failed]:
-        with self._first_start:
-            # The first starts alone: if it has to compile, the others then only load what it compiled.
-            if not self._has_started:
-                self._workers[-1].apply([])
-                self._has_started = True
         worker = self._idle.get()
         try:
             return worker.apply(chunk)
