@@ -40,6 +40,15 @@ def measure(command: list[str], home: Path, workers: int = 1) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
+def typical(command: list[str], home: Path, workers: int = 1) -> Cost:
+    """The median of three runs, each into an empty home."""
+    costs = []
+    for _ in range(3):
+        shutil.rmtree(home, ignore_errors=True)
+        costs.append(measure(command, home, workers))
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
 def count(home: Path) -> int:
     return int(json.loads(subprocess.check_output([*HERMES, "--home", home, "status", "--json"]))["tagged"])
 
@@ -70,27 +79,26 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
     peer = usual_stack(arguments, [sample])
     words = sum(len(json.loads(line)["text"].split()) for line in lines)
     peer_each = peer["cpu_seconds"] * words / peer["words"] / len(lines)
-    push = measure([*HERMES, "push", "--wait", articles], scratch / "one")
+    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0))), *HERMES]
+    push = typical([*pinned, "push", "--wait", articles], scratch / "one")
+    cores = len(os.sched_getaffinity(0))
+    all_cores = typical([*HERMES, "push", "--wait", articles], scratch / "all", cores)
     row(f"`push --wait`, {count(scratch / 'one'):,} articles", peer_each, push.cpu / count(scratch / "one"))
-    row("`annotate`, the same", peer_each, measure([*HERMES, "annotate", articles], scratch / "none").cpu / len(lines))
+    row("`annotate`, the same", peer_each, typical([*pinned, "annotate", articles], scratch / "none").cpu / len(lines))
     peer = usual_stack(arguments, pages)
     for copies in (1, PAGE_COPIES):
         folder, home = scratch / f"pages-{copies}", scratch / f"home-{copies}"
         folder.mkdir()
         for number, page in enumerate(pages * copies):
             shutil.copy(page, folder / f"{number}.html.gz")
-        cost = measure([*HERMES, "push", "--wait", folder], home)
+        cost = typical([*pinned, "push", "--wait", folder], home)
         row(f"`push --wait`, {count(home):,} web pages", peer["cpu_seconds"] / peer["articles"], cost.cpu / count(home))
 
     again = measure([*HERMES, "push", "--wait", articles], scratch / "one")
-    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-    one_core = measure([*pinned, *HERMES, "push", "--wait", articles], scratch / "pinned")
-    cores = len(os.sched_getaffinity(0))
-    all_cores = measure([*HERMES, "push", "--wait", articles], scratch / "all", cores)
     disk = sum(path.stat().st_size for path in (scratch / "one").rglob("*") if path.is_file())
     print("\n| Measure | Result |\n|---|---|")
-    rates = ", ".join(f"{len(lines) / cost.elapsed:.0f}" for cost in (one_core, all_cores))
-    print(f"| Articles a second, on 1 core and on {cores} | {rates} |")
+    rates = ", ".join(f"{len(lines) / cost.elapsed:.0f}" for cost in (push, all_cores))
+    print(f"| Articles a second, on 1 core and on {cores} | {rates}: {push.elapsed / all_cores.elapsed:.2f}× |")
     print(f"| Pushing the same articles again | {1000 * again.cpu / len(lines):.2f} ms each |")
     print(f"| Largest process | {max(push.peak_megabytes, all_cores.peak_megabytes):.0f} MB |")
     print(f"| Disk for each article | {disk / len(lines) / 1000:.1f} kB |")

@@ -70,6 +70,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_seldom()
     share_heaps()
+    # Stages and pages make many short calls to SQLite and the index, and after each must win Python's lock back.
+    sys.setswitchinterval(0.0005)
     try:
         hermes(sys.argv[1:], prog_name="hermes")
     finally:

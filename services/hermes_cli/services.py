@@ -1,7 +1,6 @@
 """Every service by name. Each imports its package only when it starts."""
 
 import signal
-import sys
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -96,8 +95,6 @@ def web_service(on_listening: Callable[[Backend, str], None]) -> Service:
         from hermes_cli.abilities import ServiceAbilities
         from hermes_web.app import serve_web
 
-        # A page makes many short calls to the index, and after each must win Python's lock back from the stages.
-        sys.setswitchinterval(0.0005)
         backend = supervisor.backend
         with closing(ServiceAbilities(backend)) as abilities:
             serve_web(backend, abilities, supervisor.stop, partial(on_listening, backend))
