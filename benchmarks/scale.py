@@ -19,7 +19,9 @@ from benchmarks.pipeline import HERMES
 
 _FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 _A_DAY = 1000
-_STEPS = 10
+_STEP = 50_000
+_READ_AHEAD = 15_000
+"""A push reads ahead of its stages. Timing starts once it is as far ahead as it goes."""
 
 
 def published_at(number: int) -> datetime:
@@ -46,6 +48,14 @@ def start_push(home: Path) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
 
+def family_of(push: subprocess.Popen[bytes]) -> list[psutil.Process]:
+    return [psutil.Process(push.pid), *psutil.Process(push.pid).children()]
+
+
+def cpu_seconds(processes: list[psutil.Process]) -> float:
+    return sum(sum(each.cpu_times()[:2]) for each in processes)
+
+
 def private_megabytes(process: psutil.Process) -> float:
     """Mapped files are left out: the system can drop them at will."""
     memory = process.memory_info()
@@ -58,18 +68,19 @@ def main() -> None:
     parser.add_argument("home", type=Path)
     parser.add_argument("--documents", type=int, default=500_000)
     arguments = parser.parse_args()
-    articles, step = made_up_articles(arguments.data), arguments.documents // _STEPS
+    articles, step = made_up_articles(arguments.data), _STEP
     print("| Documents | CPU for each | Memory: stages | Memory: workers | Bus on disk |\n|---|---|---|---|---|")
     with start_push(arguments.home) as push:
         assert push.stdin
-        spent = 0.0
+        push.stdin.writelines(islice(articles, _READ_AHEAD))
+        read, spent = _READ_AHEAD, cpu_seconds(family_of(push))
         for done in range(step, arguments.documents + 1, step):
-            push.stdin.writelines(islice(articles, step))
-            family = [psutil.Process(push.pid), *psutil.Process(push.pid).children()]
-            before, spent = spent, sum(sum(each.cpu_times()[:2]) for each in family)
+            push.stdin.writelines(islice(articles, done - read))
+            family = family_of(push)
+            before, spent = spent, cpu_seconds(family)
             stages, *workers = map(private_megabytes, family)
             bus = sum(path.stat().st_size for path in arguments.home.glob("bus.sqlite*"))
-            cost = 1000 * (spent - before) / step
+            cost, read = 1000 * (spent - before) / (done - read), done
             print(
                 f"| {done:,} | {cost:.2f} ms | {stages:.0f} MB | {sum(workers):.0f} MB | {bus / 1e6:.0f} MB |",
                 flush=True,

@@ -1,5 +1,6 @@
 """The indexer's stage: it makes the latest version of each document searchable."""
 
+import time
 from collections.abc import Sequence
 
 import msgspec
@@ -12,9 +13,8 @@ from hermes.stage import Failure, Output
 from hermes.store.documents import INDEXER, PERSISTER, receipt
 from hermes.topics import hops_before
 
-_FLUSH_SECONDS = 1.0
-_BULK_FLUSH_SECONDS = 4.0
-"""Each commit to the embedded index makes a segment, and a few large ones cost far less than many small ones."""
+# Each commit makes a segment, and a few large ones cost far less than many small ones.
+_REST_SECONDS, _FLUSH_SECONDS, _BULK_FLUSH_SECONDS = 0.3, 1.0, 4.0
 
 _documents = msgspec.json.Decoder(TaggedDocument)
 
@@ -22,6 +22,7 @@ _documents = msgspec.json.Decoder(TaggedDocument)
 class IndexerStage(Sink):
     service = INDEXER
     _written = False
+    _flushed = -_REST_SECONDS
 
     def write(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
@@ -40,12 +41,13 @@ class IndexerStage(Sink):
     def is_flush_due(self, waited: float, *, idle: bool) -> bool:
         if not self._written or waited >= _BULK_FLUSH_SECONDS:
             return True
-        return (idle or waited >= _FLUSH_SECONDS) and not self._is_more_coming()
+        is_rested = time.monotonic() - self._flushed >= _REST_SECONDS
+        return ((idle and is_rested) or waited >= _FLUSH_SECONDS) and not self._is_more_coming()
 
     def flush(self) -> None:
         if self._written:
             self.backend.index.commit()
-            self._written = False
+            self._written, self._flushed = False, time.monotonic()
 
     def close(self) -> None:
         self.backend.index.release()
