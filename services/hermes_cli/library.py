@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 from hermes.backend import Backend
-from hermes.errors import BadItemError, Unreadable
+from hermes.errors import BadItemError, Unreadable, UsageError
 from hermes.exporting import flat
 from hermes.identity import checked_collection
 from hermes.index import Sort
@@ -89,8 +89,8 @@ class Hermes:
     def annotate_many(self, rows: Iterable[str | Row], only: Collection[str] = TASKS) -> Documents:
         """Annotate texts or rows on every core, in order, and find the stories among them."""
         settings, documents = self._backend.settings, Documents()
-        given = annotation_rows(({"text": row} if isinstance(row, str) else row for row in rows), Intake(settings))
-        tasks = frozenset(with_requirements(only))
+        given = annotation_rows(_as_rows(rows), Intake(settings))
+        tasks = frozenset(with_requirements([only] if isinstance(only, str) else only))
         if tasks not in self._annotators:
             self._annotators[tasks] = RowAnnotator(settings, tasks)
         for result in self._annotators[tasks].annotate(given):
@@ -104,7 +104,7 @@ class Hermes:
         """Take in files, folders, URLs and rows, and return once they are searchable."""
         intake, failed = Intake(self._backend.settings, checked_collection(collection)), list[DeadLetter]()
         files = (item for source in sources for item in read(os.fspath(source), intake))
-        given = (row if isinstance(row, Unreadable) else row.item for row in annotation_rows(rows, intake))
+        given = (row if isinstance(row, Unreadable) else row.item for row in annotation_rows(_as_rows(rows), intake))
         push = Push(backend=self._backend, collection=intake.collection, on_failure=failed.append)
         outcomes = push.run(chain(files, given)).outcomes
         return Pushed(outcomes["tagged"], outcomes["unchanged"], outcomes["deleted"], failed)
@@ -134,3 +134,10 @@ class Hermes:
         from hermes_nlp.pipeline import Pipeline
 
         return Pipeline(self._backend.settings, ANNOTATORS)
+
+
+def _as_rows(rows: Iterable[str | Row]) -> Iterator[Row]:
+    """Looping over one text, one row or a data frame would give its letters or its column names."""
+    if isinstance(rows, str | Mapping) or hasattr(rows, "columns"):
+        raise UsageError('Give a list of texts or rows. For a data frame, that is frame.to_dict("records").')
+    return ({"text": row} if isinstance(row, str) else row for row in rows)

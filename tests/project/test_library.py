@@ -24,6 +24,12 @@ def test_many_rows_keep_their_order_and_their_failures():
     assert [failure.origin for failure in documents.failed] == ["row 2"]
 
 
+@pytest.mark.parametrize("rows", ["One text.", {"text": "One row."}, pyarrow.table({"text": ["A frame."]})])
+def test_what_is_not_a_list_of_rows_is_refused(rows):
+    with Hermes() as hermes, pytest.raises(UsageError, match="list of texts or rows"):
+        hermes.annotate_many(rows)
+
+
 def test_pushed_rows_and_files_are_searched_into_a_table(tmp_path):
     (tmp_path / "note.txt").write_text("The mayor of Porto wrote back to us this morning.")
     with Hermes(home=tmp_path / "elsewhere") as hermes:
