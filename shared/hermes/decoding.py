@@ -20,7 +20,9 @@ _DEFAULTS = ("ascii", "utf-8")  # Many declare these whatever they send.
 
 def decode(data: bytes, charset: str | None = None) -> str:
     """Decode a whole file or body. ``charset`` is what its header declares; it counts unless the bytes are Unicode."""
-    return data.decode(_encoding_of(data, charset), "replace").removeprefix("\ufeff")
+    if (text := _as_utf_8(data, charset)) is None:
+        text = data.decode(_other_encoding(data, charset), "replace")
+    return text.removeprefix("\ufeff")
 
 
 def encodable(text: str) -> str:
@@ -42,7 +44,7 @@ def read_blocks(stream: IO[bytes]) -> Iterator[str]:
         # Plain ASCII says nothing of the encoding, so the choice waits for the first block that does.
         if decoder is None and not _is_plain_ascii(block):
             block += stream.readline(_BLOCK) if block[-1] >= 0x80 else b""
-            decoder = codecs.getincrementaldecoder(_encoding_of(block))("replace")
+            decoder = codecs.getincrementaldecoder("utf-8" if _as_utf_8(block) else _other_encoding(block))("replace")
         yield newlines.decode(decoder.decode(block) if decoder else block.decode())
     yield newlines.decode(decoder.decode(b"", True) if decoder else "", True)
 
@@ -71,18 +73,17 @@ def _is_plain_ascii(data: bytes) -> bool:
     return data.isascii() and b"\0" not in data and b"\x1b$" not in data
 
 
-def _is_mostly_utf_8(data: bytes) -> bool:
+def _as_utf_8(data: bytes, charset: str | None = None) -> str | None:
     """chardet rules UTF-8 out for one broken byte, which would garble every other row of a file."""
-    if data.isascii() or b"\0" in data[:100]:
-        return _is_plain_ascii(data)
+    if data.isascii():
+        return data.decode() if _is_plain_ascii(data) and (charset or "").lower() not in _ASCII_IN_LOOKS else None
     text = data.decode(errors="replace")
-    broken = text.count("\ufffd") and text.count("\ufffd") - data.count("\ufffd".encode())
-    return not broken or len(text) - len(text.encode("ascii", "ignore")) > 2 * broken
+    broken = "\ufffd" in text and text.count("\ufffd") - data.count("\ufffd".encode())
+    is_mostly_whole = not broken or len(text) - len(text.encode("ascii", "ignore")) > 2 * broken
+    return text if is_mostly_whole and b"\0" not in data[:100] else None
 
 
-def _encoding_of(data: bytes, charset: str | None = None) -> str:
-    if _is_mostly_utf_8(data) and not (data.isascii() and (charset or "").lower() in _ASCII_IN_LOOKS):
-        return "utf-8"
+def _other_encoding(data: bytes, charset: str | None = None) -> str:
     import chardet  # It takes 0.1 s to load.
     from chardet.registry import lookup_encoding
 

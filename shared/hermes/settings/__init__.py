@@ -1,15 +1,12 @@
 """Settings: from flags, then ``HERMES_*`` variables, then ``hermes.toml``."""
 
-import difflib
 import os
-import tomllib
 import typing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import msgspec
-import platformdirs
 
 from hermes.errors import UsageError
 from hermes.settings.alerts import AlertSettings
@@ -26,9 +23,15 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _usual_home() -> Path:
+    import platformdirs  # Workers are handed their settings, and start sooner without what reads them.
+
+    return platformdirs.user_data_path("hermes", appauthor=False)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings(AlertSettings, CleaningSettings, ClusterSettings, NlpSettings, SourceSettings, WebSettings):
-    home: Path = field(default_factory=lambda: platformdirs.user_data_path("hermes", appauthor=False))
+    home: Path = field(default_factory=_usual_home)
     """The folder that holds all state."""
     workers: Annotated[int, msgspec.Meta(ge=1)] = field(default_factory=_usable_cores)
     """The most processes that cleaning, or annotating, may use."""
@@ -46,7 +49,7 @@ def load_settings(**flags: object) -> Settings:
     given = _from_environment(types) | {
         name: _convert(name, value, types, name) for name, value in flags.items() if value is not None
     }
-    for folder in (Path.cwd(), given.get("home", Settings().home)):
+    for folder in (Path.cwd(), given.get("home") or _usual_home()):
         if (folder / FILE_NAME).is_file():
             return Settings(**_from_file(folder / FILE_NAME, types) | given)
     return Settings(**given)
@@ -62,6 +65,8 @@ def _from_environment(types: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_file(path: Path, types: dict[str, Any]) -> dict[str, Any]:
+    import tomllib
+
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
@@ -71,6 +76,8 @@ def _from_file(path: Path, types: dict[str, Any]) -> dict[str, Any]:
 
 def _convert(name: str, value: object, types: dict[str, Any], place: str, folder: Path = Path()) -> Any:
     if name not in types:
+        import difflib
+
         close = difflib.get_close_matches(name, types, n=1)
         raise UsageError(f"{place} is not a setting." + (f" Did you mean {close[0]}?" if close else ""))
     if Path in (types[name], *typing.get_args(types[name])):
