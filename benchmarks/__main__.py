@@ -21,7 +21,7 @@ with tempfile.TemporaryDirectory() as scratch:
     if arguments.long:
         runs |= {
             "scale": [f"{scratch}/scale"],
-            "web": [f"{scratch}/web"],
+            "web": [f"{scratch}/scale"],
             "kb_build": [],
             "kb_full_size": [],
             "cluster": [],
