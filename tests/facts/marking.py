@@ -37,7 +37,7 @@ def annotate(marked, events=None, **fields):
 
     def token_spans(items):
         offsets = np.array([(item.start, item.end) for item in items], np.int32).reshape(-1, 2)
-        return tokens.start.searchsorted(offsets + tokens.body_offset).astype(np.int32)
+        return tokens.arrays.start.searchsorted(offsets + tokens.body_offset).astype(np.int32)
 
     entities = np.arange(len(document.mentions), dtype=np.int32)
     analysis = Analysis(document, tokens, (), token_spans(document.mentions), entities, token_spans(document.times))

@@ -9,7 +9,7 @@ from hermes_nlp.text.words import word_hash
 
 def words(text):
     tokens = tokenise(text)
-    return [tokens.words(at, at + 1) for at in range(len(tokens.word))]
+    return [tokens.words(at, at + 1) for at in range(len(tokens.arrays.word))]
 
 
 def test_what_a_token_is():
@@ -47,11 +47,11 @@ def test_a_text_with_no_stops_is_cut_into_bounded_sentences():
 @given(st.text(), st.text())
 def test_offsets_hashes_and_sentences_agree_with_the_text(body, title):
     tokens = tokenise(body, title)
-    for at in range(len(tokens.word)):
+    for at in range(len(tokens.arrays.word)):
         start, end = tokens.span(at, at + 1)
         assert (body if at >= tokens.body_token else title)[start:end] == tokens.words(at, at + 1) != ""
-        assert word_hash(tokens.words(at, at + 1)) == tokens.word[at]
+        assert word_hash(tokens.words(at, at + 1)) == tokens.arrays.word[at]
     edges = [edge for span in tokens.sentence_spans() for edge in span]
     assert edges == sorted(edges)
     assert tokens.bounds[tokens.body_sentence] == tokens.body_token
-    assert tokens.bounds[-1] == len(tokens.word)
+    assert tokens.bounds[-1] == len(tokens.arrays.word)

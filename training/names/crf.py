@@ -78,7 +78,7 @@ def _allowed_labels(example: Example, tokens: Tokens, units: Units) -> Ints:
     allowed = np.where(is_small | is_common, _NONE | example.unlabelled << TYPES * INNER, _NONE | anywhere)
     allowed[form == DIGITS] |= example.unlabelled << TYPES * LAST
 
-    starts = np.append(tokens.start, len(example.text))[units.first]
+    starts = np.append(tokens.arrays.start, len(example.text))[units.first]
     starts[: traits.MARGIN], starts[-traits.MARGIN :] = -1, len(example.text)
     for start, end, types in example.labels:
         first, stop = np.searchsorted(starts, start, "right") - 1, np.searchsorted(starts, end)

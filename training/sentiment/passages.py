@@ -25,11 +25,14 @@ def read_passages(examples: Iterable[Example], row_count: int) -> Iterator[Passa
     for example in examples:
         tokens = tokenise(example.text)
         spans = [
-            (int(tokens.end.searchsorted(target.start, "right")), int(tokens.start.searchsorted(target.end)))
+            (
+                int(tokens.arrays.end.searchsorted(target.start, "right")),
+                int(tokens.arrays.start.searchsorted(target.end)),
+            )
             for target in example.targets
         ]
-        rows = load_vocabulary().rows(tokens.word)
-        hide_names(rows, tokens.shape, np.array(spans, np.int32).reshape(-1, 2), row_count)
+        rows = load_vocabulary().rows(tokens.arrays.word)
+        hide_names(rows, tokens.arrays.shape, np.array(spans, np.int32).reshape(-1, 2), row_count)
         bounds = passage_bounds(tokens.bounds, tokens.body_sentence).tolist()
         for begin, end in pairwise(bounds):
             judged = [

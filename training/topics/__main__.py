@@ -29,7 +29,7 @@ _BALANCE = 0.25  # 0 weighs every text alike, and 1 every topic.
 
 
 def read_bag(text: str) -> Bag:
-    return bag_of_words(WORDS.rows(tokenise(text).word), WORDS.rarity)
+    return bag_of_words(WORDS.rows(tokenise(text).arrays.word), WORDS.rarity)
 
 
 def as_matrix(bags: Sequence[Bag]) -> sparse.csr_array:

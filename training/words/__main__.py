@@ -42,9 +42,9 @@ def count_words(corpus: Iterable[str]) -> tuple[Counter[str], Counter[str]]:
     every, small = Counter(), Counter()
     for text in corpus:
         tokens = tokenise(text)
-        kept = tokens.shape != DIGITS
-        _, first, word, counts = np.unique(tokens.word[kept], True, True, True)
-        uncapitalised = np.bincount(word, (tokens.shape[kept] == LOWER) | (tokens.shape[kept] > DIGITS))
+        kept = tokens.arrays.shape != DIGITS
+        _, first, word, counts = np.unique(tokens.arrays.word[kept], True, True, True)
+        uncapitalised = np.bincount(word, (tokens.arrays.shape[kept] == LOWER) | (tokens.arrays.shape[kept] > DIGITS))
         for token, count, plain in zip(np.flatnonzero(kept)[first], counts, uncapitalised, strict=True):
             spelling = tokens.words(token, token + 1).lower().replace("’", "'")
             every[spelling] += int(count)

@@ -88,7 +88,7 @@ class Speller:
     def spell(self, analysis: Analysis) -> Spelling:
         tokens, document = analysis.tokens, analysis.document
         bounds = tokens.bounds[tokens.body_sentence :]
-        size = len(tokens.word) + len(bounds)
+        size = len(tokens.arrays.word) + len(bounds)
         symbols, first, sentence = np.empty(size, np.uint32), np.empty(size, np.int32), np.empty(size, np.int32)
         openings, items = np.empty(len(bounds), np.int32), np.zeros(size, np.int32)
         names = _as_array([_NAME_SYMBOLS[mention.type] for mention in document.mentions])

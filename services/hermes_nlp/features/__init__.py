@@ -16,7 +16,7 @@ def story_features(analysis: Analysis) -> StoryFeatures:
     exact = analysis.document.kind in ("mail", "document")
     terms, levels, signature = np.zeros(TERMS, "<u4"), np.zeros(TERMS, np.uint8), np.empty(HASHES, "<u2")
     scratch = np.empty(max(TERMS + 1, HASHES), np.uint32)
-    text = tokens.word, tokens.shape, tokens.body_token, exact
+    text = tokens.arrays.word, tokens.arrays.shape, tokens.body_token, exact
     words = _reduce(*text, *terms_of(analysis), scratch, terms, levels, signature)
     return StoryFeatures(terms.tobytes(), levels.tobytes(), signature.tobytes(), words)
 

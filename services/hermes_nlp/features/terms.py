@@ -44,7 +44,7 @@ def terms_of(analysis: Analysis) -> Terms:
 
 def weigh_terms(tokens: Tokens, language: str | None) -> Terms:
     """Without a table for the language, a word's length stands for its rarity."""
-    size = len(tokens.word)
+    size = len(tokens.arrays.word)
     hashes, weights, of_token = np.empty(size, np.uint32), np.zeros(size, np.float32), np.empty(size, np.int32)
     slots, lengths = np.zeros(2 << size.bit_length(), np.int32), np.empty(size, np.int32)
     table = _english_rarity() if language == "en" else _NO_TABLE

@@ -22,7 +22,7 @@ class LinkAnnotator:
         document.versions["linking"] = self.version = self._linkers.version
         reading = linker.read(tokens, analysis.targets)
         entities, mentions, analysis.mention_tokens, analysis.mention_entities = lay_out(
-            reading.names, reading.owners, reading.spots, tokens.codes, tokens.body_token, tokens.body_offset
+            reading.names, reading.owners, reading.spots, tokens.arrays.codes, tokens.body_token, tokens.body_offset
         )
         document.entities = _entities(entities, linker, tokens.text)
         document.mentions = _mentions(mentions, analysis.mention_entities, document.entities)

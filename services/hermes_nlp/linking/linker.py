@@ -77,7 +77,9 @@ class Linker:
             rules = own.rules_for(names, tokens.text)
             ballot = own.amend(ballot, rules)
         votes = vote(ballot, base.graph, base.pages, self.mode)
-        features, chances = rank(names, ballot, votes, tokens.word, *tables, self.models.ranker, float(self.threshold))
+        features, chances = rank(
+            names, ballot, votes, tokens.arrays.word, *tables, self.models.ranker, float(self.threshold)
+        )
         if own:
             own.overrule(names, rules, ballot, votes)
         return Reading(spots, owners, names, ballot, votes, features, chances, rules)

@@ -97,7 +97,7 @@ class OwnEntities:
             first, stop = units.first.item(unit), units.first.item(stop_unit)
             is_inside = name < len(names) and names[name, FIRST] <= first and stop <= names[name, STOP]
             if not is_inside and _is_meant(self._rules[key], tokens.words(first, stop), units.traits[unit:stop_unit]):
-                found.append((first, stop, tokens.start[first], tokens.end[stop - 1], UNREAD, 0))
+                found.append((first, stop, tokens.arrays.start[first], tokens.arrays.end[stop - 1], UNREAD, 0))
         return np.array(found, np.int32)
 
     def identify(self, entity: int) -> Identity:

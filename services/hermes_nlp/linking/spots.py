@@ -54,7 +54,7 @@ _MR, _MRS, _MS = (word_set(word)[0] for word in ("mr", "mrs", "ms"))
 def target_spots(tokens: Tokens, targets: Iterable[tuple[int, int]]) -> Ints:
     rows = []
     for start, end in sorted({(start + tokens.body_offset, end + tokens.body_offset) for start, end in targets}):
-        first, stop = tokens.end.searchsorted(start, "right"), tokens.start.searchsorted(end)
+        first, stop = tokens.arrays.end.searchsorted(start, "right"), tokens.arrays.start.searchsorted(end)
         if not tokens.body_offset <= start < end <= len(tokens.text) or first >= stop:
             place = f"from {start - tokens.body_offset} to {end - tokens.body_offset}"
             raise BadItemError(f"the target {place} is not a stretch of words in the text")

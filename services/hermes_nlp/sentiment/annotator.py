@@ -36,12 +36,12 @@ class SentimentAnnotator:
 
     def annotate(self, analysis: Analysis) -> None:
         document, tokens = analysis.document, analysis.tokens
-        if document.language != LANGUAGE or not len(tokens.word):
+        if document.language != LANGUAGE or not len(tokens.arrays.word):
             return
         mentions, entities = document.mentions, document.entities
         of_mentions = np.empty(len(mentions), np.float32)
         overall, evidence = np.empty(len(entities) + 1), np.empty(len(entities) + 1, np.int32)
-        text = (tokens.word, tokens.shape, tokens.bounds, tokens.body_sentence)
+        text = (tokens.arrays.word, tokens.arrays.shape, tokens.bounds, tokens.body_sentence)
         names = (analysis.mention_tokens, analysis.mention_entities)
         _judge(self._network, self._slots, *text, *names, of_mentions, overall, evidence)
         *of_entities, whole = overall.tolist()

@@ -20,7 +20,7 @@ class TimeAnnotator:
     def annotate(self, analysis: Analysis) -> None:
         document, tokens = analysis.document, analysis.tokens
         language = document.language
-        if len(tokens.word) <= _DETECTABLE:
+        if len(tokens.arrays.word) <= _DETECTABLE:
             language = reconsider_language(tokens, language)
         if language is None or language not in LANGUAGES:
             return

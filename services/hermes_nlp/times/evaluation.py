@@ -75,7 +75,7 @@ class Evaluation:
 def _test(sentence: Sentence, reader: TimeReader) -> Outcome:
     tokens, reference = tokenise(sentence.text), sentence.reference or _ANY_DAY
     terms = read_terms(tokens, reader.lexicon)
-    is_decoded = reader.tagger.label(terms, tokens.word) != NO_PATH
+    is_decoded = reader.tagger.label(terms, tokens.arrays.word) != NO_PATH
     reading = reader.translate(tokens, terms, reference)
     given = given_labels(sentence, tokens, terms)
     pairs = [pair for pair in zip(given, terms[:, LABEL].tolist(), strict=True) if pair[0]]

@@ -14,7 +14,7 @@ _LEAST_SHARE = 0.2  # Of the letters, that another language must know before it 
 
 def reconsider_language(tokens: Tokens, detected: str | None) -> str | None:
     """A few words are often detected wrongly. An unsupported language gives way only if nearly all are known."""
-    if detected in LANGUAGES and len(tokens.word) > _FEW_TOKENS:
+    if detected in LANGUAGES and len(tokens.arrays.word) > _FEW_TOKENS:
         return detected
     if detected is None or detected in LANGUAGES:
         return guess_language(tokens, detected or "en")
@@ -36,7 +36,7 @@ def guess_language(tokens: Tokens, likeliest: str = "en") -> str:
 
 
 def _letters(tokens: Tokens) -> list[int]:
-    letters: list[int] = ((tokens.end - tokens.start) * (tokens.shape <= UNCASED)).tolist()
+    letters: list[int] = ((tokens.arrays.end - tokens.arrays.start) * (tokens.arrays.shape <= UNCASED)).tolist()
     return letters
 
 

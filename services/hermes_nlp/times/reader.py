@@ -63,7 +63,7 @@ class TimeReader:
 
     def read(self, tokens: Tokens, written: datetime, quotes: Sequence[Quote] = ()) -> Reading:
         terms = read_terms(tokens, self.lexicon)
-        if not self.tagger.label(terms, tokens.word):
+        if not self.tagger.label(terms, tokens.arrays.word):
             return Reading([], [], None, terms)
         return self.translate(tokens, terms, written, quotes)
 
@@ -103,7 +103,7 @@ class TimeReader:
                 begin, until = (period.begin, period.end) if period else (None, None)
                 times.append(Time(start, places[closing, END], resolved.type, resolved.value, begin, until))
                 time_tokens += (places[opening, FIRST], places[closing, STOP])
-        validity = _validity(candidates, written, genre, len(tokens.word)) if candidates else None
+        validity = _validity(candidates, written, genre, len(tokens.arrays.word)) if candidates else None
         return Reading(times, time_tokens, validity, terms)
 
     def _parse(self, key: bytes) -> tuple[Expression, ...]:
@@ -130,7 +130,7 @@ def _habits(lexicon: Lexicon, language: str, locale: str | None, sides_by_label:
 
 
 def _genre(phrases: Phrases, tokens: Tokens) -> _Genre:
-    size = len(tokens.word)
+    size = len(tokens.arrays.word)
     is_offer = 2 * phrases.offer_words >= max(phrases.past_words, size / _TOKENS_AN_OFFER_WORD_COVERS)
     is_report = phrases.past_words >= _PAST_WORDS_OF_A_REPORT and not is_offer
     is_article = is_report and tokens.body_token > 0  # A report with a headline, however brief.

@@ -47,7 +47,7 @@ class OwnTopics:
         self._relevance = np.zeros((len(self._rarity), len(definitions)), np.int8)
         for number, (label, definition) in enumerate(definitions.items()):
             text = "\n\n".join([label, definition.description, *definition.examples])
-            of_words = _relevance(vocabulary.rows(tokenise(text).word), vocabulary.rarity, vectors)
+            of_words = _relevance(vocabulary.rows(tokenise(text).arrays.word), vocabulary.rarity, vectors)
             of_terms = np.isin(self._terms, np.array(list(terms[number]), np.uint64))
             self._relevance[:, number] = np.rint(127 * np.minimum(np.append(of_words, of_terms), 1))
             if not self._relevance[:, number].any():
@@ -56,11 +56,11 @@ class OwnTopics:
             table.flags.writeable = False  # As the shipped ones are, so that the same compiled kernels serve.
 
     def find(self, tokens: Tokens) -> list[Topic]:
-        rows = self._vocabulary.rows(tokens.word)
+        rows = self._vocabulary.rows(tokens.arrays.word)
         if len(self._terms):
-            places = self._terms.searchsorted(tokens.word).clip(max=len(self._terms) - 1)
+            places = self._terms.searchsorted(tokens.arrays.word).clip(max=len(self._terms) - 1)
             term_rows = places.astype(np.int32) + (len(self._rarity) - len(self._terms))
-            rows = np.where(self._terms[places] == tokens.word, term_rows, rows)
+            rows = np.where(self._terms[places] == tokens.arrays.word, term_rows, rows)
         weights = bag_of_words(rows, self._rarity, tokens.body_token).total(self._relevance) / 127
         return [
             Topic(label, round(weight**2 / (weight**2 + _ENOUGH**2), 3))
@@ -85,7 +85,7 @@ def _terms(label: str, definition: _Definition, vocabulary: Vocabulary) -> set[i
     """An unknown word in just one example is more likely someone's name than a mark of the topic."""
 
     def unknown(text: str) -> set[int]:
-        tokens = tokenise(text)
+        tokens = tokenise(text).arrays
         return set(tokens.word[(vocabulary.rows(tokens.word) == UNKNOWN) & (tokens.shape <= UNCASED)].tolist())
 
     counts = Counter(word for example in definition.examples for word in unknown(example))

@@ -33,10 +33,10 @@ class StandardTopics:
 
     def find(self, tokens: Tokens) -> list[Topic]:
         """The likely topics with their probabilities, or none if the text points nowhere."""
-        size, shares = len(tokens.word), np.empty(self._classes, np.float64)
+        size, shares = len(tokens.arrays.word), np.empty(self._classes, np.float64)
         bag = np.empty(size, np.int32), np.zeros(size, np.float32), np.zeros(self._known_words, np.uint16)
         if not _judge(
-            tokens.word, tokens.body_token, *self._tables, *bag, np.zeros(2 * len(shares), np.float32), shares
+            tokens.arrays.word, tokens.body_token, *self._tables, *bag, np.zeros(2 * len(shares), np.float32), shares
         ):
             return []
         *of_topics, of_none = shares.tolist()  # The last class is that of texts with no topic, such as greetings.

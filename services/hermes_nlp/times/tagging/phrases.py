@@ -35,7 +35,7 @@ def find_phrases(tokens: Tokens, terms: Ints, flags: Ints) -> Phrases | None:
     room = len(terms)
     keys = np.empty(room * KEY_COLUMNS, np.int32)
     places, rows = np.empty((room, 4), np.int32), np.empty((room, 4), np.int32)
-    text = tokens.start, tokens.end, tokens.bounds, tokens.body_offset
+    text = tokens.arrays.start, tokens.arrays.end, tokens.bounds, tokens.body_offset
     count, size, past_words, offer_words = _gather(*text, terms, flags, keys, places, rows)
     if not count:
         return None

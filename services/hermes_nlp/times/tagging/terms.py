@@ -19,7 +19,7 @@ _TABLE_ROW = 6
 
 def read_terms(tokens: Tokens, lexicon: Lexicon) -> Ints:
     """One row for each term. A break, which has no tokens, stands on each side of every paragraph."""
-    size = len(tokens.word)
+    size = len(tokens.arrays.word)
     notes = np.empty((size + 1, NOTE_COLUMNS), np.int32)
     terms = np.empty((size + len(tokens.bounds) + 2, COLUMNS), np.int32)
     return terms[: _group(tokens.arrays, tokens.bounds, lexicon.tables, notes, terms)]
