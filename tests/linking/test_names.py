@@ -158,11 +158,19 @@ def test_a_target_that_holds_no_words_is_refused(analyse, target):
         analyse("One two", [target])
 
 
-def test_a_language_with_no_knowledge_base_gets_only_its_targets(analyse):
-    text = "Angela Merkel besucht Paris."
-    assert analyse(text, language="de").document.mentions == []
-    [mention] = analyse(text, [(22, 27)], language="de").document.mentions
-    assert (mention.start, mention.end, mention.entity) == (22, 27, None)
+def test_a_target_is_a_mention_in_a_language_with_no_models(analyse):
+    [mention] = analyse("Ceny ropy znowu rosną.", [(5, 9)], language="pl").document.mentions
+    assert (mention.start, mention.end, mention.entity) == (5, 9, None)
+
+
+@pytest.mark.parametrize("language", ["pl", "tr", None])
+def test_known_names_are_found_in_a_language_with_no_models(links, language):
+    found = links("Boeing zapłaci karę. Angela Merkel i NATO: sprawę bada Deutsche Bank.", language=language)
+    assert found == {name: name for name in ("Boeing", "Angela Merkel", "NATO", "Deutsche Bank")}
+
+
+def test_an_english_name_is_not_taken_from_a_word_of_a_language_with_no_models(links):
+    assert links("Ford bywa płytki. Sale są puste. To nie PO ani Ten Pan.", language="pl") == {}
 
 
 @pytest.fixture(scope="module")

@@ -32,7 +32,7 @@ def test_own_names_are_linked_in_any_spelling_and_language(analyse, links, write
     write("Zorvex Société,Zorvex|ZVX,organisation,,\n")
     assert set(links("Shares of ZVX fell. Is zorvex societe safe? #Zorvex").values()) == {"Zorvex Société"}
     assert links("They sued Zorvex Inc. today.") == {"Zorvex Inc.": "Zorvex Société"}
-    [entity] = analyse("Die Aktie von Zorvex fiel in Paris.", language="de").document.entities
+    [entity] = analyse("Akcje firmy Zorvex spadły.", language="pl").document.entities
     assert (entity.name, entity.qid, entity.type, entity.linked) == ("Zorvex Société", None, "organisation", True)
 
 

@@ -4,6 +4,16 @@ Importing this package does not import Numba. The kernels that look names up are
 """
 
 from hermes_nlp.kb.layout import Kind, Source
+from hermes_nlp.kb.local import in_language, local_languages, local_names
 from hermes_nlp.kb.reader import STARTER, KnowledgeBase, knowledge_bases
 
-__all__ = ["STARTER", "Kind", "KnowledgeBase", "Source", "knowledge_bases"]
+__all__ = [
+    "STARTER",
+    "Kind",
+    "KnowledgeBase",
+    "Source",
+    "in_language",
+    "knowledge_bases",
+    "local_languages",
+    "local_names",
+]

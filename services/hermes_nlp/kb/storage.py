@@ -51,10 +51,10 @@ class Manifest(msgspec.Struct):
     sections: dict[str, Section]
 
 
-def write_file(folder: Path, about: About, groups: Mapping[str, NamedTuple]) -> None:
+def write_file(folder: Path, about: About, groups: Mapping[str, NamedTuple], file_name: str = FILE_NAME) -> None:
     """Write a knowledge base. An older one stays in place until the new one is whole and on disk."""
     folder.mkdir(parents=True, exist_ok=True)
-    unfinished = folder / f"{FILE_NAME}.part"
+    unfinished = folder / f"{file_name}.part"
     arrays = {f"{group}.{name}": array for group, parts in groups.items() for name, array in parts._asdict().items()}
     sections = {}
     with unfinished.open("wb") as file:
@@ -67,14 +67,14 @@ def write_file(folder: Path, about: About, groups: Mapping[str, NamedTuple]) -> 
         file.write(manifest + _FOOTER.pack(len(manifest), xxhash.xxh3_64_intdigest(manifest)))
         file.flush()
         os.fsync(file.fileno())
-    unfinished.replace(folder / FILE_NAME)
+    unfinished.replace(folder / file_name)
 
 
 class StoredFile:
     """An open file. It has been verified, since a kernel that read a damaged array could crash or link wrongly."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
+    def __init__(self, folder: Path, file_name: str = FILE_NAME) -> None:
+        self.path = folder / file_name
         with self.path.open("rb") as file:
             status = os.fstat(file.fileno())
             self.size = status.st_size

@@ -35,6 +35,7 @@ UNIT, STOP_UNIT, LABEL, FIELDS = range(4)
 """The columns of an array of anchors or of found names. LABEL is an anchor's name number, or a found name's type."""
 
 _LONGEST = 12  # Units. It bounds the rounds of look-ups.
+_SHORTEST_LAST_WORD = 4  # Letters, if it has no capital. Keys ignore spaces, so "Rom e" would spell "Rome".
 _HYPHEN = ord("-")
 _ORGANISATION, _PLACE = int(Kind.ORGANISATION), int(Kind.PLACE)
 POSSESSIVE = word_set("'s")[0]
@@ -150,7 +151,8 @@ def _look_up(
         unit = anchors[anchor, UNIT]
         form, head = units.traits[unit + length - 1, FORM], tokens.start[units.first[unit + length - 1]]
         follows_hyphen = tokens.codes[head - 1] == _HYPHEN  # As in "Ban Ki-moon".
-        may_be_lower = may_end_lower or follows_hyphen or units.traits[unit, FORM] == LOWER
+        is_long = tokens.end[units.first[unit + length] - 1] - head >= _SHORTEST_LAST_WORD
+        may_be_lower = (may_end_lower and is_long) or follows_hyphen or units.traits[unit, FORM] == LOWER
         name = UNKNOWN
         if form == LOWER and tokens.word[units.first[unit + length - 1]] == POSSESSIVE:
             name = _possessive_name(units.traits, known, key, unit, length)

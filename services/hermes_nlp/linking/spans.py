@@ -104,17 +104,15 @@ def find_spans(
     lexicon: Codes,
     weights: Bytes,
     finds_names: bool,
-    uses_base: bool,
     may_end_lower: bool,
 ) -> tuple[Ints, Ints, Codes]:
     """Run steps 1 to 4. Return the spans, and the two arrays of the ``Units`` that they were found in."""
     units = split_units(lists, tokens, bounds)
-    anchors = found = np.empty((0, FIELDS), np.int32)
+    found = np.empty((0, FIELDS), np.int32)
     if finds_names:
         add_lexicon_traits(units.traits, lexicon)
         mask_credits(lists, tokens, units, body_token)
-    if uses_base:
-        anchors = find_anchors(tokens, units, known, may_end_lower)
+    anchors = find_anchors(tokens, units, known, may_end_lower)
     if finds_names:
         impose_firms(lists, tokens, units, anchors)
         read_headers(lists, tokens, units)

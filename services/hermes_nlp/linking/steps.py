@@ -10,13 +10,13 @@ import numpy as np
 import xxhash
 
 from hermes.settings import Settings
-from hermes_nlp.kb import KnowledgeBase, knowledge_bases
+from hermes_nlp.kb import STARTER, KnowledgeBase, in_language, knowledge_bases, local_languages, local_names
 from hermes_nlp.kb.pages import Identity, identify
 from hermes_nlp.kernels import Bytes, Codes, Floats, Ints
-from hermes_nlp.linking.candidates import MOST_CANDIDATES, CandidateTable, find_candidates
+from hermes_nlp.linking.candidates import BORROWED, MOST_CANDIDATES, NATIVE, TRANSLATED, CandidateTable, find_candidates
 from hermes_nlp.linking.entity_file import FollowedFile, OwnEntity
 from hermes_nlp.linking.grouping import NameTable
-from hermes_nlp.linking.languages import DEFAULT_LANGUAGE, load_language
+from hermes_nlp.linking.languages import DEFAULT_LANGUAGE, described_languages, load_language
 from hermes_nlp.linking.languages.word_lists import WordLists, build_word_lists
 from hermes_nlp.linking.ranker import rank
 from hermes_nlp.linking.spans import add_spans, find_spans, target_spans
@@ -36,7 +36,7 @@ LEXICON = MODELS / "names" / "lexicon-1.npy"
 NAME_WEIGHTS = MODELS / "names" / "weights-2.npy"
 RANKER = MODELS / "linking" / "ranker-2.npy"
 
-_VERSION = 3  # Raise it when a change to the code or to a language's file changes the links.
+_VERSION = 4  # Raise it when a change to the code or to a language's file changes the links.
 _KEPT_IDENTITIES = 2**14  # The news keeps returning to the same few thousand entities.
 _NO_KEYS = np.empty(0, np.uint64)
 
@@ -78,8 +78,9 @@ class Linker:
     own: "OwnEntities | None" = None
     finds_names: bool = True
     """False if the language has no name finder, and so only the knowledge base's names are found."""
-    uses_base: bool = True
-    """False if the knowledge base is for another language, and so serves only the user's own entities."""
+    language: str | None = DEFAULT_LANGUAGE
+    """None stands for every language of which nothing is known."""
+    fit: int = NATIVE
     threshold: float = THRESHOLD
     mode: Mode = MODE
     most_candidates: int = MOST_CANDIDATES
@@ -92,16 +93,16 @@ class Linker:
 
     @cached_property
     def _lists(self) -> WordLists:
-        return build_word_lists(load_language(self.base.language))
+        return build_word_lists(load_language(self.language))
 
     def link(self, tokens: Tokens, targets: Sequence[tuple[int, int]] = ()) -> LinkResult:
         """Run every step on one document. ``targets`` are offsets in the body that must become mentions."""
         base, own, spans = self.base, self.own, self._find_spans(tokens, targets)
         tables = (base.name_tables, base.entity_tables)
         fixed = own.fixed if own else _NO_KEYS
-        most = self.most_candidates if self.uses_base else 0
+        choices = (self.most_candidates, self.fit)
         names, span_names, columns = find_candidates(
-            self._lists, tokens.arrays, FOLDED, tokens.body_token, spans, *tables, fixed, most
+            self._lists, tokens.arrays, FOLDED, tokens.body_token, spans, *tables, fixed, *choices
         )
         candidates, rules = CandidateTable(*columns), {}
         if own:
@@ -117,7 +118,7 @@ class Linker:
 
     def _find_spans(self, tokens: Tokens, targets: Sequence[tuple[int, int]]) -> Ints:
         tables = (self.base.name_tables, self.models.lexicon, self.models.name_weights)
-        choices = (self.finds_names, self.uses_base, not load_language(self.base.language).names_end_in_capital)
+        choices = (self.finds_names, not load_language(self.language).names_end_in_capital)
         spans, first, traits = find_spans(
             self._lists, tokens.arrays, tokens.bounds, tokens.body_token, *tables, *choices
         )
@@ -131,7 +132,11 @@ class Linkers:
 
     def __init__(self, settings: Settings) -> None:
         self._bases = knowledge_bases(settings)
-        finders = {code: load_language(code).name_finder for code in self._bases}
+        self._translated = [code for code in local_languages(STARTER) if code not in self._bases]
+        self._languages = {*self._bases, *self._translated, *described_languages()}
+        self._base_versions = [base.version for base in self._bases.values()]
+        self._base_versions += [local_names(self._starter, code).version for code in self._translated]
+        finders = {code: load_language(code).name_finder for code in sorted(self._languages)}
         self._models = {code: load_models(folder) for code, folder in finders.items() if folder}
         self._checksums = "-".join(map(Models.checksum, self._models.values()))
         self._threshold = THRESHOLD if settings.link_threshold is None else settings.link_threshold
@@ -144,10 +149,23 @@ class Linkers:
         if self._file.reread():
             self._reset()
         # Collections that no row names share one linker.
-        key = (language if language in self._bases else None, collection if collection in self._named else None)
+        key = (language if language in self._languages else None, collection if collection in self._named else None)
         if key not in self._linkers:
             self._linkers[key] = self._make(*key)
         return self._linkers[key]
+
+    @cached_property
+    def _starter(self) -> KnowledgeBase:
+        english = self._bases[DEFAULT_LANGUAGE]
+        return english if english.file.path.parent == STARTER else KnowledgeBase(STARTER)
+
+    def _base(self, language: str | None) -> tuple[KnowledgeBase, int]:
+        """The knowledge base that serves a language, and how well it fits."""
+        if language in self._translated:
+            if language not in self._bases:
+                self._bases[language] = in_language(self._starter, language)
+            return self._bases[language], TRANSLATED
+        return (self._bases[language], NATIVE) if language in self._bases else (self._bases[DEFAULT_LANGUAGE], BORROWED)
 
     def _reset(self) -> None:
         self._named = {collection for row in self._file.rows for collection in row.collections}
@@ -158,19 +176,19 @@ class Linkers:
         return [row for row in self._file.rows if not row.collections or collection in row.collections]
 
     def _make(self, language: str | None, collection: str | None) -> Linker:
-        base, own, rows = self._bases[language or DEFAULT_LANGUAGE], None, self._rows_in(collection)
+        (base, fit), own, rows = self._base(language), None, self._rows_in(collection)
         if rows:
             from hermes_nlp.linking.own_entities import OwnEntities  # Most users have none.
 
             own = OwnEntities(rows, base)
         # The kernel takes a name finder even where it uses none.
-        models = self._models.get(base.language, self._models[DEFAULT_LANGUAGE])
-        finds_names, uses_base = language in self._models, language is not None
+        models = self._models.get(language or DEFAULT_LANGUAGE, self._models[DEFAULT_LANGUAGE])
+        finds_names = language in self._models
         return Linker(
-            base, models, own, finds_names, uses_base, self._threshold, self._mode, version=self._version(rows)
+            base, models, own, finds_names, language, fit, self._threshold, self._mode, version=self._version(rows)
         )
 
     def _version(self, rows: list[OwnEntity]) -> str:
         said = [msgspec.structs.replace(row, collections=()) for row in rows]  # Where else a row holds is not told.
-        choices = ([base.version for base in self._bases.values()], self._threshold, self._mode, said)
+        choices = (self._base_versions, self._threshold, self._mode, said)
         return f"{_VERSION}-{self._checksums}-{xxhash.xxh32_hexdigest(msgspec.json.encode(choices))}"

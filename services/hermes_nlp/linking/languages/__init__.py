@@ -21,8 +21,13 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     names_end_in_capital: bool = False
 
 
+def described_languages() -> list[str]:
+    """The codes of the languages that have a file."""
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
 @cache
-def load_language(code: str) -> Language:
+def load_language(code: str | None) -> Language:
     path = _FOLDER / f"{code}.toml"
     if code != DEFAULT_LANGUAGE and not path.exists():
         return Language(load_language(DEFAULT_LANGUAGE).words)
