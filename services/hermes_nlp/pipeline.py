@@ -141,7 +141,7 @@ def _apply_plugin(annotator: Annotator, label: str, produces: Collection[str], b
 
 
 def _begin(clean: CleanDocument, targets: Targets) -> Analysis:
-    tokens = tokenise(clean.text, clean.title)
+    tokens = tokenise(clean.text, clean.title, clean.language)
     fields = {name: getattr(clean, name) for name in CleanDocument.__struct_fields__}
     return Analysis(TaggedDocument(**fields, sentences=tokens.sentence_spans()), tokens, targets)
 

@@ -31,7 +31,7 @@ class Explainer:
     ) -> list[Explanation]:
         """An explanation for each name that is among the mentions, in the order they first appear."""
         linker = self._linkers.for_language(language, collection)
-        return _DocumentExplainer(linker, tokenise(text, title)).explanations()
+        return _DocumentExplainer(linker, tokenise(text, title, language)).explanations()
 
 
 class _DocumentExplainer:

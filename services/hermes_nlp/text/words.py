@@ -114,18 +114,30 @@ def fold(folded: Codes, code: int) -> int:
     return folded[code] if code < LAST_CODE else code
 
 
-def split_words(text: str) -> TokenArrays:
+_NO_WORDS = word_set("")
+
+
+def split_words(text: str, elisions: Hashes = _NO_WORDS) -> TokenArrays:
+    """``elisions`` is a ``word_set`` of the words, such as the l of "l'Italie", that no clitic follows."""
     codes = code_points(text)
     size = len(codes)
     start, end, word = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint64)
     shape, gap = np.empty(size, np.uint8), np.empty(size, np.uint8)
-    count = _split(codes, CLASSES, FOLDED, start, end, word, shape, gap)
+    count = _split(codes, CLASSES, FOLDED, elisions, start, end, word, shape, gap)
     return TokenArrays(codes, start[:count], end[:count], word[:count], shape[:count], gap[:count])
 
 
 @kernel
 def _split(
-    codes: Codes, classes: Bytes, folded: Codes, start: Ints, end: Ints, word: Hashes, shape: Bytes, gap: Bytes
+    codes: Codes,
+    classes: Bytes,
+    folded: Codes,
+    elisions: Hashes,
+    start: Ints,
+    end: Ints,
+    word: Hashes,
+    shape: Bytes,
+    gap: Bytes,
 ) -> int:
     count, at, before = 0, 0, PARAGRAPH
     while at < len(codes):
@@ -148,6 +160,8 @@ def _split(
                 stop += 1
         else:
             length = _clitic_length(codes, classes, folded, at) if before == GLUED else 0
+            if length and contains(elisions, word[count - 1]):
+                length = 0
             stop = at + max(length, 1)
             form = LOWER if length else UNCASED if kind == IDEOGRAPH else PUNCTUATION if kind == MARK else OTHER
         for place in range(hashed, stop):

@@ -3,6 +3,8 @@
 import tomllib
 from pathlib import Path
 
+DEFAULT_LANGUAGE = "en"
+"""Its lists serve a text whose language is not known, or has no file."""
 WORD_LISTS = {file.stem: tomllib.loads(file.read_text("utf-8")) for file in Path(__file__).parent.glob("*.toml")}
 
 
