@@ -9,7 +9,8 @@ from hermes.messages import Entity, TaggedDocument, Validity
 from hermes.process.progress import counted
 from hermes.query.tree import Query
 from hermes.search import Result
-from hermes.search.snippets import Snippet, snippet, wanted_entities
+from hermes.search.snippets import Snippet, snippet
+from hermes.search.wanted import Wanted
 from hermes_cli.terminal import plain
 
 SHORT_ID = 12  # Short enough to copy, and unique among billions.
@@ -22,12 +23,13 @@ _MOST_ENTITIES = 5  # One line of a terminal.
 def format_result(result: Result, query: Query) -> str:
     document = result.document
     facts = _facts(document) + ([f"+{counted(result.copies, 'copy', 'copies')}"] if result.copies else [])
-    asked = wanted_entities(document, query)
+    wanted = Wanted(document, query)
+    asked = wanted.entities
     entities = asked + [entity for entity in document.entities if entity not in asked]
     lines = [
         click.style(_one_line(document.title or document.text), bold=True),
         click.style(" · ".join([*facts, plain(document.id[:SHORT_ID])]), dim=True),
-        _wrapped(_marked(snippet(document, query))),
+        _wrapped(_marked(snippet(document, query, wanted=wanted))),
         _wrapped(_entities(entities[:_MOST_ENTITIES])),
     ]
     return "\n".join(filter(None, lines)) + "\n"

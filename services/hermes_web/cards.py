@@ -8,7 +8,8 @@ from msgspec import Struct
 from hermes.messages import Entity, Kind, Sentiment, TaggedDocument, Validity
 from hermes.query.tree import EVERYTHING, Query
 from hermes.search import Result
-from hermes.search.snippets import snippet, wanted_entities
+from hermes.search.snippets import snippet
+from hermes.search.wanted import Wanted
 
 _MOST_ENTITIES = 6  # One line under a result.
 
@@ -45,9 +46,10 @@ class Card(Struct):
 
 
 def card(document: TaggedDocument, query: Query = EVERYTHING, copies: int = 0) -> Card:
-    asked = wanted_entities(document, query)
+    wanted = Wanted(document, query)
+    asked = wanted.entities
     entities = asked + [entity for entity in document.entities[:_MOST_ENTITIES] if entity not in asked]
-    text, marks = snippet(document, query)
+    text, marks = snippet(document, query, wanted=wanted)
     derived: dict[str, Any] = {
         "snippet": text,
         "marks": marks,

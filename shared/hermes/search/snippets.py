@@ -1,14 +1,14 @@
 """The stretch of a document that best shows why it matched."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from hermes.messages import Entity, Risk, TaggedDocument
+from hermes.messages import Entity, TaggedDocument
 from hermes.query import choices
-from hermes.query.keys import TONES, key, risk_keys, tied_key
-from hermes.query.tree import All, AnyOf, Keys, Query, wanted_words
+from hermes.query.keys import key
+from hermes.query.tree import Query, wanted_words
 from hermes.search.marks import word_marks
+from hermes.search.wanted import Wanted, wanted_keys
 
 _MOST_CHARACTERS = 100_000
 _PIECE = 800
@@ -21,9 +21,13 @@ class Snippet(NamedTuple):
     """Offsets in ``text`` of what matched, in order and apart."""
 
 
-def snippet(document: TaggedDocument, query: Query, length: int = 240) -> Snippet:
-    """The evidence for a risk or entity that was asked for, else the first match, the summary or the opening."""
-    spotted = _wanted_names(document, query)
+def snippet(document: TaggedDocument, query: Query, length: int = 240, wanted: Wanted | None = None) -> Snippet:
+    """The evidence for a risk or entity that was asked for, else the first match, the summary or the opening.
+
+    A caller that has ``wanted`` already passes it, which saves looking through the text for names again.
+    """
+    wanted = wanted or Wanted(document, query)
+    spotted = wanted.names
     entities, names = [entity for entity, _ in spotted], {entity.name for entity, _ in spotted}
     marks = _word_marks(document, query, length) + _identifier_marks(document, query)
     marks += [span for _, span in spotted if span]
@@ -33,7 +37,7 @@ def snippet(document: TaggedDocument, query: Query, length: int = 240) -> Snippe
         if not mention.in_title and document.name_of(mention) in names
     ]
     marks.sort(key=lambda mark: (mark[0], -mark[1]))
-    evidence = [risk.sentence for risk in _wanted_risks(document, query) if risk.sentence is not None]
+    evidence = [risk.sentence for risk in wanted.risks if risk.sentence is not None]
     evidence += [entity.evidence for entity in entities if entity.evidence is not None]
     if evidence and not wanted_words(query):
         begin, end = document.sentences[evidence[0]]
@@ -49,52 +53,7 @@ def snippet(document: TaggedDocument, query: Query, length: int = 240) -> Snippe
 
 
 def wanted_entities(document: TaggedDocument, query: Query) -> list[Entity]:
-    """The document's entities that the query names, and then any such names that the name finder missed."""
-    found: dict[str, Entity] = {}
-    for entity, _ in _wanted_names(document, query):
-        found.setdefault(entity.name, entity)
-    return list(found.values())
-
-
-def _wanted_names(document: TaggedDocument, query: Query) -> list[tuple[Entity, tuple[int, int] | None]]:
-    """Each with its place in the text, unless its mentions give that."""
-    if not (wanted := list(_wanted_keys(query, document.collection))):
-        return []
-    from hermes.names.spotting import Names  # Slow to import, and a search for words does without.
-
-    ties = {*TONES, *(key("event", event.type) for event in document.events)}.union(*map(risk_keys, document.risks))
-    found: list[tuple[Entity, tuple[int, int] | None]] = []
-    for keys, entity, span in Names(document).located():
-        tied = [*keys, *(tied_key(key, what) for key in keys for what in ties)]
-        if not all(values.isdisjoint(tied) for values in wanted):
-            found.append((entity, span))
-    return found
-
-
-def _wanted_risks(document: TaggedDocument, query: Query) -> Iterator[Risk]:
-    if document.risks and (wanted := list(_wanted_keys(query, document.collection))):
-        from hermes.names.spotting import Names
-
-        names = Names(document)
-        for risk in document.risks:
-            parties, alone = names.keys_of(document.entities[risk.entity]), risk_keys(risk)
-            keys = [*alone, *(tied_key(party, what) for party in parties for what in alone)]
-            if not all(values.isdisjoint(keys) for values in wanted):
-                yield risk
-
-
-def _wanted_keys(query: Query, collection: str) -> Iterator[frozenset[str]]:
-    if isinstance(query, All) and any(_leaves_out(part, collection) for part in query.parts):
-        return
-    if isinstance(query, All | AnyOf):
-        for part in query.parts:
-            yield from _wanted_keys(part, collection)
-    elif isinstance(query, Keys) and query.field == "key":
-        yield query.distinct
-
-
-def _leaves_out(query: Query, collection: str) -> bool:
-    return isinstance(query, Keys) and query.field == "collection" and collection not in query.values
+    return Wanted(document, query).entities
 
 
 def _word_marks(document: TaggedDocument, query: Query, length: int) -> list[tuple[int, int]]:
@@ -110,7 +69,7 @@ def _word_marks(document: TaggedDocument, query: Query, length: int) -> list[tup
 
 
 def _identifier_marks(document: TaggedDocument, query: Query) -> list[tuple[int, int]]:
-    wanted = list(_wanted_keys(query, document.collection))
+    wanted = list(wanted_keys(query, document.collection))
     if not (types := [name for name in choices.HAS if any(key("has", name) in values for values in wanted)]):
         return []
     from hermes.identifiers import completed
