@@ -22,6 +22,7 @@ from hermes_ops.exporting import MEDIA_TYPES, Format, export
 from hermes_web.access.callers import Reader, ThisSite
 from hermes_web.cards import Card, Count, cards
 from hermes_web.paging import MOST_RESULTS, Cursors
+from hermes_web.risks import risk_facets
 from hermes_web.timeline import Timeline, timeline
 
 routes = Routes("search", "/api")
@@ -79,9 +80,10 @@ def search(
         listing = beside.submit(_page, context, site.cursors, q, sort, limit, cursor, fold)
         line = timeline(context.search, q)
         others = beside.submit(_facets, context, q, [facet for facet in _FILTERS if facet != "entity"])
+        risks = beside.submit(risk_facets, context.search, q)
         since = _start_of_newest(line)
         entities = _facets(context, narrowed(q, f"written:{since:%Y-%m-%dT%H:%MZ}..") if since else q, ["entity"])
-    counts = {"sentiment": _tones(q, line)} | entities | others.result()
+    counts = {"sentiment": _tones(q, line)} | risks.result() | entities | others.result()
     return replace(listing.result(), facets=counts, timeline=line, entities_since=since)
 
 

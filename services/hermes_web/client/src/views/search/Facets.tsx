@@ -14,6 +14,8 @@ interface Facet {
 
 const FACETS: Record<string, Facet> = {
   sentiment: { title: "Tone", label: capitalised },
+  risk: { title: "Risks", label: capitalised },
+  stage: { title: "Stages of risk", label: capitalised },
   entity: { title: "Entities" },
   source: { title: "Sources" },
   topic: { title: "Topics", label: capitalised },

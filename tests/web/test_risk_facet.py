@@ -1,0 +1,61 @@
+import pytest
+
+from hermes.messages import Mention, Risk
+from hermes.names.spotting import Names
+from hermes.search.watchlists import Watchlists
+from tests.documents import entity, shelve, tagged
+
+PARTIES = ["Aster Bank", "Zentra Mills"]
+
+
+def report(name, *risks):
+    return tagged(
+        name,
+        "Aster Bank and Zentra Mills.",
+        sentences=[(0, 28)],
+        entities=[entity(party) for party in PARTIES],
+        mentions=[
+            Mention(0, 10, PARTIES[0], None, "organisation", 1),
+            Mention(15, 27, PARTIES[1], None, "organisation", 1),
+        ],
+        risks=[Risk(party, party, kind, stage, 0, 0.9) for party, kind, stage in risks],
+    )
+
+
+@pytest.fixture
+def shelved(either_backend, backend):
+    Watchlists(backend).add("banks", ["Aster Bank"])
+    shelve(
+        backend,
+        [
+            report("a", (0, "fraud", "charged"), (1, "money laundering", "alleged")),
+            report("b", (1, "fraud", "alleged"), (1, "lawsuit", "charged")),
+            report("c"),
+        ],
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "risks", "stages"),
+    [
+        ("", {"fraud": 2, "money laundering": 1, "lawsuit": 1}, {}),
+        ("aster OR zebra", {"fraud": 2, "money laundering": 1, "lawsuit": 1}, {}),
+        ('entity:"Aster Bank"', {"fraud": 1}, {}),
+        ("list:banks", {"fraud": 1}, {}),
+        ('with:"Aster Bank"', {"fraud": 2, "money laundering": 1, "lawsuit": 1}, {}),
+        ("stage:charged", {"fraud": 1, "lawsuit": 1}, {"alleged": 2, "charged": 2}),
+        ('entity:"Zentra Mills" risk:fraud', {"fraud": 1, "lawsuit": 1}, {"alleged": 1}),
+    ],
+)
+def test_each_count_of_risks_is_the_list_that_it_opens(shelved, reader, query, risks, stages):
+    facets = reader.get("/api/search", params={"q": query, "facets": True}).json()["facets"]
+    assert [{each["value"]: each["count"] for each in facets[name]} for name in ("risk", "stage")] == [risks, stages]
+    for each in facets["risk"] + facets["stage"]:
+        assert reader.get("/api/search", params={"q": each["query"]}).json()["total"] == each["count"]
+
+
+def test_a_result_is_looked_through_for_names_once(shelved, reader, monkeypatch):
+    scanned, scan = [], Names.__init__
+    monkeypatch.setattr(Names, "__init__", lambda names, document: scanned.append(document.id) or scan(names, document))
+    reader.get("/api/search", params={"q": "list:banks risk:fraud"}).raise_for_status()
+    assert scanned == ["a"]
