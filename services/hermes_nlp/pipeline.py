@@ -18,9 +18,10 @@ from hermes.process.workers import Together
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis, Annotator
 from hermes_nlp.compile_lock import taking_turns
-from hermes_nlp.tasks import STORIES, annotators, with_requirements
+from hermes_nlp.tasks import STORIES, Work, annotators, with_requirements
 from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.validation import accept, checked_copy
+from hermes_nlp.watched import watched_entities
 
 Targets = Sequence[tuple[int, int]]
 Batch = Sequence[tuple[CleanDocument, Targets]]
@@ -56,32 +57,41 @@ class Pipeline:
         """Annotate one document. The result's ``document`` is the tagged one."""
         return self.analyse_many([(clean, targets)])[0]
 
-    def analyse_many(self, given: Batch, tasks: Collection[str] | None = None) -> list[Analysis]:
-        """Give each annotator the whole batch in turn. ``tasks`` chooses among those that are loaded."""
+    def analyse_many(self, given: Batch, tasks: Collection[str] | None = None, watched: bytes = b"") -> list[Analysis]:
+        """Give each annotator the whole batch in turn. ``tasks`` chooses among those that are loaded.
+
+        ``watched`` is the watchlists' keys, from ``WatchedKeys``.
+        """
         batch = [_begin(clean, targets) for clean, targets in given]
         for name in self.annotators if tasks is None else with_requirements(tasks, self._specs):
+            if watched and name == "reader":
+                for analysis in self._served(name, batch):
+                    analysis.watched = watched_entities(analysis.document, watched)
             self._apply(name, batch)
         return batch
 
-    def annotate(self, given: Batch) -> list[AnnotatedDocument]:
+    def annotate(self, given: Batch, watched: bytes = b"") -> list[AnnotatedDocument]:
         """Annotate documents, and add what the stories stage needs of them."""
-        features = self._story_features
-        return [AnnotatedDocument(document=each.document, features=features(each)) for each in self.analyse_many(given)]
+        features, analyses = self._story_features, self.analyse_many(given, watched=watched)
+        return [AnnotatedDocument(document=each.document, features=features(each)) for each in analyses]
 
-    def annotate_messages(self, payloads: Sequence[bytes]) -> list[Message]:
-        """Turn messages of ``clean-news`` into those of ``annotated-news``."""
+    def annotate_messages(self, works: Sequence[Work]) -> list[Message]:
+        """Turn messages of ``clean-news``, which come from one batch, into those of ``annotated-news``."""
         try:
-            documents = list(map(_documents.decode, payloads))
+            documents = [_documents.decode(work.message) for work in works]
         except ValueError as error:
             raise BadItemError(f"not a valid message: {error}") from None
-        annotated = iter(self.annotate([(clean, ()) for clean in documents if not clean.deleted]))
+        watched = works[0].watched if works else b""
+        annotated = iter(self.annotate([(clean, ()) for clean in documents if not clean.deleted], watched))
         results = (_tombstone(clean) if clean.deleted else next(annotated) for clean in documents)
         return [Message(ANNOTATED_NEWS, each.document.language or "", msgspec.json.encode(each)) for each in results]
 
+    def _served(self, name: str, batch: Sequence[Analysis]) -> Sequence[Analysis]:
+        languages = self.annotators[name].languages
+        return batch if languages is None else [each for each in batch if each.document.language in languages]
+
     def _apply(self, name: str, batch: Sequence[Analysis]) -> None:
-        annotator, spec = self.annotators[name], self._specs[name]
-        languages = annotator.languages
-        served = batch if languages is None else [each for each in batch if each.document.language in languages]
+        annotator, spec, served = self.annotators[name], self._specs[name], self._served(name, batch)
         for field in spec.fields:
             for analysis in batch:
                 analysis.document.fields.setdefault(field, [])
@@ -104,7 +114,7 @@ class Pipeline:
         self._story_features(analysis)
 
 
-def message_annotator(settings: Settings) -> Together[bytes, Message]:
+def message_annotator(settings: Settings) -> Together[Work, Message]:
     """What each process of the NLP stage runs: from a message on ``clean-news`` to one on ``annotated-news``."""
     return Together(Pipeline(settings).annotate_messages)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
 from hermes.annotators import AnnotatorSpec, installed_annotators
 from hermes.errors import HermesError, UsageError
@@ -54,6 +55,13 @@ CHUNK_SIZE = 48
 """The most documents in an annotator's batch. A batch keeps its model in the processor's cache."""
 
 _RESERVED_NAMES = (STORIES, "annotate", "messages")  # The last two are endpoints of the NLP service.
+
+
+class Work(NamedTuple):
+    """A message of ``clean-news``, with the watchlists' keys. A chunk shares those, and so pickles them once."""
+
+    message: bytes
+    watched: bytes = b""
 
 
 def annotators() -> Specs:

@@ -1,6 +1,6 @@
 """The NLP stage. It keeps no state, so any number can run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from hermes.ports.bus import Delivery, Message
 from hermes.process.workers import Failed, WorkerPool
 from hermes.settings import Settings
 from hermes_nlp.own_state import WorkerState
-from hermes_nlp.tasks import CHUNK_SIZE
+from hermes_nlp.tasks import CHUNK_SIZE, Work
 
 if TYPE_CHECKING:
     from hermes_nlp.service.client import RemotePool
@@ -23,7 +23,9 @@ class NlpStage(Stage):
     service = "nlp"
     topic = CLEAN_NEWS
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, watched: Callable[[], bytes] = bytes) -> None:
+        """``watched`` gives the watchlists' keys as they are now."""
+        self._watched = bytes if settings.reading == "fast" and not settings.nlp_url else watched
         self.batch_size = 2 * CHUNK_SIZE * settings.workers  # Two chunks each, so that none waits long for the slowest.
         self._state = WorkerState(settings, annotates=not settings.nlp_url)
         self._pool = _pool(self._state)
@@ -31,8 +33,8 @@ class NlpStage(Stage):
     def process(self, batch: Sequence[Delivery]) -> Output:
         self._state.refresh()
         self._state.require_agreement()
-        output = Output()
-        results = self._pool.map([delivery.value for delivery in batch], len)
+        output, watched = Output(), self._watched()
+        results = self._pool.map([Work(delivery.value, watched) for delivery in batch], lambda work: len(work.message))
         for delivery, result in zip(batch, results, strict=True):
             if isinstance(result, Failed):
                 output.failures.append(Failure(delivery, result.cause))
@@ -53,7 +55,7 @@ class NlpStage(Stage):
         self._state.close()
 
 
-def _pool(state: WorkerState) -> "WorkerPool[bytes, Message] | RemotePool":
+def _pool(state: WorkerState) -> "WorkerPool[Work, Message] | RemotePool":
     settings = state.settings
     if settings.nlp_url:
         from hermes_nlp.service.client import RemotePool

@@ -22,9 +22,10 @@ def _cleaner(supervisor: Supervisor) -> None:
 
 
 def _nlp(supervisor: Supervisor) -> None:
+    from hermes_nlp.watched import WatchedKeys
     from hermes_nlp.worker import NlpStage
 
-    supervisor.run_stages(NlpStage(supervisor.backend.settings))
+    supervisor.run_stages(NlpStage(supervisor.backend.settings, WatchedKeys(supervisor.backend).current))
 
 
 def _stories(supervisor: Supervisor) -> None:

@@ -11,12 +11,15 @@ from prometheus_client import REGISTRY
 from deploy.servers.server import free_port, is_taken
 from hermes.errors import OutageError
 from hermes.ports.bus import Delivery
+from hermes.search.watchlists import Watchlists
 from hermes.settings import Settings
 from hermes_nlp.service.app import run
 from hermes_nlp.tasks import BUILT_IN
+from hermes_nlp.watched import WatchedKeys
 from hermes_nlp.worker import NlpStage
 from tests.documents import tagged
 from tests.pipeline.articles import eventually
+from tests.reader.test_watched import ACCUSED
 
 TEXT = {
     "text": "Lisbon opened a splendid railway bridge on Monday. The toll is waived until Friday.",
@@ -105,6 +108,18 @@ def test_a_worker_given_its_address_produces_the_same_output(service, settings):
     remote = process(replace(settings, nlp_url=str(service.base_url)), *payloads)
     assert remote == process(settings, *payloads)
     assert (len(remote.messages), len(remote.failures)) == (3, 1)
+
+
+def test_the_service_is_sent_the_workers_watchlists(service, settings, backend):
+    def accused(stage):
+        (message,) = stage.process([Delivery(msgspec.json.encode(tagged("1", ACCUSED)), 0.0, "here")]).messages
+        document = msgspec.json.decode(message.value)["document"]
+        return {document["entities"][risk["entity"]]["name"] for risk in document["risks"]}
+
+    with closing(NlpStage(replace(settings, nlp_url=str(service.base_url)), WatchedKeys(backend).current)) as stage:
+        before = accused(stage)
+        Watchlists(backend).add("clients", ["Boeing"])
+        assert accused(stage) - before == {"Boeing"}
 
 
 def test_a_service_that_is_down_is_an_outage_and_no_fault_of_the_message(settings):

@@ -9,8 +9,9 @@ from hermes.ports.bus import Message
 from hermes.process.workers import Together
 from hermes.settings import Settings
 from hermes_nlp.service.protocol import Text
+from hermes_nlp.tasks import Work
 
-Job = bytes | tuple[tuple[str, ...], Text]
+Job = Work | tuple[tuple[str, ...], Text]
 """A worker's message, or a text with the tasks to run on it."""
 
 
@@ -21,10 +22,10 @@ def job_runner(settings: Settings) -> Together[Job, Message | TaggedDocument]:
     pipeline = Pipeline(settings)
 
     def run(jobs: Sequence[Job]) -> list[Message | TaggedDocument]:
-        if texts := [job for job in jobs if not isinstance(job, bytes)]:
+        if texts := [job for job in jobs if not isinstance(job, Work)]:
             given = [(_as_document(text, settings), text.targets) for _, text in texts]
             return [analysis.document for analysis in pipeline.analyse_many(given, tasks=texts[0][0])]
-        return list(pipeline.annotate_messages([job for job in jobs if isinstance(job, bytes)]))
+        return list(pipeline.annotate_messages([job for job in jobs if isinstance(job, Work)]))
 
     return Together(run)
 

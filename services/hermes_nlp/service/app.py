@@ -20,13 +20,14 @@ from hermes_nlp.service.annotating import Job
 from hermes_nlp.service.protocol import (
     ENTITIES_HEADER,
     MESSAGES_PATH,
-    MOST_DOCUMENTS,
+    Payloads,
     Result,
     Results,
     Texts,
+    WatchedPayloads,
     most_message_bytes,
 )
-from hermes_nlp.tasks import CHUNK_SIZE, annotators
+from hermes_nlp.tasks import CHUNK_SIZE, Work, annotators
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ Pool = WorkerPool[Job, Any]
 
 _documents = Counter("hermes_nlp_documents", "Documents that the NLP service was sent.", ["endpoint", "outcome"])
 _seconds = Histogram("hermes_nlp_request_seconds", "How long the NLP service took over a batch.", ["endpoint"])
-_messages = msgspec.msgpack.Decoder(Annotated[list[bytes], msgspec.Meta(max_length=MOST_DOCUMENTS)])
+_messages = msgspec.msgpack.Decoder(Payloads | WatchedPayloads)
 
 
 def run(settings: Settings, stop: threading.Event) -> None:
@@ -67,14 +68,16 @@ def _app(state: WorkerState, pool: Pool) -> FastAPI:
         _add_endpoint(routes, pool, name, (name,), spec.description)
     _add_endpoint(routes, pool, "annotate", tuple(specs), "Run every annotator")
 
-    async def read_messages(request: Request) -> list[bytes]:
+    async def read_messages(request: Request) -> list[Work]:
         try:
-            return list(_messages.decode(await read_body(request, most_message_bytes(settings))))
+            sent = _messages.decode(await read_body(request, most_message_bytes(settings)))
         except ValueError as error:
             raise UsageError(f"The request is not a list of messages: {error}") from None
+        sent = sent if isinstance(sent, WatchedPayloads) else WatchedPayloads(sent, b"")
+        return [Work(message, sent.watched) for message in sent.messages]
 
     @routes.post(MESSAGES_PATH, include_in_schema=False)
-    def messages(payloads: Annotated[list[bytes], Depends(read_messages)]) -> Response:
+    def messages(payloads: Annotated[list[Work], Depends(read_messages)]) -> Response:
         replies = [
             reply.cause if isinstance(reply, Failed) else reply for reply in _annotate(pool, "messages", payloads)
         ]
@@ -103,7 +106,7 @@ def _add_endpoint(routes: Routes, pool: Pool, name: str, tasks: tuple[str, ...],
 
 def _annotate(pool: Pool, endpoint: str, jobs: Sequence[Job]) -> list[Any]:
     with _seconds.labels(endpoint).time():
-        results = list(pool.map(jobs, lambda job: len(job if isinstance(job, bytes) else job[1].text)))
+        results = list(pool.map(jobs, lambda job: len(job.message if isinstance(job, Work) else job[1].text)))
     failed = sum(isinstance(result, Failed) for result in results)
     _documents.labels(endpoint, "failed").inc(failed)
     _documents.labels(endpoint, "annotated").inc(len(results) - failed)

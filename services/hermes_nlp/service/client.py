@@ -16,7 +16,8 @@ from hermes.ports.bus import Message
 from hermes.process.background import in_background
 from hermes.process.workers import Failed
 from hermes.settings import Settings
-from hermes_nlp.service.protocol import ENTITIES_HEADER, MESSAGES_PATH, MOST_DOCUMENTS, Replies
+from hermes_nlp.service.protocol import ENTITIES_HEADER, MESSAGES_PATH, MOST_DOCUMENTS, Replies, WatchedPayloads
+from hermes_nlp.tasks import Work
 
 _CONNECT_SECONDS = 10  # A service that is up accepts at once. Giving up costs only a retry.
 _replies = msgspec.msgpack.Decoder(Replies)
@@ -34,7 +35,7 @@ class RemotePool:
         self._http = urllib3.PoolManager(retries=False)
         self._closed: Future[urllib3.BaseHTTPResponse] = Future()
 
-    def map(self, items: Iterable[bytes], size: Callable[[bytes], int]) -> Iterator[Message | Failed]:
+    def map(self, items: Iterable[Work], size: Callable[[Work], int]) -> Iterator[Message | Failed]:
         return (result for batch in batches(items, MOST_DOCUMENTS, size) for result in self._annotate(batch))
 
     def warm_up(self) -> None:
@@ -46,14 +47,16 @@ class RemotePool:
             self._closed.set_exception(OutageError(f"{self._name} is no longer waited for."))
         self._http.clear()
 
-    def _post(self, batch: list[bytes]) -> urllib3.BaseHTTPResponse:
+    def _post(self, batch: list[Work]) -> urllib3.BaseHTTPResponse:
         # The service may take item_seconds over each document, and as long to start a worker.
         timeout = urllib3.Timeout(connect=_CONNECT_SECONDS, read=self._item_seconds * (len(batch) + 1))
-        body, headers = msgspec.msgpack.encode(batch), {ENTITIES_HEADER: self._entities_checksum()}
+        messages, watched = [work.message for work in batch], batch[0].watched
+        body = msgspec.msgpack.encode(WatchedPayloads(messages, watched) if watched else messages)
+        headers = {ENTITIES_HEADER: self._entities_checksum()}
         request = partial(self._http.request, "POST", self._url, body, headers=headers, timeout=timeout)
         return wait([in_background(request), self._closed], return_when=FIRST_COMPLETED).done.pop().result()
 
-    def _annotate(self, batch: list[bytes]) -> list[Message | Failed]:
+    def _annotate(self, batch: list[Work]) -> list[Message | Failed]:
         try:
             response = self._post(batch)
         except urllib3.exceptions.HTTPError as error:

@@ -14,6 +14,7 @@ MOST_DOCUMENTS = 1000
 MESSAGES_PATH = "/v1/messages"
 ENTITIES_HEADER = "Hermes-Entities"
 """The checksum of a worker's own entities, if it has any. The service refuses to work with others."""
+_MOST_WATCHED_BYTES = 2**26  # Eight million keys: a million names, at several keys each.
 
 
 class Text(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -45,10 +46,21 @@ class Results(Struct):
     results: list[Result]
 
 
+Payloads = Annotated[list[bytes], Meta(max_length=MOST_DOCUMENTS)]
+"""What a worker sends, in MessagePack: messages from ``clean-news``."""
+
+
+class WatchedPayloads(Struct):
+    """What it sends in their place if there is a watchlist."""
+
+    messages: Payloads
+    watched: Annotated[bytes, Meta(max_length=_MOST_WATCHED_BYTES)]
+
+
 Replies = list[Message | str]
 """For workers, in MessagePack: for each message from ``clean-news``, the one for ``annotated-news`` or a cause."""
 
 
 def most_message_bytes(settings: Settings) -> int:
-    """The largest request from a worker: a full batch, and the longest text with each character escaped in 6 bytes."""
-    return BATCH_BYTES + 6 * settings.max_text_mb * 2**20
+    """The largest request from a worker: a full batch, the watchlists, and the longest text at 6 bytes a character."""
+    return BATCH_BYTES + _MOST_WATCHED_BYTES + 6 * settings.max_text_mb * 2**20

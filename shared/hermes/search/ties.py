@@ -42,7 +42,7 @@ class Ties:
     """Those that hold in any of ``collections``, or all if that is None. They are read once."""
 
     def __init__(self, store: Store, resolver: "Resolver", collections: Collections | None) -> None:
-        self._records, self._resolver = Records(store, "entity-ties", _Saved), resolver
+        self._records, self._resolver = _records(store), resolver
         self._visible: list[Tie] = []
         self._leads: defaultdict[str, list[tuple[Tie, str]]] = defaultdict(list)
         for _, saved in self._records.items():
@@ -85,11 +85,20 @@ class Ties:
         return _Saved(tie, self._resolver.version, resolve(tie.name).ids, resolve(tie.party).ids)
 
 
+def ties_stamp(store: Store) -> dict[str, int]:
+    """A value that every change to the ties alters."""
+    return _records(store).versions()
+
+
 def overlap(holds_in: Collections, granted: Collections | None) -> Collections | None:
     """Where something holds, as far as a reader may know. None if that is nowhere."""
     if not holds_in or granted is None:
         return holds_in
     return tuple(each for each in holds_in if each in granted) or None
+
+
+def _records(store: Store) -> Records[_Saved]:
+    return Records(store, "entity-ties", _Saved)
 
 
 def _by_collection(tie: Tie) -> list[Tie]:

@@ -56,6 +56,10 @@ class Watchlists:
     def all(self) -> dict[str, list[str]]:
         return dict(self._records.items())
 
+    def stamp(self) -> dict[str, int]:
+        """The name of each list, with a number that every change to it alters."""
+        return self._records.versions()
+
     def add(self, name: str, entities: Iterable[str]) -> list[str]:
         return self.replace(name, [*(self._records.get(name.lower()) or []), *entities])
 

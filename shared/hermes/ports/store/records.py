@@ -32,6 +32,11 @@ class Records(Generic[T]):
         """The records whose names start with ``prefix``, in the order of their names."""
         return map(self._read, self._store.scan("records", [_COLUMN], self._prefix + prefix))
 
+    def versions(self) -> dict[str, int]:
+        """When each record was last written. It shows a change without decoding any."""
+        cells = self._store.scan("records", [_COLUMN], self._prefix)
+        return {cell.key.removeprefix(self._prefix): cell.version for cell in cells}
+
     def put(self, name: str, value: T) -> None:
         """A struct is checked only as it is decoded, so one with a wrong field could be saved and never read again."""
         try:
