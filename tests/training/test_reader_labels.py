@@ -12,7 +12,7 @@ from training.reader import labelled
 from training.reader.answers import Question, label, show
 from training.reader.labelled import Label, Party, Span
 from training.reader.labelling import main
-from training.reader.sources import SOURCE_FILES, read_documents
+from training.reader.sources import LANGUAGE_FILES, SOURCE_FILES, read_documents
 from training.words.corpus import EVENT_PAGES
 
 TITLE = "Microsoft is fined over a made-up merger"
@@ -128,6 +128,32 @@ def test_named_cues_narrow_the_draw(data, run, tmp_path):
     assert run("draw", data, tmp_path / "sheet", "--cues", "fine") == "1 [1 Microsoft] is fined over a made-up merger\n"
     with pytest.raises(SystemExit, match="no cue 'fines'"):
         run("draw", data, tmp_path / "other", "--cues", "fines")
+
+
+@pytest.mark.parametrize(
+    ("language", "row", "shown"),
+    [
+        (
+            "de",
+            {
+                "text": "Am 3. Mai wurde Quell in Eskvik verhaftet.",
+                "entities": [{"start": 16, "end": 21, "type": "PER"}, {"start": 25, "end": 31, "type": "LOC"}],
+            },
+            "1 Am 3. Mai wurde [1 Quell] in Eskvik verhaftet.\n",
+        ),
+        ("it", {"text": "Ieri è stata arrestata Quell."}, "1 Ieri è stata arrestata [1 Quell].\n"),
+    ],
+)
+def test_another_language_is_drawn_by_its_own_cues_and_loaded(data, run, tmp_path, language, row, shown):
+    path = data / LANGUAGE_FILES[language]
+    path.parent.mkdir(parents=True)
+    path.write_bytes(gzip.compress(json.dumps({"id": "a", **row}).encode()))
+    assert run("draw", data, tmp_path / "sheet", "--language", language) == shown
+    (tmp_path / "answers").write_text("1 1- crime3\n")
+    assert f"{language}-1-of-1.tsv" in run("record", tmp_path / "sheet", tmp_path / "answers")
+    [sentence] = labelled.load(data, tmp_path / "labels")
+    [party] = sentence.parties
+    assert (sentence.text[party.start : party.end], party.risks) == ("Quell", (("other crime", "charged"),))
 
 
 def test_names_are_shown_numbered_with_the_context():

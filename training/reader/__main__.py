@@ -14,7 +14,7 @@ from training.reader.fitting import fit
 from training.reader.labelled import LABELS
 from training.reader.network import Network
 from training.reader.patterns import pattern_examples
-from training.reader.sources import SOURCE_FILES
+from training.reader.sources import LANGUAGE_FILES, SOURCE_FILES
 from training.words.encoder import add_encoder, load_encoder
 
 _ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -22,7 +22,7 @@ _STEPS = 4600
 _FROM_EACH_PATTERN, _FROM_EACH_TONE_PATTERN = 50, 60
 _OTHER_TEXTS = ("text/ntrex", "text/wikinews-it", "ner/germeval-de", "ner/winer-fr", "ner/ancora-es", "ner/bosque-pt")
 _VOCABULARY_FILES = (*(train_file(f"languages/{name}") for name in _OTHER_TEXTS), train_file("risk/unlabelled"))
-NEEDS = (*SOURCE_FILES, *PUBLIC_FILES, *_VOCABULARY_FILES)
+NEEDS = (*SOURCE_FILES, *LANGUAGE_FILES.values(), *PUBLIC_FILES, *_VOCABULARY_FILES)
 
 
 def main() -> None:

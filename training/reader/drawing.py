@@ -15,13 +15,14 @@ from hermes_nlp.pipeline import Pipeline
 from hermes_nlp.text.tokens import tokenise
 from training.reader.answers import Question
 from training.reader.labelled import Span
-from training.reader.sources import Document, checksum
+from training.reader.sources import Document, checksum, language_of
 
 _SHORTEST, _LONGEST = 20, 360  # Characters. Outside these lie mostly fragments, and lists that were not split.
 _PARTIES = ("person", "organisation")
 _REFERENCE = re.compile(
     r"^\W*(?:It|Its)\b|\b(?:[Ss]?[Hh]e|[Tt]he (?:company|firm|bank|lender|airline|retailer|carmaker|automaker|group))\b"
 )
+_CAPITALISED = re.compile(r"\b(?<!^)[A-ZÀ-Ý][\w-]+(?: [A-ZÀ-Ý][\w-]+)*")
 
 
 class _Candidate(NamedTuple):
@@ -31,9 +32,11 @@ class _Candidate(NamedTuple):
     previous: Span | None
 
 
-def read_cues(names: Collection[str]) -> list[re.Pattern[str]]:
-    """The cues of ``cues.toml`` with these names, or all of them if none is named."""
-    cues = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
+def read_cues(names: Collection[str], language: str = "en") -> list[re.Pattern[str]]:
+    """The language's cues with these names, or all of them if none is named."""
+    file = "cues.toml" if language == "en" else "cues-languages.toml"
+    cues = tomllib.loads(Path(__file__).with_name(file).read_text(encoding="utf-8"))
+    cues = cues.get(language, cues)
     if unknown := [name for name in names if name not in cues]:
         raise SystemExit(f"There is no cue {unknown[0]!r}. Choose from: {', '.join(cues)}.")
     return [re.compile(rf"\b(?:{'|'.join(cues[name])})", re.IGNORECASE) for name in names or cues]
@@ -53,7 +56,7 @@ def draw(
         if int(digest := checksum(each.text), 16) % shards == shard - 1 and digest not in done
     }
     for each in _by_cue([candidates[digest] for digest in sorted(candidates)], cues):
-        names = [(start, end) for start, end, kind in _names(each) if kind in _PARTIES]
+        names = _parties(each)
         context = []
         if each.span.field == "text" and _REFERENCE.search(each.text):
             spans = (each.previous, Span("title", 0, len(each.document.title)))
@@ -78,6 +81,16 @@ def draw_pairs(
 def parties_in(text: str) -> list[tuple[int, int]]:
     """The offsets of the people and organisations that Hermes finds in an English text."""
     return [(each.start, each.end) for each in _mentions(Document("", "", "", text)) if each.type in _PARTIES]
+
+
+def _parties(sentence: _Candidate) -> list[tuple[int, int]]:
+    """The names to number: in English those that Hermes finds, and else the source's own, or capitalised words."""
+    document, (_, start, end) = sentence.document, sentence.span
+    if language_of(document.source) == "en":
+        return [(first, last) for first, last, kind in _names(sentence) if kind in _PARTIES]
+    if document.parties is None:
+        return [match.span() for match in _CAPITALISED.finditer(sentence.text)]
+    return [(first - start, last - start) for first, last in document.parties if start <= first < last <= end]
 
 
 def _names(sentence: _Candidate) -> list[tuple[int, int, str]]:
@@ -105,7 +118,9 @@ def _linker() -> Pipeline:
 
 
 def _sentences(document: Document) -> Iterator[_Candidate]:
-    body = [Span("text", *span) for span in tokenise(document.text).sentence_spans()]
+    is_sentence = language_of(document.source) != "en" and "\n" not in document.text
+    spans = [(0, len(document.text))] if is_sentence else tokenise(document.text).sentence_spans()
+    body = [Span("text", *span) for span in spans]
     title = Span("title", 0, len(document.title))
     for span, previous in [(title, None), *zip(body, [None, *body], strict=False)]:
         if _SHORTEST <= span.end - span.start <= _LONGEST:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, get_args
 
 from hermes.messages import RiskStage, RiskType
-from training.reader.sources import Document, checksum, read_documents
+from training.reader.sources import Document, checksum, language_of, read_documents
 
 LABELS = Path(__file__).with_name("labels")
 
@@ -78,11 +79,11 @@ class Sentence(NamedTuple):
 
 def load(data: Path, folder: Path = LABELS) -> list[Sentence]:
     """Every labelled sentence, with its text. Stops at a label whose text is missing, held out or changed."""
-    documents, sentences = read_documents(data), []
+    documents_in, sentences = cache(partial(read_documents, data)), []
     for path in sorted(folder.glob("*.tsv")):
         for label in read_labels(path):
             where = f"{path}: {label.source} {label.id} {label.span}"
-            document = documents.get((label.source, label.id))
+            document = documents_in(language_of(label.source)).get((label.source, label.id))
             if document is None:
                 raise SystemExit(f"{where}: the document is not in {data}, or is held out for evaluation.")
             text = label.span.of(document)

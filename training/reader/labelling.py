@@ -11,7 +11,7 @@ import msgspec
 from training.data import folder_with
 from training.reader.answers import Question, label, show
 from training.reader.labelled import LABELS, load, read_labels, write_labels
-from training.reader.sources import SOURCE_FILES, read_documents
+from training.reader.sources import LANGUAGE_FILES, SOURCE_FILES, read_documents
 
 
 class Sheet(msgspec.Struct):
@@ -19,16 +19,21 @@ class Sheet(msgspec.Struct):
 
     shard: tuple[int, int]
     questions: list[Question]
+    language: str = "en"
 
 
-def draw_sheet(data: Path, sheet: Path, shard: tuple[int, int], cues: list[str], count: int, labels: Path) -> None:
+def draw_sheet(
+    data: Path, sheet: Path, shard: tuple[int, int], language: str, cues: list[str], count: int, labels: Path
+) -> None:
     from training.reader.drawing import draw, read_cues  # It loads Numba, which the other commands do without.
 
     if sheet.exists():
         raise SystemExit(f"{sheet} exists, and answers may refer to its numbers. Name another file.")
     done = {each.checksum for path in labels.glob("*.tsv") for each in read_labels(path)}
-    questions = list(islice(draw(read_documents(data).values(), read_cues(cues), *shard, done), count))
-    sheet.write_bytes(msgspec.json.encode(Sheet(shard, questions)))
+    questions = list(
+        islice(draw(read_documents(data, language).values(), read_cues(cues, language), *shard, done), count)
+    )
+    sheet.write_bytes(msgspec.json.encode(Sheet(shard, questions, language)))
     for number, question in enumerate(questions, 1):
         print(show(number, question))
 
@@ -37,7 +42,8 @@ def record(sheet: Path, answers: Path, labels: Path) -> None:
     """Add the answers to their shard's file. A later answer replaces an earlier one, and a bad one is reported."""
     drawn = msgspec.json.decode(sheet.read_bytes(), type=Sheet)
     questions = {str(number): question for number, question in enumerate(drawn.questions, 1)}
-    path = labels / "{}-of-{}.tsv".format(*drawn.shard)
+    prefix = "" if drawn.language == "en" else f"{drawn.language}-"
+    path = labels / "{}{}-of-{}.tsv".format(prefix, *drawn.shard)
     kept = {each.key: each for each in read_labels(path)} if path.exists() else {}
     errors = []
     for line in filter(str.strip, answers.read_text(encoding="utf-8-sig").splitlines()):
@@ -86,6 +92,7 @@ def main(arguments: list[str] | None = None) -> None:
     for command in (drawing, recording):
         command.add_argument("sheet", type=Path, help="the file of drawn sentences, outside the project")
     drawing.add_argument("--shard", type=_shard, default=(1, 1), metavar="K/N", help="draw from the Kth of N parts")
+    drawing.add_argument("--language", choices=["en", *LANGUAGE_FILES], default="en", help="of the text (default: en)")
     drawing.add_argument("--cues", nargs="+", default=[], metavar="NAME", help="use only these lists of cues.toml")
     drawing.add_argument("--count", type=int, default=200, help="how many sentences to draw (default: 200)")
     recording.add_argument("answers", type=Path, help="a text file with a line for each sentence that was read")

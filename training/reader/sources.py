@@ -13,6 +13,13 @@ _ROWS = {"articles": train_file("risk/unlabelled"), "adverse": train_file("risk/
 _PAGES = "event-pages"
 _HELD_OUT = (dev_file("risk/findings"), dev_file("risk/findings-languages"))
 SOURCE_FILES = (*_ROWS.values(), EVENT_PAGES, *_HELD_OUT)
+LANGUAGE_FILES = {
+    "de": train_file("languages/ner/germeval-de"),
+    "es": train_file("languages/ner/ancora-es"),
+    "fr": train_file("languages/ner/winer-fr"),
+    "it": train_file("languages/text/wikinews-it"),
+}
+"""The text in each language but English. The language is also the name of its source."""
 
 _RUN = 10  # Words. A shorter run is often shared by unrelated news.
 
@@ -22,20 +29,21 @@ class Document(NamedTuple):
     id: str
     title: str
     text: str
+    parties: tuple[tuple[int, int], ...] | None = None
+    """The offsets in the text of people and organisations, if the source marks them."""
 
 
 def checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode()):08x}"
 
 
-def read_documents(data: Path) -> dict[tuple[str, str], Document]:
+def language_of(source: str) -> str:
+    return source if source in LANGUAGE_FILES else "en"
+
+
+def read_documents(data: Path, language: str = "en") -> dict[tuple[str, str], Document]:
     """The documents by source and id, less any that shares an id, a title or a run of words with an evaluation text."""
-    documents = [
-        Document(source, row["id"], row["title"] or "", row["text"])
-        for source, file in _ROWS.items()
-        for row in read_rows(data / file)
-    ]
-    documents += [Document(_PAGES, checksum(text), "", text) for _, text in recent_events(data)]
+    documents = _english(data) if language == "en" else _in_language(data, language)
     held_out = [row for file in _HELD_OUT for row in read_rows(data / file)]
     ids = {row["id"] for row in held_out}
     runs = {run for row in held_out for run in _runs(row["title"] or "", row["text"])}
@@ -44,6 +52,20 @@ def read_documents(data: Path) -> dict[tuple[str, str], Document]:
         for each in documents
         if each.id not in ids and runs.isdisjoint(_runs(each.title, each.text))
     }
+
+
+def _english(data: Path) -> Iterator[Document]:
+    for source, file in _ROWS.items():
+        yield from (Document(source, row["id"], row["title"] or "", row["text"]) for row in read_rows(data / file))
+    yield from (Document(_PAGES, checksum(text), "", text) for _, text in recent_events(data))
+
+
+def _in_language(data: Path, language: str) -> Iterator[Document]:
+    for row in read_rows(data / LANGUAGE_FILES[language]):
+        parties = None
+        if "entities" in row:
+            parties = tuple((name["start"], name["end"]) for name in row["entities"] if name["type"] in ("PER", "ORG"))
+        yield Document(language, row["id"], "", row["text"], parties)
 
 
 def _runs(*texts: str) -> Iterator[tuple[str, ...]]:
