@@ -1,0 +1,1 @@
+"""Screening: each party's risks, gathered into matters, with analysts' verdicts, and the report on them."""
