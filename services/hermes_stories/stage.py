@@ -12,6 +12,7 @@ from hermes.messages.features import AnnotatedDocument, StoryFeatures
 from hermes.pipeline.stage import Output, Stage
 from hermes.ports.bus import Delivery, Message
 from hermes.ports.store import Store
+from hermes.screening.verdicts import Row, Verdicts, judged
 
 if TYPE_CHECKING:
     from hermes_stories.grouping import Grouper
@@ -31,6 +32,7 @@ class StoriesStage(Stage):
         output = Output()
         documents = [each for each, _ in output.decode(batch, LazyDocument.decode)]
         self._grouper.assign([each.outline for each in documents])
+        self._apply_verdicts(documents)
         for each in documents:
             document = each.outline.document
             if each.outline.features and not document.story and not document.deleted:
@@ -41,6 +43,16 @@ class StoriesStage(Stage):
 
     def warm_up(self) -> None:
         self._grouper.assign([])
+
+    def _apply_verdicts(self, documents: Sequence["LazyDocument"]) -> None:
+        """Every version of a document passes here, whatever tagged it, and so does its deletion."""
+        verdicts = Verdicts(self._store)
+        concerned = [each for each in documents if each.has_risks or each.outline.document.deleted]
+        rows = verdicts.rows({each.outline.document.id for each in concerned})
+        for each in concerned:
+            if row := rows.get(each.outline.document.id):
+                each.judge(row)
+        verdicts.erase([gone.id for each in concerned if (gone := each.outline.document).deleted and gone.id in rows])
 
     @functools.cached_property
     def _grouper(self) -> "Grouper":
@@ -75,6 +87,14 @@ class LazyDocument:
         needed = {name: envelope.document[name] for name in _READ & envelope.document.keys()}
         outline = _decode_document(_encode(needed))
         return cls(AnnotatedDocument(document=outline, features=envelope.features), envelope.document)
+
+    @property
+    def has_risks(self) -> bool:
+        return len(self._fields.get("risks", b"")) > len(b"[]")
+
+    def judge(self, verdicts: Row) -> None:
+        document = judged(self.document(), verdicts)
+        self._fields |= {name: msgspec.Raw(_encode(getattr(document, name))) for name in ("risks", "wrong_risks")}
 
     def json(self) -> bytes:
         return _encode(self._fields | self._changes())

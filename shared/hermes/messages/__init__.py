@@ -216,7 +216,7 @@ class Event(Struct, gc=False):
     roles: list[Role]
 
 
-class Risk(Struct, gc=False):
+class Risk(Struct, gc=False, omit_defaults=True):
     """Something adverse about a party, which indexes ``entities`` and ``mentions``. The title has no ``sentence``."""
 
     entity: int
@@ -225,6 +225,7 @@ class Risk(Struct, gc=False):
     stage: RiskStage
     sentence: int | None
     score: float
+    confirmed: Annotated[bool, Meta(description="An analyst has confirmed it.")] = False
 
 
 class Identifier(Struct, gc=False, omit_defaults=True):
@@ -253,6 +254,7 @@ class TaggedDocument(CleanDocument, kw_only=True):
     relations: list[Relation] = []
     events: list[Event] = []
     risks: list[Risk] = []
+    wrong_risks: Annotated[list[Risk], Meta(description="Those that an analyst marked wrong.")] = []
     summary: list[int] = []
     identifiers: list[Identifier] = []
     fields: Annotated[dict[str, list[str]], Meta(description="The values of each field that a plug-in adds.")] = {}

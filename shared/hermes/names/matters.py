@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hermes.messages import Entity, Role, TaggedDocument
 from hermes.names.spotting import Names
-from hermes.query.keys import key, risk_keys, tied_key
+from hermes.query.keys import WRONG_RISK, key, risk_keys, tied_key
 
 _ONLOOKERS = ("authority", "attacker")  # An event does not befall those in these roles.
 
@@ -14,6 +14,8 @@ def matter_keys(document: TaggedDocument, names: Names) -> Iterator[str]:
         parties = names.keys_of(document.entities[risk.entity])
         for each in risk_keys(risk):
             yield from (each, *(tied_key(party, each) for party in parties))
+    for risk in document.wrong_risks:  # Only screening looks for these, so that a verdict can be seen and undone.
+        yield from (tied_key(party, WRONG_RISK) for party in names.keys_of(document.entities[risk.entity]))
     for event in document.events:
         yield (each := key("event", event.type))
         for role in event.roles:

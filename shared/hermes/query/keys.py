@@ -14,6 +14,7 @@ TAGGED = "tagged"
 READ_CAREFULLY = "read carefully"
 ANY_VALUE = "*"
 ANY_RISK = "any"
+WRONG_RISK = "wrong risk"
 TONES: tuple[Tone, ...] = ("negative", "neutral", "positive")
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
