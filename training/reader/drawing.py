@@ -118,8 +118,9 @@ def _linker() -> Pipeline:
 
 
 def _sentences(document: Document) -> Iterator[_Candidate]:
-    is_sentence = language_of(document.source) != "en" and "\n" not in document.text
-    spans = [(0, len(document.text))] if is_sentence else tokenise(document.text).sentence_spans()
+    language = language_of(document.source)
+    is_sentence = language != "en" and "\n" not in document.text
+    spans = [(0, len(document.text))] if is_sentence else tokenise(document.text, language=language).sentence_spans()
     body = [Span("text", *span) for span in spans]
     title = Span("title", 0, len(document.title))
     for span, previous in [(title, None), *zip(body, [None, *body], strict=False)]:
