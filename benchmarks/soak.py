@@ -26,7 +26,8 @@ from deploy.servers.recipes import STANDARD
 from deploy.servers.server import HOST, free_port, is_taken
 from hermes.access.credentials import Credentials
 from hermes.access.users import User, Users
-from hermes.alerts import Alerts, NewAlert
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import NewAlert
 from hermes.messages import RawItem
 from hermes.messages.identity import revision_at
 from hermes.pipeline.revising import deletions

@@ -1,51 +1,35 @@
-"""Empties the outbox: sends each alert's matches when they are due, and decides what follows a failure."""
+"""Empties the outbox: finds the channels whose matches are due, and has them sent."""
 
-import hashlib
-import logging
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Protocol
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from hermes.alerts import KEPT, Alert, Alerts, Match, Notice, Trouble, Undelivered
-from hermes.batching import batches
-from hermes.errors import OutageError, describe
-from hermes.fetching.errors import FetchError
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import Alert, Channel
+from hermes.alerts.state import KEPT, Notice, Trouble
+from hermes.errors import OutageError
 from hermes.ports.backend import Backend
-from hermes_alerts.errors import GoneError, MessageRefusedError, SetupError, TooLargeError
+from hermes_alerts.sending import Sending
 
-log = logging.getLogger(__name__)
-
-_MAX_MATCHES_A_MESSAGE = 200  # About as long a mail as anyone reads. It also bounds the documents held in memory.
-_FIRST_RETRY = timedelta(seconds=5)  # As in the example schedule of Standard Webhooks.
-_LONGEST_RETRY = timedelta(hours=1)  # A receiver that comes back gets its matches within this time.
-_MAX_DOUBLINGS = 10  # Enough to reach the longest retry; without a limit the product would overflow.
-_REFUSAL_PATIENCE = timedelta(days=3)  # The span of that schedule: a bad deployment on a Friday loses nothing.
 _UNDELIVERED_SHOWN = timedelta(days=7)  # Long enough for someone who looks once a week.
 _FIRST_PRUNING = timedelta(minutes=10)  # So that a short push never pays for the scan.
 _PRUNE_EVERY = timedelta(hours=6)  # It scans every notice, and they are kept for months.
 _POLL_SECONDS = 1  # How late a match may leave.
 _SENDERS = 8  # This many receivers must hang at once before another has to wait.
 
-# With these, one match fits a webhook's 20 kB even at four bytes a character. The whole is a click away.
-_MAX_TITLE, _MAX_URL, _MAX_MATCHED, _MAX_NAME = 300, 2000, 20, 100
 
-
-class _Channel(Protocol):
-    """A module that sends matches: ``mail`` or ``webhook``."""
-
-    def split(self, alert: Alert, matches: list[Match]) -> Iterator[list[Match]]: ...
-
-    def send(self, backend: Backend, alert: Alert, message_id: str, matches: list[Match]) -> None: ...
+class _Waiting(NamedTuple):
+    alert: Alert
+    channel: Channel
+    notices: dict[str, Notice]
 
 
 class Dispatcher:
-    """Finds the alerts that have something to send, and sends it."""
+    """Finds the channels that have something to send, and sends it."""
 
     def __init__(self, backend: Backend, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> None:
         self._backend, self._clock = backend, clock
@@ -53,34 +37,36 @@ class Dispatcher:
         self._next_pruning = clock() + _FIRST_PRUNING
 
     def run(self, stop: threading.Event) -> None:
-        """Send until ``stop`` is set. Alerts are sent side by side, so one receiver that hangs holds up no other."""
+        """Send until ``stop`` is set. Channels are sent side by side, so one that hangs holds up no other."""
         self._started = self._clock()
         sending: dict[str, Future[None]] = {}
         with ThreadPoolExecutor(_SENDERS) as senders:
             while not stop.wait(_POLL_SECONDS):
                 sending = {key: future for key, future in sending.items() if not future.done()}
                 with suppress(OutageError):
-                    due = [(alert, notices) for alert, notices in self._due() if alert.id not in sending]
-                    sending |= {alert.id: senders.submit(self._send, alert, notices) for alert, notices in due}
+                    due = {key: waiting for key, waiting in self._due().items() if key not in sending}
+                    sending |= {key: senders.submit(self._send, waiting) for key, waiting in due.items()}
                     self._prune()
 
     def send_due(self) -> None:
-        """Send what is due now, one alert after another."""
+        """Send what is due now, one channel after another."""
         with suppress(OutageError):
-            for alert, notices in self._due():
-                self._send(alert, notices)
+            for waiting in self._due().values():
+                self._send(waiting)
 
-    def _due(self) -> list[tuple[Alert, dict[str, Notice]]]:
+    def _due(self) -> dict[str, _Waiting]:
         alerts = Alerts(self._backend)
         waiting: defaultdict[str, dict[str, Notice]] = defaultdict(dict)
         for name, notice in alerts.outbox.items():
             waiting[name.partition("-")[0]][name] = notice
         troubles = alerts.troubles.get_many(list(waiting))
-        return [
-            (alert, notices)
+        return {
+            key: _Waiting(alert, alert.sending[key], notices)
             for key, notices in waiting.items()
-            if (alert := alerts.get(key)) and self._is_due(alert, notices, troubles.get(key))
-        ]
+            if (alert := alerts.get(key.partition(".")[0]))
+            and key in alert.sending
+            and self._is_due(alert, notices, troubles.get(key))
+        }
 
     def _is_due(self, alert: Alert, notices: dict[str, Notice], trouble: Trouble | None) -> bool:
         now, found = self._clock(), [notice.found for notice in notices.values()]
@@ -91,8 +77,8 @@ class Dispatcher:
             return self._started > trouble.since or (max(found) > trouble.since and trouble.next_attempt <= now)
         return trouble.next_attempt <= now
 
-    def _send(self, alert: Alert, notices: dict[str, Notice]) -> None:
-        _Sending(self._backend, alert, self._clock).send(notices)
+    def _send(self, waiting: _Waiting) -> None:
+        Sending(self._backend, waiting.alert, waiting.channel, self._clock).send(waiting.notices)
 
     def _prune(self) -> None:
         if (now := self._clock()) >= self._next_pruning:
@@ -102,123 +88,3 @@ class Dispatcher:
             alerts.told.remove(*(name for name, told in alerts.told.items() if now - told.last > KEPT))
             shown = alerts.undelivered.items()
             alerts.undelivered.remove(*(key for key, each in shown if now - each.last > _UNDELIVERED_SHOWN))
-
-
-class _Sending:
-    """One try at sending all that an alert has waiting.
-
-    The outbox notes which message each match went in, and holds no text. A retry builds the same message again from
-    the store, less any document that was deleted meanwhile.
-    """
-
-    def __init__(self, backend: Backend, alert: Alert, clock: Callable[[], datetime]) -> None:
-        from hermes_alerts import mail, webhook  # Most runs send nothing, and start sooner without these.
-
-        self._backend, self._alert, self._clock = backend, alert, clock
-        self._alerts = Alerts(backend)
-        self._channel: _Channel = mail if alert.channel == "email" else webhook
-        self._trouble = self._alerts.troubles.get(alert.id)
-
-    def send(self, notices: dict[str, Notice]) -> None:
-        """Send the messages that were tried before, and then the new matches, oldest first."""
-        if self._trouble and self._trouble.state == "stopped":
-            self._alerts.outbox.remove(*notices)
-            return
-        messages: defaultdict[str | None, list[tuple[str, Notice]]] = defaultdict(list)
-        for name, notice in reversed(notices.items()):
-            messages[notice.message].append((name, notice))
-        new = messages.pop(None, [])
-        try:
-            for message_id, tried in messages.items():
-                if message_id and (matches := self._matches(tried)):
-                    self._send_message(message_id, matches)
-            for batch in batches(new, _MAX_MATCHES_A_MESSAGE):
-                for matches in self._channel.split(self._alert, self._matches(self._stored(batch))):
-                    self._send_message(self._assign_id(matches), matches)
-            self._clear_trouble()
-        except Exception as error:  # Whatever befalls one alert is its own trouble, and the others go on.
-            self._record_failure(error)
-
-    def _stored(self, notices: list[tuple[str, Notice]]) -> list[tuple[str, Notice]]:
-        """Leave for later the documents that the persister has yet to write, which must not pass for deleted."""
-        documents = self._backend.documents.get_many([notice.document for _, notice in notices], tombstones=True)
-        stored = {document.id for document in documents}
-        return [(name, notice) for name, notice in notices if notice.document in stored]
-
-    def _matches(self, notices: list[tuple[str, Notice]]) -> list[Match]:
-        """Return the matches to send, and take out of the outbox those that were deleted or are now hidden."""
-        matches = [_shortened(match) for match in self._alerts.matches(self._alert, notices, len(notices))]
-        if left_out := {name for name, _ in notices} - {match.id for match in matches}:
-            self._alerts.outbox.remove(*left_out)
-        return matches
-
-    def _assign_id(self, matches: list[Match]) -> str:
-        """Note that these matches make one message, before it is first sent, and return its id."""
-        message_id = "msg_" + hashlib.sha256(" ".join(match.id for match in matches).encode()).hexdigest()[:32]
-        self._alerts.outbox.put_many(
-            {each.id: Notice(each.document, each.reason, each.found, message_id) for each in matches}
-        )
-        return message_id
-
-    def _send_message(self, message_id: str, matches: list[Match]) -> None:
-        """Send one message, or give it up if it is refused for good. Raises if it has to wait."""
-        try:
-            self._channel.send(self._backend, self._alert, message_id, matches)
-        except MessageRefusedError as error:
-            if isinstance(error, TooLargeError) and (middle := len(matches) // 2):
-                for half_id, half in [(self._assign_id(half), half) for half in (matches[:middle], matches[middle:])]:
-                    self._send_message(half_id, half)
-                return
-            self._give_up(matches, error)
-        except FetchError as error:
-            since = max(self._refused_since(), *(match.found for match in matches))
-            if not error.permanent or self._clock() - since < _REFUSAL_PATIENCE:
-                raise
-            self._give_up(matches, error)
-        else:
-            self._clear_trouble()
-        self._alerts.outbox.remove(*(match.id for match in matches))
-
-    def _refused_since(self) -> datetime:
-        """Return when the present run of refusals began, which is now if the last failure was of another kind."""
-        before = self._trouble
-        return before.since if before and before.state == "retrying" and before.since else self._clock()
-
-    def _clear_trouble(self) -> None:
-        if self._trouble:
-            self._alerts.troubles.remove(self._alert.id)
-            self._trouble = None
-
-    def _give_up(self, matches: list[Match], error: Exception) -> None:
-        log.warning("The alert %s gave up a message that was refused: %s", self._alert.id, error)
-        before = self._alerts.undelivered.get(self._alert.id)
-        count = len(matches) + (before.matches if before else 0)
-        self._alerts.undelivered.put(self._alert.id, Undelivered(count, str(error), self._clock()))
-
-    def _record_failure(self, error: Exception) -> None:
-        now, before = self._clock(), self._trouble
-        failures = before.failures + 1 if before else 1
-        pause = min(_FIRST_RETRY * 2 ** min(failures - 1, _MAX_DOUBLINGS), _LONGEST_RETRY)
-        trouble = Trouble(describe(error), failures, now + pause)
-        match error:
-            case GoneError():
-                trouble = replace(trouble, state="stopped", since=now)
-            case SetupError():
-                # Not sooner, since a wrong password that is tried often can lock the account.
-                trouble = replace(trouble, state="paused", since=now, next_attempt=now + _LONGEST_RETRY)
-            case FetchError():
-                trouble.next_attempt = now + max(pause, timedelta(seconds=error.retry_after or 0))
-                trouble.since = self._refused_since() if error.permanent else None
-        log.warning("The alert %s: %s", self._alert.id, trouble.sentence)
-        self._alerts.troubles.put(self._alert.id, trouble)
-
-
-def _shortened(match: Match) -> Match:
-    """Bound the fields that a document can make as long as it likes. A link that was cut would lead nowhere."""
-    return replace(
-        match,
-        title=match.title and match.title[:_MAX_TITLE],
-        source=match.source and match.source[:_MAX_NAME],
-        url=match.url if len(match.url or "") <= _MAX_URL else None,
-        matched=[name[:_MAX_NAME] for name in match.matched[:_MAX_MATCHED]],
-    )

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from email.message import EmailMessage
 from email.utils import formatdate, parseaddr
 
-from hermes.alerts import Alert, Match
+from hermes.alerts.definitions import Alert, Channel
+from hermes.alerts.matches import Match
 from hermes.ports.backend import Backend
 from hermes.settings import Settings
 from hermes_alerts.smtp import submit
@@ -18,12 +19,12 @@ def split(alert: Alert, matches: list[Match]) -> Iterator[list[Match]]:
         yield matches
 
 
-def send(backend: Backend, alert: Alert, message_id: str, matches: list[Match]) -> None:
+def send(backend: Backend, alert: Alert, channel: Channel, message_id: str, matches: list[Match]) -> None:
     """Send one mail. Its Message-ID is the same at each try, so that a mailbox can drop a repeat."""
     settings, message = backend.settings, EmailMessage()
     about = f"{len(matches)} matches" if len(matches) > 1 else matches[0].title or matches[0].snippet
     message["Subject"] = " ".join(f"[{alert.label}] {about}".split())[:_MAX_SUBJECT]
-    message["From"], message["To"] = _sender(settings), alert.target
+    message["From"], message["To"] = _sender(settings), channel.target
     message["Date"], message["Auto-Submitted"] = formatdate(localtime=True), "auto-generated"
     message["Message-ID"] = f"<{message_id}@{parseaddr(_sender(settings))[1].rpartition('@')[2]}>"
     paragraphs = [_paragraph(match, settings.web_address()) for match in matches]

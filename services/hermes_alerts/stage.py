@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from hermes.alerts import KEPT, Alert, Alerts, Notice, Told
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import Alert
+from hermes.alerts.state import KEPT, Notice, Told
 from hermes.errors import UsageError
 from hermes.messages import TaggedDocument, Tone
 from hermes.messages.identity import revision_at
@@ -62,7 +64,7 @@ def _standing(alerts: Alerts) -> list[tuple[Alert, Query]]:
 
 def _is_news(alert: Alert, document: TaggedDocument, sent: float) -> bool:
     """What was tagged before the alert was made is not news, even when it is replayed. Nor is what it has forgotten."""
-    remembered_since = max(alert.created, datetime.now(UTC) - KEPT)
+    remembered_since = max(alert.redefined or alert.created, datetime.now(UTC) - KEPT)
     return sent >= alert.created.timestamp() and not (document.replay and document.fetched < remembered_since)
 
 
@@ -78,8 +80,7 @@ def _fire(alerts: Alerts, alert: Alert, query: Query, documents: list[TaggedDocu
         told[name] = Told(before.events | said.events, before.tones | said.tones, now) if before else said
     # What was told is saved last: a crash before it repeats a notice under its own name, and loses none.
     alerts.notices.put_many(notices)
-    if alert.channel in ("webhook", "email"):
-        alerts.outbox.put_many(notices)
+    alerts.queue(alert, notices)
     alerts.told.put_many(told)
 
 

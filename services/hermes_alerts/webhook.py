@@ -11,7 +11,8 @@ from http.client import responses
 import msgspec
 
 from hermes.access.users import Users
-from hermes.alerts import Alert, Match
+from hermes.alerts.definitions import Alert, Channel
+from hermes.alerts.matches import Match
 from hermes.fetching.client import Client
 from hermes.fetching.errors import FetchError, RefusedError
 from hermes.fetching.exchange import Request, Response, typed_request
@@ -37,10 +38,10 @@ def split(alert: Alert, matches: list[Match]) -> Iterator[list[Match]]:
         yield message
 
 
-def send(backend: Backend, alert: Alert, message_id: str, matches: list[Match]) -> None:
+def send(backend: Backend, alert: Alert, channel: Channel, message_id: str, matches: list[Match]) -> None:
     """Post one signed message. Raises unless the answer is a 2xx."""
     body, timestamp = _body(alert, matches), str(int(time.time()))
-    key = base64.b64decode(alert.secret.removeprefix("whsec_"))
+    key = base64.b64decode(channel.secret.removeprefix("whsec_"))
     signature = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
     headers = {
         "Content-Type": "application/json",
@@ -51,7 +52,7 @@ def send(backend: Backend, alert: Alert, message_id: str, matches: list[Match]) 
     # A reader may not use Hermes to reach into its private network.
     trusted = alert.owner is None or Users(backend.store).require(alert.owner).role == "admin"
     try:
-        request = typed_request(alert.target or "") if trusted else Request(alert.target or "")
+        request = typed_request(channel.target or "") if trusted else Request(channel.target or "")
         request = replace(request, method="POST", body=body, headers=headers)
         # The answer's body is not read: the status alone says whether the message arrived.
         with Client(backend.settings).stream(request, backend.settings.fetch_seconds) as (response, _):

@@ -1,17 +1,26 @@
 """Keeping standing queries, and reading what they have found."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import Any, Literal
+
+from msgspec import UNSET
 
 from hermes.access.users import User, Users, listed
-from hermes.alerts import Alert, AlertReport, Alerts, Channel, Match, NewAlert
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import Alert, AlertChange, Channel, ChannelKind, NewAlert, NewChannel
+from hermes.alerts.editing import typed
+from hermes.alerts.matches import Match
+from hermes.alerts.reports import AlertReport
 from hermes.errors import ForbiddenError, UnknownNameError, UsageError
 from hermes.messages.identity import checked_collections
 from hermes_ops.context import Operations
 
 
 class AlertOps(Operations):
+    """An alert is given by its id or, locally, its name."""
+
     def all(self) -> list[AlertReport]:
         """The caller's alerts, with any trouble that each has."""
         return list(map(self._report, self._own()))
@@ -21,42 +30,59 @@ class AlertOps(Operations):
         query: str,
         *,
         name: str = "",
-        channel: Channel = "page",
+        channel: ChannelKind | Literal["page"] = "page",
         target: str | None = None,
+        channels: Iterable[NewChannel | Mapping[str, str]] = (),
         digest_minutes: float = 0,
         user: str | None = None,
         collections: Iterable[str] = (),
     ) -> AlertReport:
         """Make a query into an alert, for documents tagged from now on. A local caller may make it a ``user``'s.
 
-        A feed, webhook or mail with no user covers the ``collections`` and those in its query, or else ``public``.
+        Each of ``channels`` has a ``kind`` and a ``target``. A feed, webhook or mail with no user covers the
+        ``collections`` and those in its query, or else ``public``.
         """
-        if not query.strip() and self._context.is_local:  # In a script, an unset variable would ask for everything.
-            raise UsageError("Give a query. To be told of everything, the query is '*'.")
-        named, owner = checked_collections(collections), self._owner(user)
-        if owner and (refused := [each for each in named if not owner.may_see(each)]):
-            raise ForbiddenError(f"{owner.name} was not granted the collection {refused[0]}.")
+        self._check_query(query)
+        owner = self._owner(user)
         wanted = NewAlert(
-            query=query, name=name, channel=channel, target=target, digest_minutes=digest_minutes, collections=named
+            query=query,
+            name=name,
+            channel=channel,
+            target=target,
+            channels=typed(list(channels), list[NewChannel]),
+            digest_minutes=digest_minutes,
+            collections=_granted(collections, owner),
         )
-        report = self._report(Alerts(self._backend).add(wanted, owner.name if owner else None))
-        host = re.split("[/?#]", (target or "").split("://")[-1])[0].rpartition("@")[2]
-        detail = f"{report.id} in {listed(report.covers)} by {channel}{host and f' to {host}'} for"
-        self._context.audit("alert added", detail, query=query)
+        alert = Alerts(self._backend).add(wanted, owner.name if owner else None)
+        report = self._report(alert)
+        self._context.audit("alert added", f"{_reach(alert, report)} for", query=query)
+        return report
+
+    def edit(self, alert: str, /, **fields: Any) -> AlertReport:
+        """Change the fields that are named, and no other. They are those of ``AlertChange``.
+
+        The alert keeps its id, its feed's address, its matches, and its memory of what it has told.
+        """
+        before = self._named(alert)
+        if unknown := sorted(fields.keys() - AlertChange.__struct_fields__):
+            raise UsageError(f"An edit has no {unknown[0]}. Choose from {', '.join(AlertChange.__struct_fields__)}.")
+        if not (change := AlertChange(**fields)).named:
+            raise UsageError("Say what to change.")
+        if change.query is not UNSET:
+            self._check_query(change.query)
+        if change.collections is not UNSET:
+            owner = Users(self._backend.store).require(before.owner) if before.owner else None
+            change.collections = _granted(change.collections, owner)
+        edited = Alerts(self._backend).edit(before.id, change)
+        report = self._report(edited)
+        detail = f"{', '.join(change.named)}: {_reach(edited, report)} for"
+        self._context.audit("alert changed", detail, query=edited.query)
         return report
 
     def remove(self, name: str) -> None:
-        """Remove an alert, given by its id or, locally, its name, and what it has found."""
-        is_local = self._context.is_local
-        found = [alert for alert in self._own() if name and name in (alert.id, is_local and alert.name)]
-        if not (found or is_local):
-            raise UnknownNameError("There is no such alert.")
-        if len(found) != 1:
-            raise UnknownNameError(
-                f"{len(found) or 'No'} alerts answer to {name!r}. `hermes alert list` shows their ids."
-            )
-        Alerts(self._backend).remove(found[0])
-        self._context.audit("alert removed", found[0].id, query=found[0].query)
+        """Remove an alert, and what it has found."""
+        Alerts(self._backend).remove(alert := self._named(name))
+        self._context.audit("alert removed", alert.id, query=alert.query)
 
     def matches(self, alert: str | None = None, limit: int = 50) -> list[Match]:
         """What the caller's alerts, or the one with this id, have found, newest first."""
@@ -66,6 +92,21 @@ class AlertOps(Operations):
                 with suppress(UsageError):  # The list of alerts says what is wrong with this one.
                     found += Alerts(self._backend).newest(each, limit)
         return sorted(found, key=lambda match: match.found, reverse=True)[:limit]
+
+    def _check_query(self, query: str) -> None:
+        if not query.strip() and self._context.is_local:  # In a script, an unset variable would ask for everything.
+            raise UsageError("Give a query. To be told of everything, the query is '*'.")
+
+    def _named(self, name: str) -> Alert:
+        is_local = self._context.is_local
+        found = [alert for alert in self._own() if name and name in (alert.id, is_local and alert.name)]
+        if not (found or is_local):
+            raise UnknownNameError("There is no such alert.")
+        if len(found) != 1:
+            raise UnknownNameError(
+                f"{len(found) or 'No'} alerts answer to {name!r}. `hermes alert list` shows their ids."
+            )
+        return found[0]
 
     def _owner(self, user: str | None) -> User | None:
         if not self._context.is_local:
@@ -80,3 +121,21 @@ class AlertOps(Operations):
 
     def _report(self, alert: Alert) -> AlertReport:
         return Alerts(self._backend).report(alert, self._settings.web_address(self._context.port))
+
+
+def _granted(collections: Iterable[str], owner: User | None) -> list[str]:
+    named = checked_collections(collections)
+    if owner and (refused := [each for each in named if not owner.may_see(each)]):
+        raise ForbiddenError(f"{owner.name} was not granted the collection {refused[0]}.")
+    return named
+
+
+def _reach(alert: Alert, report: AlertReport) -> str:
+    """What it covers and where that goes, for the audit log."""
+    return f"{alert.id} in {listed(report.covers)} by {', '.join(map(_destination, alert.channels)) or 'page'}"
+
+
+def _destination(channel: Channel) -> str:
+    """Only the host, as the rest of an address may be a secret or a person's name."""
+    host = re.split("[/?#]", (channel.target or "").split("://")[-1])[0].rpartition("@")[2]
+    return f"{channel.kind} to {host}" if host else channel.kind

@@ -4,11 +4,15 @@ import json
 import re
 import tomllib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from hermes.alerts import Alert, Alerts, Notice
+from hermes.alerts import LEFT_OUT as ALERT_LEFT_OUT
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import Alert, new_secret, read_alert
+from hermes.alerts.state import Notice
 from hermes.errors import UsageError
 from hermes.fetching.redaction import redact, secrets_in
 from hermes.ports.backend import Backend
@@ -19,11 +23,6 @@ from hermes.sources import LEFT_OUT, Health, Position, SavedSources, Source
 FOLDER = "secrets"
 
 _SECRET_SETTING = re.compile(r"_(password|key|token|secret)$")
-_ALERT_ADVICE = {
-    "webhook": "Its webhook's address and signing secret were left out of the backup, so its matches show only in the "
-    "page. Add the alert again with its webhook, and remove this one.",
-    "feed": "Its feed's key was left out of the backup, so the feed has a new address. Subscribe to that.",
-}
 
 
 class _SourceSecrets(msgspec.Struct):
@@ -39,7 +38,8 @@ class Secrets(msgspec.Struct):
     settings: bytes | None = None
     files: dict[str, bytes] = {}
     sources: list[_SourceSecrets] = []
-    alerts: list[Alert] = []
+    alerts: list[dict[str, Any]] = []
+    """As they are stored, in any format."""
     outbox: dict[str, Notice] = {}
 
 
@@ -70,7 +70,7 @@ def put_back(taken: Secrets, copy: Backend) -> None:
         saved.health.remove(each.source.id)
         saved.add([each.source])
         Position(copy.store, each.source).save(each.position)
-    for alert in taken.alerts:
+    for alert in map(read_alert, taken.alerts):
         alerts.save(alert)
         alerts.left_out.remove(alert.id)
     alerts.outbox.put_many(taken.outbox)
@@ -161,19 +161,18 @@ def _mask_letters(copy: Backend, tokens: dict[str, str]) -> None:
 
 
 def _take_alert(alert: Alert, alerts: Alerts, taken: Secrets) -> None:
-    if alert.channel not in _ALERT_ADVICE:
-        return  # Its secret opens nothing.
-    stand_in = replace(alert, secret=Alert(query="").secret)
-    if alert.channel == "webhook":
-        stand_in = replace(stand_in, channel="page", target=None)
-        waiting = dict(alerts.outbox.items(alert.id))
-        taken.outbox |= waiting
-        alerts.outbox.remove(*waiting)
-        for troubles in (alerts.troubles, alerts.undelivered):  # A cause may quote the address.
-            troubles.remove(alert.id)
-    alerts.save(stand_in)
-    alerts.left_out.put(alert.id, _ALERT_ADVICE[alert.channel])
-    taken.alerts.append(alert)
+    kinds = {channel.kind for channel in alert.channels}
+    if not (advice := [sentence for kind, sentence in ALERT_LEFT_OUT.items() if kind in kinds]):
+        return  # The secret of a mail's channel opens nothing.
+    for key, channel in alert.sending.items():
+        if channel.kind == "webhook":
+            taken.outbox |= alerts.empty_channel(key)  # Its troubles go too, as a cause may quote the address.
+    kept = [replace(channel, secret=new_secret()) for channel in alert.channels if channel.kind != "webhook"]
+    # With no channel left, one that names no collection would cover them all.
+    collections = alert.collections if alert.owner else alerts.covers(alert) or []
+    alerts.save(replace(alert, channels=kept, collections=collections))
+    alerts.left_out.put(alert.id, " ".join(advice))
+    taken.alerts.append(msgspec.to_builtins(alert))
 
 
 def _settings_left_out(backend: Backend) -> Records[list[str]]:

@@ -2,7 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from hermes.alerts import Alerts, NewAlert
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import NewAlert
 from hermes.ports.backend import Backend
 from hermes.settings import load_settings
 from hermes_alerts.delivery import Dispatcher

@@ -17,7 +17,8 @@ from aiosmtpd.controller import Controller
 from starlette.testclient import TestClient
 
 from hermes.access.users import User, Users
-from hermes.alerts import Alerts, NewAlert
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import NewAlert
 from hermes.errors import UsageError
 from hermes.messages import Event
 from hermes.ports.backend import Backend
@@ -109,7 +110,7 @@ def test_a_webhook_is_signed_and_retried_until_it_arrives(backend, receiver):
         Dispatcher(backend, later(minutes=1)).send_due()
     (first, _), (headers, body) = receiver.received
     signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
-    digest = hmac.digest(base64.b64decode(alert.secret.removeprefix("whsec_")), signed, "sha256")
+    digest = hmac.digest(base64.b64decode(alert.channels[0].secret.removeprefix("whsec_")), signed, "sha256")
     assert headers["webhook-signature"] == f"v1,{base64.b64encode(digest).decode()}"
     assert (headers["webhook-id"], json.loads(body)["matches"][0]["document"]) == (first["webhook-id"], "a")
     assert alerts.report(alert, "").trouble is None

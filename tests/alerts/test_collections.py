@@ -5,7 +5,8 @@ import json
 import pytest
 
 from hermes.access.users import User, Users
-from hermes.alerts import Alerts, Notice
+from hermes.alerts import Alerts
+from hermes.alerts.state import Notice
 from hermes.ports.store.records import Records
 from tests.alerts.test_alerts import arrive, bank, fired
 from tests.documents import FETCHED, shelve
@@ -63,7 +64,7 @@ def test_an_alert_of_an_older_release_is_narrowed_with_what_it_has_found(hermes,
     assert fired(backend, alerts.get("old")) == [(covered, "new story")]
     printed = hermes("alert", "list").stdout
     assert f"in {covered}  →" in printed
-    assert "add it again with --collection" in printed
+    assert "`hermes alert edit` with --collection" in printed
 
 
 def test_the_key_in_a_webhooks_path_is_neither_listed_nor_audited(hermes):

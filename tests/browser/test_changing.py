@@ -156,3 +156,30 @@ def test_deleting_by_a_name_says_whom_it_covers(page):
     search(page, 'entity:"QUORVANE MARINE LTD"')
     button(page, "Delete").click()
     expect(page.get_by_role("dialog")).to_contain_text("covers QUORVANE MARINE, however written: 1 document.")
+
+
+def test_an_alert_is_edited_without_undoing_what_another_changed_meanwhile(page):
+    hook = "https://example.invalid/in/9f2c41d07be39f2c41d07be39f2c41d0"
+    page.goto("/search?q=zeppelins")
+    button(page, "Create alert").click()
+    page.get_by_label("Name", exact=True).fill("Airships")
+    page.get_by_label("Tell me").select_option("webhook")
+    page.get_by_label("Webhook address").fill(hook)
+    button(page, "Save alert").click()
+
+    button(panel(page, "Airships"), "Edit").click()
+    expect(page.get_by_label("Webhook address")).to_have_value("https://example.invalid/in/***")
+    (before,) = [alert for alert in page.request.get("/api/alerts").json() if alert["name"] == "Airships"]
+    page.request.patch(f"/api/alerts/{before['id']}", data={"query": "blimps"}, headers={"X-Requested-With": "test"})
+    page.get_by_label("Name", exact=True).fill("Balloons")
+    button(page, "Add a channel").click()
+    page.get_by_label("Tell me").select_option("feed")
+    button(page, "Save alert").click()
+    expect(panel(page, "Balloons")).to_contain_text("blimps")
+    expect(panel(page, "Balloons")).to_contain_text("As a private Atom feed")
+    expect(panel(page, "Balloons")).to_contain_text(before["secret"])
+
+    button(panel(page, "Balloons"), "Edit").click()
+    button(page, "Remove channel 1").click()
+    button(page, "Save alert").click()
+    expect(panel(page, "Balloons")).not_to_contain_text("webhook")

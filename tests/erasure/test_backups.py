@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from hermes.alerts import Alerts, Notice
+from hermes.alerts import Alerts
+from hermes.alerts.state import Notice
 from hermes.errors import HermesError
 from hermes.pipeline.revising import deletions, replays
 from hermes.pipeline.submitting import submit
@@ -71,7 +72,7 @@ def secrets(hermes, backend, home):
     alerts = Alerts(backend)
     alerts.outbox.put(f"{alerts.all()[0].id}-1", Notice("a", "new story", FETCHED))
     plain = ["typed-password", "plain-words", "renew-me", "an-older-one", "open-sesame", "let-me-out"]
-    return [*plain, *TOKENS, *(alert.secret for alert in alerts.all())]
+    return [*plain, *TOKENS, *(channel.secret for alert in alerts.all() for channel in alert.channels)]
 
 
 @pytest.mark.parametrize("options", [(), ("--passphrase-file", "-")])

@@ -3,7 +3,8 @@
 import pytest
 
 from hermes.access.users import User
-from hermes.alerts import Alerts, NewAlert
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import NewAlert
 from hermes.errors import ForbiddenError, UsageError
 from hermes.messages import Entity, Mention, Sentiment
 from hermes.ports.backend import Backend

@@ -84,6 +84,16 @@ class Command:
     def add_alert(self, query):
         self.call("alert", "add", query)
 
+    def edit_alert(self, alert_id, change):
+        options = [word for name in ("query", "name") if name in change for word in (f"--{name}", change[name])]
+        for channel in change.get("add_channels", ()):
+            options += filter(None, [f"--{channel['kind']}", channel.get("target")])
+        options += [word for number in change.get("remove_channels", ()) for word in ("--drop", str(number))]
+        options += [
+            word for number, url in change.get("targets", {}).items() for word in ("--target", str(number), url)
+        ]
+        return self.call("alert", "edit", alert_id, *options, "--json")[0]
+
     def remove_alert(self, alert_id):
         self.call("alert", "remove", alert_id)
 
@@ -187,6 +197,9 @@ class Api:
     def add_alert(self, query):
         self.call("POST", "alerts", {"query": query})
 
+    def edit_alert(self, alert_id, change):
+        return self.call("PATCH", f"alerts/{alert_id}", change)
+
     def remove_alert(self, alert_id):
         self.call("DELETE", f"alerts/{alert_id}")
 
@@ -241,6 +254,7 @@ class Library:
             "remove_source": hermes.sources.remove,
             "alerts": hermes.alerts.all,
             "add_alert": hermes.alerts.add,
+            "edit_alert": lambda alert_id, change: hermes.alerts.edit(alert_id, **change),
             "remove_alert": hermes.alerts.remove,
             "watchlists": hermes.watchlists.all,
             "import_watchlist": lambda name, table: hermes.watchlists.add(name, table=table),

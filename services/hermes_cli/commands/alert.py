@@ -1,8 +1,11 @@
+from typing import Any
+
 import click
 
 from hermes.access.users import listed
-from hermes.alerts import AlertReport, Channel
-from hermes_cli.options import QueryCommand, collections_option, query_argument, read_seconds
+from hermes.alerts.definitions import NewChannel
+from hermes.alerts.reports import AlertReport, ChannelReport
+from hermes_cli.options import Command, QueryCommand, collections_option, query_argument, read_seconds
 from hermes_cli.running import local
 from hermes_cli.terminal import json_option, plain, print_each, print_json, tell
 from hermes_ops.alerts import AlertOps
@@ -19,17 +22,36 @@ def alert_command() -> None:
     """
 
 
+def _alert_options(command: Command) -> Command:
+    """The options that ``add`` and ``edit`` share."""
+    options = [
+        click.option("--name", help="What to call it."),
+        click.option("--webhook", metavar="URL", multiple=True, help="Post matches here, signed. Repeat for more."),
+        click.option(
+            "--email",
+            metavar="ADDRESS",
+            multiple=True,
+            help="Mail matches here. It needs the setting smtp. Repeat for more.",
+        ),
+        click.option("--feed", is_flag=True, help="Serve matches as a private Atom feed."),
+        click.option(
+            "--digest",
+            metavar="TIME",
+            help="Gather matches for this long, such as 1h or 1d, before sending them. With off, they go at once.",
+        ),
+        collections_option("Cover this collection."),
+        json_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 @alert_command.command("add", cls=QueryCommand)
 @query_argument
-@click.option("--name", default="", help="What to call it.")
-@click.option("--webhook", metavar="URL", help="Post matches here, signed.")
-@click.option("--email", metavar="ADDRESS", help="Mail matches here. It needs the setting smtp.")
-@click.option("--feed", is_flag=True, help="Serve matches as a private Atom feed.")
-@click.option("--digest", metavar="TIME", help="Gather matches for this long, such as 1h or 1d, before sending them.")
+@_alert_options
 @click.option("--user", help="Make it this user's, limited to their collections.")
-@collections_option("Cover this collection.")
-@json_option
-def add(query: str, name: str, feed: bool, collections: tuple[str, ...], as_json: bool, **options: str | None) -> None:
+def add(query: str, user: str | None, as_json: bool, **options: Any) -> None:
     """Make a query into an alert. Its matches always show in the web page too.
 
     With no --user, a feed, webhook or mail covers only the collections that --collection or the query's own
@@ -38,26 +60,50 @@ def add(query: str, name: str, feed: bool, collections: tuple[str, ...], as_json
     \b
     Examples:
       hermes alert add 'event:cyberattack' --webhook https://hooks.example.com/hermes
-      hermes alert add 'entity:UniCredit' --email me@example.com --digest 1d
+      hermes alert add 'entity:UniCredit' --email me@example.com --feed --digest 1d
     """
-    webhook, email, digest, user = (options[option] for option in ("webhook", "email", "digest", "user"))
-    if sum(map(bool, (webhook, email, feed))) > 1:
-        raise click.UsageError("Choose one of --webhook, --email and --feed.")
-    channel: Channel = "webhook" if webhook else "email" if email else "feed" if feed else "page"
-    minutes = read_seconds(digest, "--digest") / 60 if digest else 0
-    target = webhook or email
-    report = AlertOps(local()).add(
-        query, name=name, channel=channel, target=target, digest_minutes=minutes, user=user, collections=collections
+    channels = _channels(options)
+    report = AlertOps(local()).add(query, channels=channels, user=user, **_fields(options))
+    _print_saved(report, len(channels), as_json)
+    _tell_names(query)
+
+
+@alert_command.command("edit")
+@click.argument("alert", metavar="ID|NAME")
+@click.option("--query", help="Ask this from now on.")
+@_alert_options
+@click.option("--drop", metavar="CHANNEL", type=int, multiple=True, help="Remove the channel with this number.")
+@click.option(
+    "--target",
+    metavar="CHANNEL ADDRESS",
+    type=(int, str),
+    multiple=True,
+    help="Give a channel another address. It keeps its secret, and is sent what waits.",
+)
+def edit(
+    alert: str,
+    query: str | None,
+    drop: tuple[int, ...],
+    target: tuple[tuple[int, str], ...],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Change what is named, and nothing else. The alert keeps its id, its feed's address and what it has told.
+
+    --webhook, --email and --feed add channels, whose numbers `hermes alert list` shows. --collection replaces the
+    collections.
+
+    \b
+    Examples:
+      hermes alert edit UniCredit --query 'entity:UniCredit risk:any' --email boss@example.com
+      hermes alert edit UniCredit --target 1 https://hooks.example.com/new --drop 2
+    """
+    channels, fields = _channels(options), _fields(options) | ({} if query is None else {"query": query})
+    report = AlertOps(local()).edit(
+        alert, add_channels=channels, remove_channels=list(drop), targets=dict(target), **fields
     )
-    if as_json:
-        print_json(report)
-    else:
-        saved = f"Saved the alert {report.id}, which covers {listed(report.covers)}."
-        tell(saved + (" Its signing secret is:" if report.secret else ""))
-        if shown := report.secret or report.feed:
-            click.echo(shown)
-    for resolution in local().search.resolutions(query):
-        tell(str(resolution))
+    _print_saved(report, len(channels), as_json)
+    _tell_names(query or "")
 
 
 @alert_command.command("list")
@@ -84,7 +130,46 @@ def remove(alert: str) -> None:
     AlertOps(local()).remove(alert)
 
 
+def _channels(options: dict[str, Any]) -> list[NewChannel]:
+    return [
+        *(NewChannel("webhook", url) for url in options["webhook"]),
+        *(NewChannel("email", address) for address in options["email"]),
+        *([NewChannel("feed")] if options["feed"] else []),
+    ]
+
+
+def _fields(options: dict[str, Any]) -> dict[str, Any]:
+    """Those that were given."""
+    fields = {"name": options["name"], "collections": list(options["collections"]) or None}
+    if digest := options["digest"]:
+        fields["digest_minutes"] = 0 if digest == "off" else read_seconds(digest, "--digest") / 60
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _print_saved(report: AlertReport, added: int, as_json: bool) -> None:
+    """Say what was saved, and print the secret or address of each channel that was added."""
+    if as_json:
+        print_json(report)
+        return
+    tell(f"Saved the alert {report.id}, which covers {listed(report.covers)}.")
+    for channel in report.channels[len(report.channels) - added :]:
+        if channel.secret:
+            tell(f"The signing secret of {channel.target} is:")
+        if shown := channel.secret or channel.feed:
+            click.echo(shown)
+
+
+def _tell_names(query: str) -> None:
+    for resolution in local().search.resolutions(query):
+        tell(str(resolution))
+
+
 def _describe(report: AlertReport) -> str:
     label = f"{report.name}: {report.query}" if report.name else report.query
-    line = f"{report.id}  {label}  in {listed(report.covers)}  → {report.target or report.feed or report.channel}"
+    channels = ", ".join(map(_describe_channel, report.channels)) or "page"
+    line = f"{report.id}  {label}  in {listed(report.covers)}  → {channels}"
     return plain(f"\n{'':14}".join(filter(None, [line, report.note, report.trouble])))
+
+
+def _describe_channel(channel: ChannelReport) -> str:
+    return f"{channel.target or channel.feed} (channel {channel.id})"

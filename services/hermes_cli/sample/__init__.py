@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from hermes.access.users import User, Users
-from hermes.alerts import Alerts, NewAlert
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import NewAlert
 from hermes.messages import RawItem
 from hermes.ports.backend import Backend
 from hermes.search.watchlists import Watchlists

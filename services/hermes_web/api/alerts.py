@@ -7,7 +7,10 @@ from fastapi import HTTPException, Request, Response
 from fastapi import Query as Parameter
 from msgspec.structs import asdict
 
-from hermes.alerts import Alert, AlertReport, Alerts, Match, NewAlert
+from hermes.alerts import Alerts
+from hermes.alerts.definitions import Alert, AlertChange, NewAlert
+from hermes.alerts.matches import Match
+from hermes.alerts.reports import AlertReport
 from hermes.process.serving import MOST_FORM_BYTES, Routes
 from hermes_ops.alerts import AlertOps
 from hermes_web.access.callers import Reader, site_of
@@ -29,6 +32,12 @@ def add_alert(context: Reader, body: NewAlert) -> AlertReport:
     return AlertOps(context).add(**asdict(body))
 
 
+@routes.patch("/api/alerts/{alert_id}")
+def edit_alert(context: Reader, alert_id: str, body: AlertChange) -> AlertReport:
+    """Change the fields that are given. The alert keeps its id, its feed's address and what it has told."""
+    return AlertOps(context).edit(alert_id, **asdict(body))
+
+
 @routes.delete("/api/alerts/{alert_id}")
 def remove_alert(context: Reader, alert_id: str) -> None:
     AlertOps(context).remove(alert_id)
@@ -47,10 +56,10 @@ def read_feed(request: Request, alert_id: str, secret: str) -> Response:
     """An alert's private Atom feed. Its address is its key."""
     site = site_of(request)
     alert = Alerts(site.backend).get(alert_id)
-    if not alert or alert.channel != "feed" or not hmac.compare_digest(secret.encode(), alert.secret.encode()):
+    keys = [channel.secret for channel in alert.channels if channel.kind == "feed"] if alert else []
+    if not alert or not any(hmac.compare_digest(secret.encode(), key.encode()) for key in keys):
         raise HTTPException(404, "There is no such feed.")
-    if (left_out := Alerts(site.backend).left_out).get(alert.id):  # Its owner has found the new address.
-        left_out.remove(alert.id)
+    Alerts(site.backend).mended(alert, "feed")  # Its owner has found the address.
     feed = _atom(alert, Alerts(site.backend).newest(alert, _FEED_LENGTH), site.address)
     return Response(feed, media_type="application/atom+xml")
 

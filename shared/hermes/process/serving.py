@@ -43,8 +43,8 @@ class Routes:
         self._most_bytes = most_bytes
         self.router = APIRouter(prefix=prefix, tags=[tag])
         self.schemas: dict[str, Any] = {}
-        self.get, self.post, self.put, self.delete = (
-            functools.partial(self._route, method) for method in ("GET", "POST", "PUT", "DELETE")
+        self.get, self.post, self.put, self.patch, self.delete = (
+            functools.partial(self._route, method) for method in ("GET", "POST", "PUT", "PATCH", "DELETE")
         )
 
     def _route(self, method: str, path: str, **options: Any) -> Callable[[Handler], Handler]:

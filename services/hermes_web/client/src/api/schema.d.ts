@@ -445,7 +445,7 @@ export interface paths {
         delete: operations["remove_alert"];
         options?: never;
         head?: never;
-        patch?: never;
+        patch: operations["edit_alert"];
         trace?: never;
     };
     "/api/matches": {
@@ -817,6 +817,8 @@ export interface components {
             /** @default [] */
             risks: components["schemas"]["Risk"][];
             /** @default [] */
+            wrong_risks: components["schemas"]["Risk"][];
+            /** @default [] */
             summary: number[];
             /** @default [] */
             identifiers: components["schemas"]["Identifier"][];
@@ -894,6 +896,8 @@ export interface components {
             stage: "alleged" | "charged" | "cleared" | "established" | "investigated";
             sentence: number | null;
             score: number;
+            /** @default false */
+            confirmed: boolean;
         };
         Identifier: {
             /** @enum {unknown} */
@@ -1158,13 +1162,6 @@ export interface components {
             query: string;
             /** @default  */
             name: string;
-            /**
-             * @default page
-             * @enum {unknown}
-             */
-            channel: "email" | "feed" | "page" | "webhook";
-            /** @default null */
-            target: string | null;
             /** @default 0 */
             digest_minutes: number;
             /** @default [] */
@@ -1172,20 +1169,49 @@ export interface components {
             id: string;
             owner: string | null;
             created: string;
+            channels: components["schemas"]["ChannelReport"][];
+            channel: ("email" | "feed" | "webhook") | "page";
+            target: string | null;
             secret: string | null;
             feed: string | null;
             covers: string[] | null;
             note: string | null;
             trouble: string | null;
         };
+        ChannelReport: {
+            id: number;
+            /** @enum {unknown} */
+            kind: "email" | "feed" | "webhook";
+            target: string | null;
+            secret: string | null;
+            feed: string | null;
+            trouble: string | null;
+        };
         NewAlert: {
             query: string;
             name?: string;
-            /** @enum {unknown} */
-            channel?: "email" | "feed" | "page" | "webhook";
-            target?: string | null;
             digest_minutes?: number;
             collections?: string[];
+            channel?: ("email" | "feed" | "webhook") | "page";
+            target?: string | null;
+            channels?: components["schemas"]["NewChannel"][];
+        };
+        NewChannel: {
+            /** @enum {unknown} */
+            kind: "email" | "feed" | "webhook";
+            /** @default null */
+            target: string | null;
+        };
+        AlertChange: {
+            query?: string;
+            name?: string;
+            digest_minutes?: number;
+            collections?: string[];
+            add_channels?: components["schemas"]["NewChannel"][];
+            remove_channels?: number[];
+            targets?: {
+                [key: string]: string;
+            };
         };
         Match: {
             id: string;
@@ -1199,6 +1225,7 @@ export interface components {
             source: string | null;
             url: string | null;
             story: string | null;
+            published: string | null;
         };
         Counts: {
             documents: number;
@@ -2326,6 +2353,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": null;
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_alert: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                alert_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AlertChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertReport"];
                 };
             };
             default: {

@@ -4,7 +4,8 @@ import { api, type Schema } from "../../api/client";
 import { Confirmation, DialogButton } from "../../components/Dialog";
 import { Notice, Problem } from "../../components/Loaded";
 import { Panel } from "../../components/Page";
-import { CHANNELS, DIGESTS } from "./NewAlert";
+import { CHANNELS, DIGESTS } from "./AlertForm";
+import { EditAlert } from "./EditAlert";
 
 type Alert = Schema<"AlertReport">;
 
@@ -21,13 +22,20 @@ export function AlertSummary({ alert }: { alert: Alert }) {
         <code>{alert.query || "*"}</code>
       </p>
       <p className="muted">
-        {CHANNELS[alert.channel]}
-        {alert.target && ` to ${alert.target}, ${pace}`}. It covers{" "}
-        {alert.covers ? alert.covers.join(", ") || "no collection" : "every collection"}.
+        It covers {alert.covers ? alert.covers.join(", ") || "no collection" : "every collection"}.
       </p>
       {alert.note && <Notice>{alert.note}</Notice>}
-      {alert.secret && <Secret label="Signing secret" value={alert.secret} />}
-      {alert.feed && <Secret label="Feed address" value={alert.feed} />}
+      {!alert.channels.length && <p className="muted">{CHANNELS.page}.</p>}
+      {alert.channels.map(({ id, kind, target, secret, feed }) => (
+        <div key={id}>
+          <p className="muted">
+            {CHANNELS[kind]}
+            {target && ` to ${target}, ${pace}`}.
+          </p>
+          {secret && <Secret label="Signing secret" value={secret} />}
+          {feed && <Secret label="Feed address" value={feed} />}
+        </div>
+      ))}
       <Problem error={alert.trouble} />
       <div className="row tight">
         <Link href={to.alert(alert.id)} className="button small">
@@ -36,6 +44,9 @@ export function AlertSummary({ alert }: { alert: Alert }) {
         <Link href={to.search(alert.query)} className="button small">
           Search
         </Link>
+        <DialogButton icon="pen" label="Edit" title={`Edit the alert ${labelOf(alert)}`} className="small">
+          {(close) => <EditAlert alert={alert} onDone={close} />}
+        </DialogButton>
         <DialogButton icon="bin" label="Delete" title={`Delete the alert ${labelOf(alert)}`} className="quiet small">
           {() => (
             <Confirmation

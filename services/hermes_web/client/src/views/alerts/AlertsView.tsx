@@ -1,3 +1,5 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { useState } from "react";
 import { Link } from "wouter";
 import { to, useParameters } from "../../addresses";
 import { api, type Schema } from "../../api/client";
@@ -12,6 +14,8 @@ import { useSeeing } from "./unread";
 
 type Alert = Schema<"AlertReport">;
 
+const PAGE = 50;
+const MOST_SHOWN = 450; // The route gives at most 500.
 const POLLED = { refetchInterval: POLL_MILLISECONDS };
 
 export function AlertsView() {
@@ -27,7 +31,7 @@ export function AlertsView() {
         {(all) =>
           all.length ? (
             <Columns side={all.toReversed().map((alert) => <AlertSummary key={alert.id} alert={alert} />)}>
-              <Matches alerts={all} only={all.find(({ id }) => id === wanted)} />
+              <Matches key={wanted} alerts={all} only={all.find(({ id }) => id === wanted)} />
             </Columns>
           ) : (
             <div className="panel">
@@ -44,7 +48,13 @@ export function AlertsView() {
 }
 
 function Matches({ alerts, only }: { alerts: Alert[]; only?: Alert }) {
-  const matches = api.useQuery("get", "/api/matches", only ? { params: { query: { alert: only.id } } } : {}, POLLED);
+  const [limit, setLimit] = useState(PAGE);
+  const matches = api.useQuery(
+    "get",
+    "/api/matches",
+    { params: { query: { alert: only?.id, limit: limit + 1 } } },
+    { ...POLLED, placeholderData: keepPreviousData },
+  );
   const isNew = useSeeing(only ? undefined : matches.data);
   const everything = only && (
     <Link href={to.alert()} className="count">
@@ -57,7 +67,7 @@ function Matches({ alerts, only }: { alerts: Alert[]; only?: Alert }) {
         {(found) =>
           found.length ? (
             <ul className="divided">
-              {found.map((match) => (
+              {found.slice(0, limit).map((match) => (
                 <Match
                   key={match.id}
                   match={match}
@@ -73,6 +83,14 @@ function Matches({ alerts, only }: { alerts: Alert[]; only?: Alert }) {
           )
         }
       </Loaded>
+      {(matches.data?.length ?? 0) > limit &&
+        (limit < MOST_SHOWN ? (
+          <button type="button" onClick={() => setLimit(limit + PAGE)}>
+            More matches
+          </button>
+        ) : (
+          <p className="muted">These are the newest {limit}. Search the alert’s query for earlier documents.</p>
+        ))}
     </Panel>
   );
 }
@@ -83,7 +101,7 @@ function Match({ match, alert, isNew }: { match: Schema<"Match">; alert?: Alert;
       <div className="byline">
         <span className={`badge ${isNew ? "accent" : ""}`}>{capitalised(match.reason)}</span>
         {match.source && <span className="source">{match.source}</span>}
-        <When at={match.found} />
+        {match.published && <When at={match.published} />}
         {match.story && <Link href={to.story(match.story)}>Story</Link>}
       </div>
       <h3 dir="auto" className={match.title ? undefined : "untitled"}>
@@ -92,7 +110,7 @@ function Match({ match, alert, isNew }: { match: Schema<"Match">; alert?: Alert;
       {match.title && <p dir="auto">{match.snippet}</p>}
       <small>
         {alert && labelOf(alert)}
-        {match.matched.length > 0 && ` · matched ${match.matched.join(", ")}`}
+        {match.matched.length > 0 && ` · matched ${match.matched.join(", ")}`} · found <When at={match.found} />
       </small>
     </li>
   );
