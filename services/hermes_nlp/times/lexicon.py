@@ -24,6 +24,7 @@ Senses = dict[str, Any]
 _DATA = Path(__file__).parent / "languages"
 _DOUBT = "?"
 _CASES = ("lower", "title", "upper")
+_SWITCHES = ("half_is_before", "twelve_hours", "capital_months", "verb_last", "perfect_with_be")
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _LEADING = (
     "the step edge about fiscal every in ago_before within for begin from until before after between only on at same"
@@ -80,11 +81,20 @@ class Lexicon(Struct, frozen=True, eq=False):
     """Whether "half three" is 2:30."""
     twelve_hours: bool
     """Whether 3:30 may be in the afternoon."""
+    capital_months: bool
+    verb_last: bool
+    """Whether a participle ends its clause, far from its auxiliary."""
+    perfect_with_be: bool
+    """Whether "is died" is past."""
+    surroundings: dict[str, str]
     senses: list[Senses]
     classes: list[str]
     """The name by which the tagger knows each meaning. Meanings that behave alike share one, in any language."""
     phrases: dict[str, int]
     tables: WordTables
+
+    def senses_of(self, word: str) -> Senses:
+        return self.senses[self.phrases.get(word.lower(), forms.LOWER_WORD)]
 
 
 def read_data(name: str) -> dict[str, Any]:
@@ -99,7 +109,7 @@ LANGUAGES = tuple(dict.fromkeys([*_COMMON.pop("preferred"), *_HAVE_FILES]))
 @cache
 def load_lexicon(language: str) -> Lexicon:
     data = read_data(language)
-    habits = data.pop("habits")
+    habits, surroundings = data.pop("habits"), data.pop("surroundings", {})
     senses: list[Senses] = [{} for _ in forms.FORMS]
     # Where decimals have a comma, 3.10 is far likelier to be a time, so the tagger learns it apart.
     classes = [f"{form}," if "." in form and habits.get("decimal_comma") else form for form in forms.FORMS]
@@ -128,8 +138,16 @@ def load_lexicon(language: str) -> Lexicon:
         code_points(habits["past_ending"][::-1]),
         habits.get("ordinal_dot", False),
     )
-    half_is_before, twelve_hours = habits.get("half_is_before", False), habits.get("twelve_hours", False)
-    return Lexicon(habits["country"], half_is_before, twelve_hours, senses, classes, phrases, tables)
+    switches = {name: habits.get(name, False) for name in _SWITCHES}
+    return Lexicon(
+        country=habits["country"],
+        **switches,
+        surroundings=surroundings,
+        senses=senses,
+        classes=classes,
+        phrases=phrases,
+        tables=tables,
+    )
 
 
 def _senses_by_phrase(*sources: dict[str, Any]) -> dict[str, Senses]:

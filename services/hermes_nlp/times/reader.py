@@ -16,6 +16,7 @@ from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.times.forms import FIRST, STOP
 from hermes_nlp.times.labels import LABELS, role_of
 from hermes_nlp.times.lexicon import LANGUAGES, Lexicon, load_lexicon
+from hermes_nlp.times.namesakes import Namesakes
 from hermes_nlp.times.tagging.model import SHIPPED, Model, Tagger, load_model
 from hermes_nlp.times.tagging.phrases import END, KEY_COLUMNS, START, Phrases, find_phrases
 from hermes_nlp.times.tagging.terms import read_terms
@@ -26,6 +27,7 @@ from hermes_nlp.times.translation.periods import midnight
 from hermes_nlp.times.translation.resolver import QuotedContexts, Resolved, resolve
 from hermes_nlp.times.translation.slots import Habits
 from hermes_nlp.times.translation.window import find_stated_window, find_window, window_of_phrase
+from hermes_nlp.times.verbs import Verbs
 
 _ROW = struct.Struct(f"{KEY_COLUMNS}i")
 _ROW_SIZE = _ROW.size
@@ -53,6 +55,7 @@ class TimeReader:
         self.lexicon = load_lexicon(language)
         self.tagger = Tagger(model, self.lexicon)
         self._habits = _habits(self.lexicon, language, locale, model.is_own)
+        self._namesakes, self._verbs = Namesakes(self.lexicon), Verbs(self.lexicon)
         self._parsed: dict[bytes, tuple[Expression, ...]] = {}
 
     def read(self, tokens: Tokens, written: datetime, quotes: Sequence[Quote] = ()) -> FoundTimes:
@@ -78,6 +81,11 @@ class TimeReader:
             key = phrases.keys[first * _ROW_SIZE : stop * _ROW_SIZE]
             if (expressions := self._parsed.get(key)) is None:
                 expressions = self._parse(key)
+            context.has_passed = False
+            if any(map(_is_named_without_year, expressions)):
+                expressions = self._without_names(expressions, tokens, places, first)
+                if expressions and (date := expressions[0]).month and not (is_offer or date.side or tense == FUTURE):
+                    context.has_passed = self._verbs.has_passed(tokens, *_token_span(date, places, first))
             if is_report:
                 context.tense = PAST if tense < 0 else tense
             else:
@@ -89,15 +97,21 @@ class TimeReader:
                     continue
                 if is_short or holds or is_offer:
                     candidates.append(resolved)
-                opening, closing = first + expr.first, first + expr.stop - 1
-                start = places[opening, START]
+                start, end = places[first + expr.first, START], places[first + expr.stop - 1, END]
                 if start < 0 or (expr.vague and not is_offer):  # An offset below 0 is in the title.
                     continue
                 begin, until = (period.begin, period.end) if period else (None, None)
-                times.append(Time(start, places[closing, END], resolved.type, resolved.value, begin, until))
-                time_tokens += (places[opening, FIRST], places[closing, STOP])
+                times.append(Time(start, end, resolved.type, resolved.value, begin, until))
+                time_tokens += _token_span(expr, places, first)
         validity = _validity(candidates, written, is_offer, is_short, len(tokens.arrays.word)) if candidates else None
         return FoundTimes(times, time_tokens, validity, terms)
+
+    def _without_names(
+        self, expressions: tuple[Expression, ...], tokens: Tokens, places: memoryview, first: int
+    ) -> tuple[Expression, ...]:
+        """A phrase is kept whole if any of it is surely a time, as "Mo. bis Fr." is."""
+        spans = (_token_span(expr, places, first) for expr in expressions)
+        return () if all(self._namesakes.is_no_time(tokens, *span) for span in spans) else expressions
 
     def _parse(self, key: bytes) -> tuple[Expression, ...]:
         senses = self.lexicon.senses
@@ -129,6 +143,15 @@ def _genre(phrases: Phrases, tokens: Tokens) -> tuple[bool, bool, bool]:
     is_report = phrases.past_words >= _PAST_WORDS_OF_A_REPORT and not is_offer
     is_article = is_report and tokens.body_token > 0  # A report with a headline, however brief.
     return is_offer, is_report, size <= _SHORT_TEXT and not is_article
+
+
+def _token_span(expr: Expression, places: memoryview, first: int) -> tuple[int, int]:
+    """The first and stop token of an expression whose phrase begins at the term ``first``."""
+    return places[first + expr.first, FIRST], places[first + expr.stop - 1, STOP]
+
+
+def _is_named_without_year(expr: Expression) -> bool:
+    return expr.year is None and bool(expr.month or expr.weekday is not None or expr.season or expr.holiday)
 
 
 def _message_tense(tense: int, expressions: Sequence[Expression]) -> int:

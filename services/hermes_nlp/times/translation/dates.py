@@ -33,6 +33,8 @@ class Context(Struct, gc=False):
     is_report: bool
     """A report looks back unless a verb says otherwise; an offer or a message looks ahead."""
     tense: int = EITHER
+    has_passed: bool = False
+    """Whether the phrase is beyond doubt that of a verb in the past. A mere tense can be outweighed by nearness."""
     anchor: Period | None = None
     """The time last named."""
     quarter: Period | None = None
@@ -175,6 +177,9 @@ def _choose(expr: Expression, candidates: list[Period], context: Context) -> Per
     if step:
         candidates = [period for period in candidates if period.begin > today]
         return candidates[min(step == 2, len(candidates) - 1)] if candidates else None
+    # A day is allowed for a date of writing in another zone.
+    if context.has_passed and step is None and (begun := [each for each in candidates if each.begin <= today + DAY]):
+        return begun[-1]
     if context.tense == FUTURE and not context.is_report:
         earliest = today - _JUST_PASSED if (expr.month and expr.day) or expr.season else today
         return next((period for period in candidates if period.end > earliest), candidates[-1] if candidates else None)

@@ -133,11 +133,12 @@ class QuotedContexts:
         context = self._open[-1][1] if self._open else self._own
         if context is None:
             return self._undated(expressions)
-        context.tense = self._own.tense
+        context.tense, context.has_passed = self._own.tense, self._own.has_passed
         return resolve(expressions, context)
 
     def _context(self, written: datetime) -> Context:
-        return Context(written, midnight(written), self._own.country, self._own.is_report, self._own.tense)
+        own = self._own
+        return Context(written, midnight(written), own.country, own.is_report, own.tense, own.has_passed)
 
     def _undated(self, expressions: Sequence[Expression]) -> list[Resolved]:
         """Resolve the times of a quote that has no date, with X for each digit that would depend on one."""
