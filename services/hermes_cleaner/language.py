@@ -1,13 +1,17 @@
 """The language of a text, as an ISO 639-1 code.
 
 py3langid is the more accurate on a few words, but takes half a second to load. So CLD2, which answers in microseconds
-and says when it is unsure, is asked first on the platforms for which it has a wheel.
+and says when it is unsure, is asked first on the platforms for which it has a wheel. Both take "Angela Merkel met
+Emmanuel Macron" for Dutch, so in a short text names count for little, and common words for much.
 """
 
 import re
+import tomllib
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache, lru_cache
+from pathlib import Path
 
 from hermes.settings import Settings
 
@@ -22,7 +26,12 @@ _LONG_TEXT = 200  # Above this length, CLD2 is trusted on rare languages too.
 _SHORT_TEXT = 30  # Below this length, ASCII that looks like a rare language has none.
 _LEAST_PERCENT = 80  # How much of a shorter text CLD2 must find to be in one language.
 _ODDS_OF_ENGLISH, _ODDS_OF_WIDELY_WRITTEN = 14, 8  # Prior log odds against a rare language.
+_ODDS_OF_COMMON_WORD = 8  # Log odds that each word in common_words.toml adds.
+_WEIGHT_OF_NAMES = 0.15  # Not 0, since German gives its nouns capitals too.
 
+_PARTICLES = frozenset(("von", "van", "der", "den", "de", "di", "da", "del", "of"))
+_OPENING_MARKS = "\"'([«„“‘¿¡"
+_WORD = re.compile(r"[^\W\d_]+")
 _NO_WORDS = re.compile(r"https?://\S+|[@#]\w+")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -77,10 +86,58 @@ def _code(written: str) -> str | None:
 
 
 def _detect(sample: str) -> str:
-    if pycld2 and (code := _by_cld2(sample)):
-        return code
-    code = _py3langid()(sample)[0]
+    likely = _by_cld2(sample) if pycld2 else None
+    if likely and len(sample) > _LONG_TEXT:
+        return likely
+    words, names = _without_names(sample)
+    votes = Counter(code for word in _WORD.findall(words.lower()) for code in _common_words().get(word, ()))
+    if likely:
+        lead = votes[likely] - max((count for code, count in votes.items() if code != likely), default=0)
+        if lead > 0 or (lead == 0 and (not names or _by_cld2(words) == likely)):
+            return likely
+    code = _by_py3langid(words, names, votes)
     return "und" if len(sample) < _SHORT_TEXT and sample.isascii() and code not in _WIDELY_WRITTEN else code
+
+
+def _without_names(sample: str) -> tuple[str, str]:
+    """A text's plain words, and its capitalised ones. If all have capitals, those mark no names."""
+    plain, named = [], []
+    written = sample.split()
+    for at, word in enumerate(written):
+        letters = word.lstrip(_OPENING_MARKS)
+        is_first = at == 0 or written[at - 1][-1] in ".!?:"
+        opening = _WORD.match(letters.lower())
+        is_name = letters[:1].isupper() and not (is_first and opening and opening[0] in _common_words())
+        is_particle = word in _PARTICLES and bool(named) and named[-1] == written[at - 1] and _has_name_at(written, at)
+        (named if is_name or is_particle else plain).append(word)
+    rest = " ".join(plain)
+    return (rest, " ".join(named)) if _LETTER.search(rest) else (sample, "")
+
+
+def _has_name_at(written: list[str], at: int) -> bool:
+    return next((word[0].isupper() for word in written[at : at + 3] if word not in _PARTICLES), False)
+
+
+def _by_py3langid(words: str, names: str, votes: Counter[str]) -> str:
+    odds: defaultdict[str, float] = defaultdict(float)
+    for part, weight in ((words, 1), (names, _WEIGHT_OF_NAMES)):
+        for code, likelihood in _py3langid()(part):
+            odds[code] += weight * likelihood
+    return max(odds, key=lambda code: odds[code] + _prior(code) + _ODDS_OF_COMMON_WORD * votes[code], default="und")
+
+
+def _prior(code: str) -> float:
+    return _ODDS_OF_ENGLISH if code == "en" else _ODDS_OF_WIDELY_WRITTEN if code in _WIDELY_WRITTEN else 0
+
+
+@cache
+def _common_words() -> dict[str, list[str]]:
+    """The languages that list each word."""
+    found = defaultdict(list)
+    for code, words in tomllib.loads(Path(__file__).with_name("common_words.toml").read_text("utf-8")).items():
+        for word in words.split():
+            found[word].append(code)
+    return dict(found)
 
 
 def _by_cld2(sample: str) -> str | None:
@@ -97,15 +154,13 @@ def _by_cld2(sample: str) -> str | None:
 
 
 @cache
-def _py3langid() -> Callable[[str], tuple[str, float]]:
+def _py3langid() -> Callable[[str], list[tuple[str, float]]]:
+    """A function from a text to each language's log likelihood. It gives none for a text with no known feature."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     model = LanguageIdentifier.from_model_file(MODEL_FILE)
-    for column, code in enumerate(model.nb_classes):
-        common = _ODDS_OF_ENGLISH if code == "en" else _ODDS_OF_WIDELY_WRITTEN if code in _WIDELY_WRITTEN else 0
-        model.nb_pc[column] += common if len(code) == 2 else float("-inf")
-    classify: Callable[[str], tuple[str, float]] = model.classify
-    return lambda sample: found if (found := classify(sample))[1] > -1e30 else ("und", 0)  # It knew no feature.
+    model.set_languages([code for code in model.labels if len(code) == 2])
+    return lambda text: ranked if (ranked := model.rank(text))[0][1] > -1e30 else []
 
 
 def _by_langdetect(sample: str) -> str:

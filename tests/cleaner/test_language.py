@@ -56,3 +56,25 @@ def test_langdetect_can_be_selected():
     maltese = "Il-vapur reġa' wasal tard dalgħodu, u l-passiġġieri kienu qed iħossu l-bard."
     assert language(welsh, language_detector="langdetect") == "cy"
     assert language(maltese) == "mt" != language(maltese, language_detector="langdetect")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Annegret Vollmer", "Thibault Delacroix", "Berlin"),
+        ("Giulia Castellani", "Íñigo Muñoz", "Rio de Janeiro"),
+        ("Harbour Street Holdings", "Joost van der Wiel", "West Virginia"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("code", "sentence"),
+    [
+        ("en", "{} met {} in {}."),
+        ("de", "{} trifft {} in {}"),
+        ("fr", "{} rencontre {} à {}."),
+        ("es", "{} recibe a {} en {}."),
+        ("it", "{} incontra {} a {}."),
+    ],
+)
+def test_names_do_not_decide_a_short_text(code, sentence, names):
+    assert language(sentence.format(*names)) == code
