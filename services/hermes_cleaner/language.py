@@ -101,7 +101,8 @@ def _detect(sample: str) -> str:
 
 def _without_names(sample: str) -> tuple[str, str]:
     """A text's plain words, and its capitalised ones. If all have capitals, those mark no names."""
-    plain, named = [], []
+    plain: list[str] = []
+    named: list[str] = []
     written = sample.split()
     for at, word in enumerate(written):
         letters = word.lstrip(_OPENING_MARKS)

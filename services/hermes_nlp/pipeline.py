@@ -99,8 +99,10 @@ class Pipeline:
             _apply_plugin(annotator, spec.label(name), spec.produces, served)
         elif served:
             annotator.annotate(served)
-        for analysis in batch:
-            analysis.document.versions.setdefault(name, annotator.version)
+        for document in (analysis.document for analysis in batch):
+            document.versions.setdefault(name, annotator.version)
+            if annotator.languages and document.language not in annotator.languages:
+                document.skipped.append(name)
 
     def _warm_up(self) -> None:
         """A plug-in that fails on the sample may do well on real documents, so the others go on without it."""

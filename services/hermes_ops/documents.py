@@ -27,9 +27,11 @@ _AUDITED_IDS = 10
 
 _UNSEEN_LIST = "No document names anyone on {0} yet. `hermes watchlist check {0}` says what each name was taken for."
 _UNREAD = (
-    "{} could not be checked for risks: not in English, or stored without the careful reader. "
+    "{} could not be checked for risks: in a language with no model, or stored without the careful reader. "
     "`hermes replay` reads stored documents again."
 )
+_SKIPPED = "{0} matched all but the filter on {1}, but had no {1} looked for, as there was no model for the language."
+_FOUND_BY = {"topics": "topics", "facts": "events or relations", "times": "times"}
 
 
 class Found(NamedTuple):
@@ -46,7 +48,8 @@ class Found(NamedTuple):
     warning: str | None
     """Why the answer may be incomplete."""
     notes: list[str]
-    """What each name was taken for, unless that is just what was typed; and the watchlists that match nobody."""
+    """What each name was taken for, unless that is just what was typed; the watchlists that match nobody; and
+    how many documents a filter could not apply to."""
 
 
 class DocumentOps(Operations):
@@ -97,6 +100,10 @@ class DocumentOps(Operations):
         suggestions = {each.name: search.entities_like(each.name) for each in names if not (total or each.documents)}
         notes = [str(each) for each in names if not (each.is_as_typed and (each.documents or not total))]
         notes += [_UNSEEN_LIST.format(name) for name in ([] if total else search.unseen_lists(query))]
+        notes += [
+            _SKIPPED.format(counted(count, "more document", "more documents"), _FOUND_BY[name])
+            for name, count in search.skipped(query).items()
+        ]
         return Found(parsed, results, total, search.unjudged(query), suggestions, warning, notes)
 
     def count(self, query: str = "") -> int:

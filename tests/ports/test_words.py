@@ -44,12 +44,19 @@ TEXTS = {
 CORPUS = [
     *(tagged(name, text) for name, text in TEXTS.items()),
     tagged("german", "Rund 250.000 Menschen zahlten 1,5 Mio. Euro per E-Mail.", language="de"),
+    tagged("compound", "Wegen Geldwäscheverdachts prüft die Krankenversicherung.", language="de"),
+    tagged("parts", "Das Geld für die Wäsche zahlt keine Versicherung.", language="de"),
     tagged("french", "Quelque 250 000 personnes ont eu un café.", language="fr"),
     tagged("chinese", "美国出售F-16战机和C++软件 #军售", language="zh"),
     tagged("titled", "Nothing on trade.", title="Harbour e-mail on C# costs €40"),
 ]
 
 MATCHES = {
+    "Geldwäsche": "compound",
+    "verdacht": "compound",
+    "Versicherungen": "compound parts",
+    "=Versicherung": "parts",
+    "Sicherung": "",
     "C++": "cpp chinese",
     '"c++ engineers"': "cpp",
     "C#": "sharp titled",

@@ -57,6 +57,22 @@ def test_a_tone_filter_says_what_it_could_not_judge(backend, hermes):
     assert "1 more matched all but the tone" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ("topic:economy", "2 more documents matched all but the filter on topics"),
+        ("event:fine", "2 more documents matched all but the filter on events or relations"),
+        ("about:2025", "1 more document matched all but the filter on times"),
+    ],
+)
+def test_other_filters_say_what_had_no_model(backend, hermes, query, said):
+    skipped = {"versions": {"reader": "fast"}, "skipped": ["times", "topics", "facts"]}
+    older_release = tagged("older", "Zorvex im Hafen.", language="de")
+    shelve(backend, [tagged("polish", "Zorvex w porcie.", language="pl", **skipped), older_release])
+    assert said in hermes("search", f"Zorvex {query}").stderr
+    assert "matched all but" not in hermes("search", f"Zorvex lang:en {query}").stderr
+
+
 def test_an_unknown_entity_gets_suggestions(backend, hermes):
     assert "Did you mean 'Aster Bank'?" in hermes("search", "entity:aster").stderr
 

@@ -185,7 +185,7 @@ def test_an_undated_quote_keeps_only_absolute_intervals(analyse):
 
 def test_an_unsupported_language_gets_nothing(analyse):
     document = analyse("Spotkanie odbędzie się 2025-04-03 w ratuszu.", language="pl").document
-    assert (document.times, document.validity) == ([], None)
+    assert (document.times, document.validity, document.skipped) == ([], None, ["times"])
 
 
 @pytest.mark.parametrize("detected", [None, "en", "fr", "da"])

@@ -28,6 +28,7 @@ class TimeAnnotator(Annotator):
             if len(tokens.arrays.word) <= _DETECTABLE:
                 language = reconsider_language(tokens, language)
             if language is None or language not in LANGUAGES:
+                document.skipped.append("times")
                 continue
             reading = self._readers[language].read(tokens, document.written, document.quotes)
             document.times, document.validity = reading.times, reading.validity

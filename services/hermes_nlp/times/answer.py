@@ -54,8 +54,8 @@ def when(
     decides the order of day and month, and ``model`` is a folder made by ``hermes time train``.
     """
     reference = reference if reference and reference.tzinfo else (reference or datetime.now()).astimezone()  # noqa: DTZ005
-    tokens = tokenise(text)
-    language = language or guess_language(tokens)
+    language = language or guess_language(tokenise(text))
+    tokens = tokenise(text, None, language)
     found = _readers(model, locale)[language].read(tokens, reference)
     labels = _labelled_words(tokens, found.terms)
     answer = When(text=text, language=language, reference=reference, labels=labels, times=found.times)

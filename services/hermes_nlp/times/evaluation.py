@@ -73,7 +73,7 @@ class Evaluation:
 
 
 def _test(sentence: Sentence, reader: TimeReader) -> Outcome:
-    tokens, reference = tokenise(sentence.text), sentence.reference or _ANY_DAY
+    tokens, reference = tokenise(sentence.text, None, sentence.language), sentence.reference or _ANY_DAY
     terms = read_terms(tokens, reader.lexicon)
     is_decoded = reader.tagger.label(terms, tokens.arrays.word) != NO_PATH
     found = reader.translate(tokens, terms, reference)

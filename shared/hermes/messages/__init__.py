@@ -262,6 +262,8 @@ class TaggedDocument(CleanDocument, kw_only=True):
     duplicate_of: str | None = None
     versions: dict[str, str] = {}
     """The version of each annotator that ran. Empty until the document is tagged."""
+    skipped: list[str] = []
+    """The annotators that have no model for its language."""
 
     def sentence(self, number: int | None) -> str:
         """With no number, the title."""

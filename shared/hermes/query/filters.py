@@ -29,6 +29,8 @@ _NAMED = ("entity", "with", "list", "kind", "collection", "lang", "is", "has", "
 ON_TONE, ON_RISK = ("sentiment",), ("risk", "stage")
 OF_PARTIES = (*ON_TONE, *ON_RISK, "event")  # Beside an entity, each is that entity's.
 _TIMED = ("published", "fetched", "written", "about", "coming", "valid")
+ON_ANNOTATOR = {"topics": ("topic",), "facts": ("event", "relation"), "times": ("about", "coming", "valid")}
+"""The other filters that cannot apply to a document whose language an annotator skipped."""
 FIELDS = tuple(sorted({*_EXACT, *_FOLDED, *choices.SHIPPED, *_NAMED, *OF_PARTIES, *_TIMED}))
 """The built-in filters. Plug-in annotators add theirs."""
 

@@ -7,7 +7,7 @@ from itertools import accumulate, groupby, islice, pairwise
 from typing import NamedTuple
 
 from hermes.identifiers import find
-from hermes.query import analysis, phrases, spellings
+from hermes.query import analysis, compounds, phrases, spellings
 from hermes.query.tree import All, AnyOf, Query, Words
 
 _MOST_READINGS = 32  # Each is a phrase query. This is every way to write five words that each have two.
@@ -48,7 +48,7 @@ class _Step(NamedTuple):
 
 
 def readings(words: Words, analyser: str, written: Collection[str] | None) -> list[Reading]:
-    """The words as they were typed, and then their other spellings.
+    """The words as they were typed, and then their other spellings, and one word as part of a compound.
 
     ``written`` has the keys that the documents have for ``names``. With None, which only ``is_one_word`` allows, a
     reading may be just a name.
@@ -65,7 +65,11 @@ def readings(words: Words, analyser: str, written: Collection[str] | None) -> li
     kept = [each._replace(spellings=each.spellings + required) for each in distinct]
     kept = [each for each in kept if phrases.can_space(each.terms, words.slop)]
     totals = accumulate(phrases.count_spacings(each.terms, words.slop) for each in kept)
-    return kept[: max(_MOST_SPACED_READINGS, sum(total <= _FEW_SPACINGS for total in totals))]
+    kept = kept[: max(_MOST_SPACED_READINGS, sum(total <= _FEW_SPACINGS for total in totals))]
+    is_plain = words.text.isalpha() and not (words.exact or words.capitals or words.slop)
+    if is_plain and compounds.is_split(analyser):
+        kept += [Reading(spellings=(compounds.PART + term,)) for term in analysis.terms(words.text, analyser)]
+    return kept
 
 
 def names(words: Words, analysers: Iterable[str] = analysis.ANALYSERS) -> set[str]:

@@ -13,7 +13,7 @@ from hermes.ports.backend import Backend
 from hermes.ports.index import Hit, Index, Sort
 from hermes.ports.index.entries import group_of
 from hermes.query import choices, syntax
-from hermes.query.filters import ON_RISK, ON_TONE, Interpreter, asks, naming
+from hermes.query.filters import ON_ANNOTATOR, ON_RISK, ON_TONE, Interpreter, asks, naming
 from hermes.query.keys import READ_CAREFULLY, TAGGED, TONES, fold, key, seconds
 from hermes.query.tree import EVERYTHING, AnyOf, Between, Keys, Not, Query, Words, all_of, wanted_words
 from hermes.search.parties import Meaning, Parties, Resolution
@@ -91,12 +91,20 @@ class Search:
 
     def unjudged(self, text: str) -> int:
         """For a query that filters on tone: how many it would match otherwise, in a language with no tone model."""
-        return self._left_out(text, ON_TONE, Keys("tone", TONES))
+        return self._left_out(text, ON_TONE, Not(Keys("tone", TONES)))
 
     def unread(self, text: str) -> int:
         """For a query that filters on risk: how many it would match otherwise, but were not read carefully."""
         # A language with no tone model has no reader either.
-        return self._left_out(text, ON_RISK, all_of(Keys("key", (READ_CAREFULLY,)), Keys("tone", TONES)))
+        return self._left_out(text, ON_RISK, Not(all_of(Keys("key", (READ_CAREFULLY,)), Keys("tone", TONES))))
+
+    def skipped(self, text: str) -> dict[str, int]:
+        """For each annotator that a query filters on: how many more would match, but for their language."""
+        counts = {
+            name: self._left_out(text, fields, Keys("key", (key("skipped", name),)))
+            for name, fields in ON_ANNOTATOR.items()
+        }
+        return {name: count for name, count in counts.items() if count}
 
     def resolve(self, names: Sequence[str]) -> list[Resolution]:
         """What names were taken for. The first few that no document has are given similar ones as candidates."""
@@ -139,8 +147,8 @@ class Search:
         counts = self.backend.index.facets(all_of(Words(words), self.scope), {"entity": 500})["entity"]
         return self.parties.distinct([entity for entity in counts if fold(words) in fold(entity)][:20])[:5]
 
-    def _left_out(self, text: str, fields: Sequence[str], judged: Query) -> int:
-        others = all_of(Keys("key", (TAGGED,)), Not(judged))
+    def _left_out(self, text: str, fields: Sequence[str], unjudged: Query) -> int:
+        others = all_of(Keys("key", (TAGGED,)), unjudged)
         # Usually there are none, and then a long list need not be looked for again.
         if not asks(syntax.read(text), fields) or not self._has_any(others):
             return 0

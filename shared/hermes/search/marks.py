@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from hermes.query import analysis, spellings
+from hermes.query import analysis, compounds, spellings
 from hermes.query.readings import Pattern, Reading, names, patterns, readings
 from hermes.query.tree import Words
 
@@ -27,6 +27,9 @@ class _Text:
         for reading in readings(words, self._analyser, self._written(words)):
             if words.slop:
                 yield from (self._spans[at] for at, term in enumerate(self._terms) if term in reading.terms)
+            elif not reading.terms:
+                part = reading.spellings[0].removeprefix(compounds.PART)
+                yield from (self._spans[at] for at, word in enumerate(self._unstemmed) if part in word)
             elif reading.terms[0] in self._terms:
                 yield from self._runs(reading)
         for pattern in patterns(words, self._analyser):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hermes.messages import TaggedDocument, Time, Tone, Validity
 from hermes.messages.identity import Step, version
-from hermes.query import spellings
+from hermes.query import compounds, spellings
 from hermes.query.calendar import indexed_terms
 from hermes.query.keys import (
     ANY_VALUE,
@@ -28,7 +28,7 @@ from hermes.query.tree import KeyField, NumberField, Part
 if TYPE_CHECKING:
     from hermes.names.spotting import Names
 
-FORMAT = 3
+FORMAT = 4
 """Raise it whenever a document would be indexed differently. An index in a lower one is upgraded from the store."""
 
 _TIE_BITS = 20  # With the 41 bits of a time in seconds, a sort key still fits a signed 64-bit number.
@@ -82,9 +82,10 @@ def texts(document: TaggedDocument) -> list[tuple[Part, str]]:
 
 
 def spelling_keys(document: TaggedDocument, part: Part, analyser: str) -> set[str]:
-    """What the punctuation of the title or the text adds to its terms."""
+    """What the punctuation and the compounds of the title or the text add to its terms."""
     identifiers = [each for each in document.identifiers if each.in_title == (part == "title")]
-    return spellings.keys(dict(texts(document))[part], analyser, identifiers)
+    text = dict(texts(document))[part]
+    return spellings.keys(text, analyser, identifiers) | compounds.keys(text, analyser)
 
 
 def number_fields(document: TaggedDocument) -> dict[NumberField, int]:
@@ -130,6 +131,7 @@ def _keys(document: TaggedDocument, names: "Names") -> list[str]:
     keys = [key("copies", document.duplicate_of or document.id), *([TAGGED] if document.versions else [])]
     if document.versions.get("reader", "fast") != "fast":
         keys.append(READ_CAREFULLY)
+    keys += [key("skipped", name) for name in _skipped(document)]
     keys += _party_keys(document, names)
     for topic in document.topics:
         keys += _topic_keys(topic.label)
@@ -141,6 +143,13 @@ def _keys(document: TaggedDocument, names: "Names") -> list[str]:
     for field, values in document.fields.items():
         keys += [field_key(field, value) for value in (None, *values, *([ANY_VALUE] if values else []))]
     return keys + [key("version", f"{name}={number}") for name, number in document.versions.items()]
+
+
+def _skipped(document: TaggedDocument) -> list[str]:
+    """Releases without the reader did not record these. They had times in five languages, and the rest in English."""
+    if "reader" in document.versions or not document.versions or document.language == "en":
+        return document.skipped
+    return ["sentiment", "topics", "facts", *(() if document.language in ("de", "es", "fr", "it") else ["times"])]
 
 
 def _party_keys(document: TaggedDocument, names: "Names") -> set[str]:

@@ -108,7 +108,7 @@ def _written(words: Words, searcher: tantivy.Searcher) -> set[str]:
 def _reading(reading: Reading, slop: int, part: Part, analyser: str) -> tantivy.Query:
     needed = [(f"{part}_spellings", key) for key in reading.spellings]
     needed += [(f"{part}_unstemmed", word) for word in reading.unstemmed]
-    clauses = [_phrase(f"{part}_{analyser}", reading.terms, slop)]
+    clauses = [_phrase(f"{part}_{analyser}", reading.terms, slop)] if reading.terms else []
     clauses += [_unscored(tantivy.Query.term_query(SCHEMA, *each, index_option="basic")) for each in needed]
     return clauses[0] if len(clauses) == 1 else tantivy.Query.boolean_query([(Occur.Must, each) for each in clauses])
 

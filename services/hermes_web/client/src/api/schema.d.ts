@@ -834,6 +834,8 @@ export interface components {
             versions: {
                 [key: string]: string;
             };
+            /** @default [] */
+            skipped: string[];
         };
         Quote: {
             start: number;

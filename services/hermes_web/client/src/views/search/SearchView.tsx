@@ -60,7 +60,7 @@ function Matches({ q, overview }: { q: string; overview: Schema<"SearchPage"> })
       ))}
       {overview.unjudged > 0 && (
         <Notice>
-          Tone is judged in English only, which leaves out {plural(overview.unjudged, "document")} in other languages.
+          This leaves out {plural(overview.unjudged, "document")} in a language whose tone is not judged.
         </Notice>
       )}
     </>

@@ -1,0 +1,1 @@
+"""Rebuild the word lists by which compounds are split."""
