@@ -26,7 +26,8 @@ Row = dict[str, Any]
 def clean(row: Row) -> CleanDocument:
     written = datetime.fromisoformat((row.get("published") or "2000-01-01")[:10]).replace(tzinfo=UTC)
     fields = {"title": row.get("title"), "text": row["text"], "published": written, "fetched": written}
-    return CleanDocument(id=str(row["id"]), collection="public", kind="article", language="en", **fields)
+    fields["language"] = row.get("language", "en")
+    return CleanDocument(id=str(row["id"]), collection="public", kind="article", **fields)
 
 
 def overlaps(mention: Mention, entity: Row) -> bool:

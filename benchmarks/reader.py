@@ -5,7 +5,7 @@ import runpy
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from training.data import ARTICLES_FILE, dev_file, folder_with, read_rows
 
 READINGS = ("careful", "fast", "thorough")
 TONE_SETS = ("newsmtsc-rw", "newsmtsc-mt", "sentfin", "finentity", "phrasebank")
+TONE_SETS_ABROAD = ("gerntsa-de", "finances-es", "elecciones-es")
 _MAIN_ROLES = ("target", "person", "company", "party", "victim")
 
 Figures = Iterator[tuple[str, float]]
@@ -61,11 +62,14 @@ def predicted(analysis: Analysis) -> Row:
     return {"risks": risks, "events": events}
 
 
-def findings(pipeline: Pipeline, data: Path) -> Figures:
+def findings(pipeline: Pipeline, data: Path, name: str = "risk/findings") -> Figures:
+    rows = read_rows(data / dev_file(name))
+    return score_findings(data, rows, {row["id"]: predicted(pipeline.analyse(clean(row))) for row in rows})
+
+
+def score_findings(data: Path, rows: list[Row], given: dict[str, Row]) -> Figures:
     sys.path.append(str(data.parent / "score"))  # The scorer imports those beside it.
     measure = runpy.run_path(str(data.parent / "score" / "findings.py"))["measure"]
-    rows = read_rows(data / dev_file("risk/findings"))
-    given = {row["id"]: predicted(pipeline.analyse(clean(row))) for row in rows}
     for name, fields in (("party", ()), ("party and type", ("type",)), ("party, type and stage", ("type", "stage"))):
         yield f"findings F1, {name}", 100 * measure(rows, given, "risks", *fields)["f1"]
     for kind, fields in (("risks", ()), ("events", ("type",))):
@@ -73,10 +77,15 @@ def findings(pipeline: Pipeline, data: Path) -> Figures:
         yield from ((f"findings, {kind} {side}", 100 * result[side]) for side in ("recall", "precision"))
 
 
-def tone(pipeline: Pipeline, data: Path) -> Figures:
-    for name in TONE_SETS:
-        rows = read_rows(data / dev_file(f"sentiment/{name}"))
+def tone(pipeline: Pipeline, data: Path, folder: str = "sentiment", sets: Sequence[str] = TONE_SETS) -> Figures:
+    for name in sets:
+        rows = read_rows(data / dev_file(f"{folder}/{name}"))
         yield f"tone, {name}", macro_f1(data, rows, [by_hermes(analyse(pipeline, row), False) for row in rows])
+
+
+def languages(pipeline: Pipeline, data: Path) -> Figures:
+    yield from ((f"languages, {name}", figure) for name, figure in findings(pipeline, data, "risk/findings-languages"))
+    yield from tone(pipeline, data, "languages/sentiment", TONE_SETS_ABROAD)
 
 
 def relations(pipeline: Pipeline, data: Path) -> Figures:
@@ -97,11 +106,12 @@ def speed(pipeline: Pipeline, data: Path) -> Figures:
     )
 
 
-PARTS: dict[str, Any] = {part.__name__: part for part in (adverse, findings, tone, relations, speed)}
+PARTS: dict[str, Any] = {part.__name__: part for part in (adverse, findings, tone, languages, relations, speed)}
 
 
 def main() -> None:
     sets = ["risk/adverse", "risk/findings", "facts/conll04", *(f"sentiment/{name}" for name in TONE_SETS)]
+    sets += ["risk/findings-languages", *(f"languages/sentiment/{name}" for name in TONE_SETS_ABROAD)]
     needs = [*map(dev_file, sets), ARTICLES_FILE, "../score/labels.py", "../score/findings.py"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=folder_with(*needs))
@@ -112,7 +122,7 @@ def main() -> None:
         pipeline = Pipeline(Settings(reading=reading))
         for part in arguments.only:
             for name, figure in PARTS[part](pipeline, arguments.data):
-                print(f"{reading:9}{name:45}{figure:6.1f}", flush=True)
+                print(f"{reading:9}{name:50}{figure:6.1f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def analyse(pipeline: Pipeline, row: Row) -> Analysis:
         kind="article",
         title=row.get("title"),
         text=row["text"],
-        language="en",
+        language=row.get("language", "en"),
         fetched=datetime.now(UTC),
     )
     return pipeline.analyse(document, [(row["target"]["start"], row["target"]["end"])] if "target" in row else [])

@@ -87,6 +87,33 @@ def test_a_pronoun_that_could_be_either_of_two_people_accuses_neither():
     assert risks("Martin Keller had lunch with Paul Brandt. He was later convicted of fraud.") == []
 
 
+def test_a_pronoun_after_someone_with_no_name_does_not_accuse_the_speaker():
+    assert risks("A man was held on Monday, said Paul Brandt. He was later convicted of fraud.") == []
+
+
+def test_a_country_has_no_risk_even_as_a_target():
+    assert risks("Switzerland was accused of fraud.", targets=[(0, len("Switzerland"))]) == []
+
+
+@pytest.mark.parametrize(
+    ("language", "opening", "cued"),
+    [
+        ("de", "Siemens baut Züge.", "Der Konzern steht unter Geldwäscheverdacht."),
+        ("fr", "Siemens construit des trains.", "Le groupe a été condamné pour blanchiment."),
+        ("es", "Siemens fabrica trenes.", "La empresa fue condenada por blanqueo de capitales."),
+        ("it", "Siemens costruisce treni.", "L'azienda è stata condannata per riciclaggio."),
+    ],
+)
+def test_each_language_has_its_cues_and_references(language, opening, cued):
+    text = f"{'Eins, deux, tres, quattro. ' * 20}{opening} {cued}"
+    assert [found[:2] for found in risks(text, language=language)] == [("Siemens", "money laundering")]
+
+
+def test_another_language_gets_events():
+    document = analyse("Microsoft kauft Nokia für fünf Milliarden Euro.", language="de").document
+    assert events(document) == [("acquisition", 0, {"target": "Nokia", "buyer": "Microsoft"})]
+
+
 def test_an_own_type_of_event_replaces_the_readers(tmp_path):
     (own := tmp_path / "events.toml").write_text('[events.fine]\npatterns = ["culprit:<name> got a ticket"]')
     text = "Boeing was fined $20 million. Airbus got a ticket."

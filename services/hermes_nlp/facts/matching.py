@@ -13,8 +13,6 @@ from hermes_nlp.facts.rules import Rule, Rules
 from hermes_nlp.facts.symbols import SymbolText
 from hermes_nlp.text.languages import WORD_LISTS
 
-_NATIONALITY_ENDINGS = tuple(WORD_LISTS["en"]["nationality_endings"].split())
-
 _CIRCUMSTANCES = ("time", "location")
 _CLOCK = re.compile(WORD_LISTS["en"]["clock_pattern"], re.IGNORECASE)
 
@@ -87,7 +85,8 @@ def is_adjective(mention: Mention, document: TaggedDocument) -> bool:
     if mention.type != "place" or not mention.entity:
         return False
     words = document.words(mention)
-    return words.endswith(_NATIONALITY_ENDINGS) and words not in mention.entity
+    endings = WORD_LISTS.get(document.language or "", {}).get("nationality_endings", "")
+    return words.endswith(tuple(endings.split())) and words not in mention.entity
 
 
 class _Found(NamedTuple):

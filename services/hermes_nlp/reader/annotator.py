@@ -10,9 +10,9 @@ from hermes_nlp.analysis import Analysis, Annotator
 from hermes_nlp.models import MODELS
 from hermes_nlp.reader.choosing import choose, every_sentence
 from hermes_nlp.reader.reading import Reading
-from hermes_nlp.reader.wording import load_wordings
+from hermes_nlp.reader.wording import load_wordings, wordings_checksum
 
-_VERSION = "1"  # Raise it when a change to the code or the cues changes answers. The model has a checksum of its own.
+_VERSION = "2"  # Raise it when a change to the code changes answers. The model and the wordings have checksums.
 _NEARLY_AS_SURE = 0.1  # A doubtful sentence must not take a matter to a later stage than a clear one gives.
 
 
@@ -25,13 +25,14 @@ class ReaderAnnotator(Annotator):
         from hermes_nlp.reader.model import Model  # Its libraries are slow to import.
 
         self._model, self._wordings = Model(MODELS / "reader"), load_wordings()
-        self.version, self.languages = f"{settings.reading}-{_VERSION}-{self._model.card.version}", list(self._wordings)
+        self.version = "-".join([settings.reading, _VERSION, self._model.card.version, wordings_checksum()])
+        self.languages = list(self._wordings)
 
     def annotate(self, batch: Sequence[Analysis]) -> None:
         for analysis in batch:
             wording = self._wordings[analysis.document.language or ""]
             reading = analysis.reading = Reading(analysis, self._model, wording)
-            chosen = set(every_sentence(analysis)) if self._is_thorough else choose(analysis, reading, wording)
+            chosen = set(every_sentence(analysis)) if self._is_thorough else choose(analysis, reading)
             for sentence in sorted(chosen - reading.boilerplate):
                 reading.sentences[sentence] = reading.read(sentence)
             analysis.document.risks = _risks(analysis, reading)
@@ -42,7 +43,9 @@ def _risks(analysis: Analysis, reading: Reading) -> list[Risk]:
     found = defaultdict(list)
     for sentence, read in reading.sentences.items():
         for mention, verdict, _ in read.findings:
-            entity = analysis.mention_entities.item(mention)
+            entity, named = analysis.mention_entities.item(mention), analysis.document.mentions[mention]
+            if named.type == "place" and named.entity:  # A country is no party, even if it is watched.
+                continue
             for kind, stage, score in verdict.risks:
                 found[entity, kind].append(
                     Risk(entity, mention, kind, stage, sentence if sentence >= 0 else None, score)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hermes_nlp.reader.wording import is_authority
+
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
@@ -31,12 +33,12 @@ class Encoded(NamedTuple):
 
 
 def encode(tokenizer: "Tokenizer", text: str, subjects: Sequence[Subject], first_stand_in: int = 0) -> Encoded:
-    """``subjects`` must be in order, and not overlap."""
+    """``subjects`` must be in order, and not overlap. An authority keeps its name, which shows its part in a case."""
     shown, reached, spans = "", 0, []
     names: dict[str, int] = {}
     for start, end, hidden in subjects:
         words = text[start:end]
-        if hidden:
+        if hidden and not is_authority(words):
             words = STAND_INS[names.setdefault(words, first_stand_in + len(names)) % len(STAND_INS)]
         shown += text[reached:start]
         spans.append((len(shown), len(shown) + len(words)))

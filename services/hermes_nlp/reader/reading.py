@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 
 from hermes_nlp.analysis import Analysis
 from hermes_nlp.findings import Finding, Sentence
-from hermes_nlp.kernels import Hashes, Ints
+from hermes_nlp.kernels import Ints
 from hermes_nlp.reader.encoding import Subject
-from hermes_nlp.reader.wording import Wording
+from hermes_nlp.reader.wording import BOILERPLATE, Wording, may_be_firm
 
 if TYPE_CHECKING:  # These import ONNX Runtime, which ``fast`` does without.
     from hermes_nlp.reader.model import Model
 
 _PARTIES = ("person", "organisation")
 _REACH = 3  # How many sentences back the name may stand for which "she" or "the bank" stands.
+_QUOTES = '"“”„«»'
 
 
 class Reading:
@@ -36,19 +37,13 @@ class Reading:
         self.mentions_in: dict[int, list[int]] = defaultdict(list)
         for number, sentence in enumerate(self._sentences_of(analysis.mention_tokens[:, 0]).tolist()):
             self.mentions_in[sentence].append(number)
-        self.boilerplate = {
-            sentence
-            for sentence in self.cued(wording.boilerplate_cues)
-            if wording.boilerplate.search(self._text(sentence))
-        }
+        self._cues = wording.cues(self._tokens)
+        self.boilerplate = {each for each in self.cued(BOILERPLATE) if wording.boilerplate.search(self._text(each))}
         self.sentences: dict[int, Sentence] = {}
 
-    def cued(self, cues: Hashes) -> list[int]:
-        """The sentence of each word that is among the cues."""
-        words = self._tokens.arrays.word
-        sentences: list[int] = self._sentences_of(
-            np.flatnonzero(cues.take(cues.searchsorted(words), mode="clip") == words)
-        ).tolist()
+    def cued(self, kind: int) -> list[int]:
+        """The sentence of each word that is a cue of this kind."""
+        sentences: list[int] = self._sentences_of(np.flatnonzero(self._cues == kind)).tolist()
         return sentences
 
     def parties(self, sentence: int) -> set[int]:
@@ -56,6 +51,12 @@ class Reading:
         named = [number for number in self.mentions_in[sentence] if self._is_party(number)]
         referred = [number for _, candidates in self._references(sentence) for number in candidates]
         return {self._entity_of[number] for number in (*named, *referred)}
+
+    def name(self, number: int) -> str:
+        """The title of what a mention is linked to, or else its own words."""
+        mention = self._mentions[number]
+        offset = 0 if mention.in_title else self._tokens.body_offset
+        return mention.entity or self._tokens.text[offset + mention.start : offset + mention.end]
 
     def read(self, sentence: int) -> Sentence:
         subjects = sorted([*self._named(sentence), *self._traced(sentence)])
@@ -81,11 +82,14 @@ class Reading:
                 reached = end
 
     def _traced(self, sentence: int) -> Iterator[tuple[Subject, int]]:
-        """A wrong guess would accuse a bystander. So of several candidates, only one already at risk is taken."""
+        """A wrong guess would accuse a bystander. So where there is a choice, only a party already at risk is taken."""
+        earlier = range(max(sentence - _REACH, -self._tokens.body_sentence), sentence)
         for subject, candidates in self._references(sentence):
-            if len(candidates) > 1:
-                earlier = (self.sentences.get(each) for each in range(sentence - _REACH, sentence))
-                findings = (finding for each in earlier if each for finding in each.findings)
+            is_person = self._mentions[candidates[0]].type == "person"
+            if len(candidates) > 1 or (is_person and any(map(self._wording.unnamed.search, map(self._text, earlier)))):
+                findings = (
+                    finding for at in earlier if at in self.sentences for finding in self.sentences[at].findings
+                )
                 at_risk = {self._entity_of[finding.mention] for finding in findings if finding.verdict.risks}
                 candidates = [number for number in candidates if self._entity_of[number] in at_risk]
             if len(candidates) == 1:
@@ -103,7 +107,7 @@ class Reading:
                 continue
             if any(self._mentions[number].start < start for number in self._candidates(sentence, kind)):
                 continue  # As in "Quell said that she lied", where the name itself is asked about.
-            if sum(map(text[: match.start()].count, '"“”')) % 2:  # A speaker may mean anyone.
+            if sum(map(text[: match.start()].count, _QUOTES)) % 2:  # A speaker may mean anyone.
                 continue
             earlier = (self._candidates(each, kind) for each in range(sentence - 1, sentence - 1 - _REACH, -1))
             if candidates := next(filter(None, earlier), None):
@@ -114,15 +118,9 @@ class Reading:
         found = {}
         for number in () if sentence in self.boilerplate else self.mentions_in[sentence]:
             mention = self._mentions[number]
-            if mention.type == kind and (kind == "person" or not self._is_official(number)):
+            if mention.type == kind and (kind == "person" or may_be_firm(self.name(number))):
                 found[self._entity_of[number]] = number
         return list(found.values())
-
-    def _is_official(self, number: int) -> bool:
-        mention = self._mentions[number]
-        offset = 0 if mention.in_title else self._tokens.body_offset
-        name = mention.entity or self._tokens.text[offset + mention.start : offset + mention.end]
-        return bool(self._wording.not_firms.search(name))
 
     def _is_party(self, number: int) -> bool:
         return self._mentions[number].type in _PARTIES or self._entity_of[number] in self.watched

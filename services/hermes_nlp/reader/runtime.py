@@ -11,4 +11,5 @@ import onnxruntime
 def open_session(path: os.PathLike[str]) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # There is a worker for each core already.
-    return onnxruntime.InferenceSession(os.fspath(path), options, providers=["CPUExecutionProvider"])
+    slower = ["SkipLayerNormFusion"]  # On a CPU, the fused step takes several times as long as the two that it joins.
+    return onnxruntime.InferenceSession(os.fspath(path), options, ["CPUExecutionProvider"], disabled_optimizers=slower)
