@@ -47,12 +47,11 @@ class StoriesStage(Stage):
     def _apply_verdicts(self, documents: Sequence["LazyDocument"]) -> None:
         """Every version of a document passes here, whatever tagged it, and so does its deletion."""
         verdicts = Verdicts(self._store)
-        concerned = [each for each in documents if each.has_risks or each.outline.document.deleted]
-        rows = verdicts.rows({each.outline.document.id for each in concerned})
-        for each in concerned:
+        rows = verdicts.rows({each.outline.document.id for each in documents})
+        for each in documents:
             if row := rows.get(each.outline.document.id):
                 each.judge(row)
-        verdicts.erase([gone.id for each in concerned if (gone := each.outline.document).deleted and gone.id in rows])
+        verdicts.erase([gone.id for each in documents if (gone := each.outline.document).deleted and gone.id in rows])
 
     @functools.cached_property
     def _grouper(self) -> "Grouper":
@@ -87,10 +86,6 @@ class LazyDocument:
         needed = {name: envelope.document[name] for name in _READ & envelope.document.keys()}
         outline = _decode_document(_encode(needed))
         return cls(AnnotatedDocument(document=outline, features=envelope.features), envelope.document)
-
-    @property
-    def has_risks(self) -> bool:
-        return len(self._fields.get("risks", b"")) > len(b"[]")
 
     def judge(self, verdicts: Row) -> None:
         document = judged(self.document(), verdicts)

@@ -8,14 +8,15 @@ import re
 import time
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
-from hermes.messages import Risk, RiskType, TaggedDocument
+from hermes.messages import Risk, RiskStage, RiskType, TaggedDocument
 from hermes.ports.store import Cell, Store
 
 Ruling = Literal["confirmed", "wrong"]
@@ -38,6 +39,7 @@ class Saved(msgspec.Struct):
 
     verdict: Verdict
     type: RiskType
+    stage: RiskStage
     entity: int
     mention: int
     words: frozenset[int]
@@ -68,16 +70,18 @@ class Verdicts:
         """Give some of a document's findings a verdict, or with None, take theirs away."""
         row = self.rows([document.id]).get(document.id, {})
         values = {column: b"" for risk in risks for column in row if _is_about(row[column], document, risk)}
-        for risk in risks if verdict else ():
-            assert verdict
-            saved = Saved(verdict, risk.type, *_party(document, risk), _words(document, risk), document.revision)
-            values[_FORMAT + finding_key(document, risk)] = msgspec.json.encode(saved)
+        if verdict:
+            values |= {_FORMAT + finding_key(document, risk): _encoded(verdict, document, risk) for risk in risks}
         now = time.time_ns()
         self._store.put("records", [Cell(_ROWS + document.id, column, now, value) for column, value in values.items()])
 
     def erase(self, ids: Sequence[str]) -> None:
         if ids:
             self._store.remove("records", [_ROWS + each for each in ids])
+
+
+def finding_id(document: TaggedDocument, risk: Risk) -> str:
+    return f"{document.id}:{finding_key(document, risk)}"
 
 
 def finding_key(document: TaggedDocument, risk: Risk) -> str:
@@ -100,10 +104,30 @@ def judged(document: TaggedDocument, row: Row) -> TaggedDocument:
     """The document with its confirmed risks marked, and its wrong ones set apart."""
     kept: list[Risk] = []
     wrong: list[Risk] = []
-    for risk in every_risk(document):
+    for risk in (*every_risk(document), *_missed(document, row)):
         ruling = verdict.ruling if (verdict := verdict_on(document, risk, row)) else None
         (wrong if ruling == "wrong" else kept).append(replace(risk, confirmed=ruling == "confirmed"))
     return replace(document, risks=kept, wrong_risks=wrong)
+
+
+def _missed(document: TaggedDocument, row: Row) -> Iterator[Risk]:
+    """The confirmed findings that the reader no longer gives, although their parties and sentences are still there."""
+    for saved in row.values():
+        if saved.verdict.ruling != "confirmed" or any(
+            _is_about(saved, document, each) for each in every_risk(document)
+        ):
+            continue
+        entities = (at for at, each in enumerate(document.entities) if _hash(each.name) == saved.entity)
+        mentions = (at for at, each in enumerate(document.mentions) if _hash(document.words(each)) == saved.mention)
+        sentences = (at for at in (None, *range(len(document.sentences))) if _words(document, at) == saved.words)
+        for entity, mention, sentence in islice(zip(entities, mentions, sentences, strict=False), 1):
+            if not any((each.entity, each.type) == (entity, saved.type) for each in every_risk(document)):
+                yield Risk(entity, mention, saved.type, saved.stage, sentence, 1.0)
+
+
+def _encoded(verdict: Verdict, document: TaggedDocument, risk: Risk) -> bytes:
+    hashes = *_party(document, risk), _words(document, risk.sentence)
+    return msgspec.json.encode(Saved(verdict, risk.type, risk.stage, *hashes, document.revision))
 
 
 def _is_about(saved: Saved, document: TaggedDocument, risk: Risk) -> bool:
@@ -112,16 +136,17 @@ def _is_about(saved: Saved, document: TaggedDocument, risk: Risk) -> bool:
     is_relinked = mention == saved.mention and all(_hash(each.name) != saved.entity for each in document.entities)
     if risk.type != saved.type or not (entity == saved.entity or is_relinked):
         return False
-    words = _words(document, risk)
-    return document.revision == saved.revision or len(words & saved.words) >= _LEAST_ALIKE * len(words | saved.words)
+    words = _words(document, risk.sentence)
+    is_alike = risk.stage == saved.stage and len(words & saved.words) >= _LEAST_ALIKE * len(words | saved.words)
+    return document.revision == saved.revision or words == saved.words or is_alike
 
 
 def _party(document: TaggedDocument, risk: Risk) -> tuple[int, int]:
     return _hash(document.entities[risk.entity].name), _hash(document.words(document.mentions[risk.mention]))
 
 
-def _words(document: TaggedDocument, risk: Risk) -> frozenset[int]:
-    return frozenset(map(_hash, re.findall(r"\w+", document.sentence(risk.sentence).casefold())))
+def _words(document: TaggedDocument, sentence: int | None) -> frozenset[int]:
+    return frozenset(map(_hash, re.findall(r"\w+", document.sentence(sentence).casefold())))
 
 
 def _hash(text: str) -> int:
