@@ -25,6 +25,7 @@ from hermes_ops.maintenance import MaintenanceOps
 from hermes_ops.models import KnowledgeBaseOps, TimeModelOps
 from hermes_ops.pushing import Pushed
 from hermes_ops.retention import RetentionOps
+from hermes_ops.screening import ScreeningOps
 from hermes_ops.sources import SourceOps
 from hermes_ops.users import UserOps
 from hermes_ops.watchlists import WatchlistOps
@@ -75,7 +76,7 @@ class Documents(list[TaggedDocument]):
         ]
 
 
-class Hermes(DocumentOps, AnnotationOps, CoverageOps, MaintenanceOps):
+class Hermes(DocumentOps, AnnotationOps, CoverageOps, MaintenanceOps, ScreeningOps):
     """Takes any setting by name, or their file as ``config``. Use it in a ``with`` block, or call ``close``."""
 
     def __init__(self, **settings: object) -> None:

@@ -19,6 +19,7 @@ _GROUPED = {
     "documents": "push search show export delete move replay",
     "text": "annotate clean explain when",
     "coverage": "story trends",
+    "screening": "screen verdict",
     "maintenance": "status doctor audit failed retention reindex backup restore migrate",
     "services": "up serve demo",
 }

@@ -14,7 +14,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
-def _join_query(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:
+def joined_query(words: tuple[str, ...]) -> str:
     """Put back the quotes that the shell took from ``entity:"Federal Reserve"``, when it is one of several words."""
     from hermes.query.syntax import quote
 
@@ -66,7 +66,9 @@ class QueryCommand(click.Command):
         return super().parse_args(ctx, [*options, "--", *words])
 
 
-query_argument = click.argument("query", nargs=-1, callback=_join_query, metavar="[QUERY]")
+query_argument = click.argument(
+    "query", nargs=-1, callback=lambda context, parameter, words: joined_query(words), metavar="[QUERY]"
+)
 collection_option = click.option(
     "--collection",
     callback=lambda context, parameter, name: checked_collection(name),

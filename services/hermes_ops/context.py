@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from hermes.access.audit import AuditLog
 from hermes.access.users import User
-from hermes.errors import ForbiddenError, ReadOnlyError
+from hermes.errors import ForbiddenError, OutageError, ReadOnlyError
 from hermes.messages import DeadLetter
 from hermes.names.directory import Directory
 from hermes.ports.backend import Backend
@@ -80,6 +80,14 @@ class Context:
             f"The index is being upgraded, and may miss matches among {counted(outdated, 'document')}. "
             "The indexer does this while it runs. If the number does not fall, run `hermes reindex`."
         )
+
+    def require_current_index(self) -> None:
+        """For work that promises to cover every match."""
+        from hermes_ops.checks import require_whole
+
+        require_whole(self.backend)
+        if upgrading := self.upgrade_index(at_any_length=True):
+            raise OutageError(upgrading)
 
     def require_admin(self, *, of_everything: bool = False) -> None:
         if self.user.role != "admin":

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from hermes.batching import BATCH_SIZE, batches
-from hermes.errors import ForbiddenError, NotFoundError, OutageError, Unreadable, UsageError
+from hermes.errors import ForbiddenError, NotFoundError, Unreadable, UsageError
 from hermes.identifiers import completed
 from hermes.messages import RawItem, TaggedDocument
 from hermes.messages.identity import checked_collection
@@ -17,7 +17,7 @@ from hermes.ports.store.documents import Cleaned
 from hermes.process.progress import counted
 from hermes.query.tree import Keys, Not, Query, all_of
 from hermes.search import Result
-from hermes_ops.checks import index_gap, recent_index_gap, require_whole, store_gap
+from hermes_ops.checks import index_gap, recent_index_gap, store_gap
 from hermes_ops.context import Operations
 from hermes_ops.failures import FailureOps
 from hermes_ops.pushing import Push, Pushed, left_of, within
@@ -237,9 +237,7 @@ class DocumentOps(Operations):
 
     def _whole(self, query: str) -> Query:
         """The query, for work that promises to cover every match."""
-        require_whole(self._backend)
-        if upgrading := self._context.upgrade_index(at_any_length=True):
-            raise OutageError(upgrading)
+        self._context.require_current_index()
         return self._context.search.parse(query)
 
     def _erase(self, ids: list[str], letters: set[str], query: str, wait: bool, timeout: float | None) -> Pushed:

@@ -1,6 +1,5 @@
 """Documents as JSON Lines, CSV or Parquet, in pieces, so that an export of any size streams."""
 
-import csv
 import io
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
@@ -10,6 +9,7 @@ import msgspec
 from hermes.batching import batches
 from hermes.errors import UsageError
 from hermes.messages import TaggedDocument
+from hermes.spreadsheets import csv_header, csv_rows
 
 Format = Literal["jsonl", "csv", "parquet"]
 
@@ -24,7 +24,6 @@ _TIMES = ("published", "fetched", "valid_from", "valid_until")
 _LISTS = ("authors", "topics", "entities", "positive_toward", "negative_toward", "times", "events")
 COLUMNS = (*_TEXTS, "sentiment_score", *_TIMES, *_LISTS, "text", "fields", "identifiers", "risks")
 
-_FORMULA_STARTS = ("=", "+", "-", "@")  # A spreadsheet would run a cell that starts with one of these.
 _ROWS_A_PIECE = 256  # Enough that a write is worth its cost, and few enough that a download starts at once.
 _ROWS_A_GROUP = 4096  # Parquet compresses each row group alone, and a whole group is held in memory.
 
@@ -65,23 +64,9 @@ def flat(document: TaggedDocument) -> dict[str, Any]:
 
 
 def _csv(documents: Iterable[TaggedDocument]) -> Iterator[bytes]:
-    # Without the byte order mark, Excel reads the file in the system's own encoding.
-    yield (",".join(COLUMNS) + "\r\n").encode("utf-8-sig")
+    yield csv_header(COLUMNS)
     for batch in batches(documents, _ROWS_A_PIECE):
-        piece = io.StringIO()
-        # Quoting every cell keeps it whole in a spreadsheet that splits on semicolons or tabs too.
-        csv.writer(piece, quoting=csv.QUOTE_ALL).writerows(map(_cell, flat(row).values()) for row in batch)
-        yield piece.getvalue().encode()
-
-
-def _cell(value: Any) -> object:
-    if isinstance(value, dict):
-        return msgspec.json.encode(value).decode()
-    if isinstance(value, list):
-        value = " | ".join(value)
-    if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
-    return value.isoformat() if hasattr(value, "isoformat") else value
+        yield csv_rows(flat(row).values() for row in batch)
 
 
 class _Pieces(io.BytesIO):

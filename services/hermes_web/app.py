@@ -26,6 +26,7 @@ from hermes_web.api import (
     documents,
     entities,
     operations,
+    screening,
     search,
     stories,
     watchlists,
@@ -33,7 +34,19 @@ from hermes_web.api import (
 
 CLIENT = Path(__file__).with_name("static")
 
-_SUBJECTS = (search, documents, annotations, entities, stories, calendar, watchlists, alerts, operations, account)
+_SUBJECTS = (
+    search,
+    documents,
+    annotations,
+    entities,
+    stories,
+    calendar,
+    watchlists,
+    screening,
+    alerts,
+    operations,
+    account,
+)
 
 
 class _Assets(StaticFiles):

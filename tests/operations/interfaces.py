@@ -125,6 +125,13 @@ class Command:
     def ties(self):
         return self.call("entity", "ties", "--json")
 
+    def screen(self, names, watchlist=None, query="", during=None):
+        options = {"--list": watchlist, "--in": query, "--during": during, "--format": "json"}
+        return self.call("screen", *names, *(word for pair in options.items() if pair[1] for word in pair))[0]
+
+    def judge(self, verdict, finding, whole_matter=False):
+        self.call("verdict", verdict, finding, *["--matter"] * whole_matter)
+
 
 class Api:
     def __init__(self, client):
@@ -230,6 +237,13 @@ class Api:
     def ties(self):
         return self.call("GET", "entities/ties")
 
+    def screen(self, names, watchlist=None, query="", during=None):
+        given = {"name": names, "list": watchlist, "q": query, "during": during}
+        return self.call("GET", "screen", **{name: value for name, value in given.items() if value})
+
+    def judge(self, verdict, finding, whole_matter=False):
+        self.call("POST", "verdicts", {"verdict": verdict, "findings": [finding], "whole_matter": whole_matter})
+
 
 class Library:
     def __init__(self, hermes, caplog):
@@ -265,6 +279,10 @@ class Library:
             "attach": hermes.entities.attach,
             "separate": hermes.entities.separate,
             "ties": hermes.entities.ties,
+            "screen": lambda names, watchlist=None, query="", during=None: hermes.screen(
+                *names, watchlist=watchlist, query=query, during=during
+            ),
+            "judge": lambda verdict, finding, whole=False: hermes.judge(verdict, finding, whole_matter=whole),
         }
 
     def __getattr__(self, verb):

@@ -76,7 +76,7 @@ def test_a_search_on_risk_says_how_many_documents_were_not_read_for_it(backend, 
             tagged("read", "Zentra a", versions={"reader": "careful-1"}, **named),
             tagged("fast", "Zentra b", versions={"reader": "fast"}, **named),
             tagged("old", "Zentra c", **named),
-            tagged("german", "Zentra d", versions={"reader": "careful-1"}, language="de", entities=[entity("Zentra")]),
+            tagged("polish", "Zentra d", versions={"reader": "careful-1"}, language="pl", skipped=["reader"], **named),
             tagged("other", "Wexlo", entities=[entity("Wexlo")]),
         ],
     )

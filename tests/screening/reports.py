@@ -7,6 +7,7 @@ from datetime import timedelta
 from hermes.messages import Entity, Mention, Risk
 from tests.documents import at, tagged
 
+BRIBES = "[Zorvex] was charged with paying bribes to win port contracts in [Nigeria]."
 START = at("2024-01-01T09:00Z")
 _MARKED = re.compile(r"\[([^\]=]+)(?:=([^\]]+))?\]")
 
@@ -37,7 +38,10 @@ def report(day, text, *risks, title=None, key=None, **fields):
     entities = [Entity(name, None, kind) for name, kind in dict.fromkeys((each.entity, each.type) for each in mentions)]
     parts = [[*risk.split("/"), "0"][:3] for risk in risks]
     found = [Risk(0, 0, kind, stage, None if where == "title" else int(where), 0.95) for kind, stage, where in parts]
-    usual = {"published": START + timedelta(days=day), "versions": {"reader": "careful-1"}}
+    usual = {
+        "published": START + timedelta(days=day),
+        "versions": {"reader": "careful-1"},
+    }
     annotations = {"mentions": mentions, "entities": entities, "sentences": sentences, "risks": found}
     return tagged(
         key or f"{day}-{zlib.crc32(text.encode()):08x}", body.strip(), title=title, **(usual | annotations | fields)

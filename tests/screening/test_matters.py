@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from hermes.messages import RiskStage, RiskType
 from hermes.screening.matters import Outline, file_under
 from hermes.screening.signatures import in_order, signature
-from tests.screening.reports import report
+from tests.screening.reports import BRIBES, report
 
-BRIBES = "[Zorvex] was charged with paying bribes to win port contracts in [Nigeria]."
 FILLER = "Shares rose. | Analysts were pleased. | A dividend is planned. | Margins grew. | "
 
 

@@ -28,4 +28,6 @@ def test_the_demo_fills_every_view_even_when_it_last_ran_weeks_ago(hermes, monke
     assert admin.get("/api/search?q=valid:now kind:mail").json()["total"] >= 4
     bank = admin.get("/api/entity?name=Quillon Bank").json()
     assert all(bank[part] for part in ("negative", "positive", "companions", "relations", "events"))
+    (airline,) = admin.get("/api/screen?name=Aldermoor Airways&q=risk:cyber").json()["parties"]
+    assert len(airline["matters"][0]["sources"]) >= 4
     assert request.getfixturevalue("client_of")("admin", role="admin").get("/api/matches").json()

@@ -42,6 +42,8 @@ REQUESTS = {
     "/api/watchlists/{name}": ["banks"],
     "/api/watchlists/{name}/check": ["banks"],
     "/api/entities/resolve": ["?name=Aster Bank&name=Zephyr Secret&name=Zephyr&name=Lisbon&name=Orvane"],
+    "/api/screen": ["?list=banks", "?name=Zephyr Secret&name=Orvane&during=2025"],
+    "/api/screen/report": ["?list=banks&format=csv"],
     "/api/entities/ties": [""],
     "/api/matches": [""],
     "/api/counts": [""],
@@ -103,10 +105,12 @@ def answers(client, site):
 
 
 def comparable(response):
-    """An export has no order, and a cursor is random."""
-    if "export" in response.url.path:
+    """An export has no order, a cursor is random, and a screening says when it was made."""
+    if response.url.path in ("/api/export", "/api/screen/report"):
         return sorted(response.text.splitlines())
     body = response.json()
+    if "made" in body:
+        del body["made"]
     return body | {"next": bool(body["next"])} if "next" in body else body
 
 

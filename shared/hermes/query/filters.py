@@ -99,10 +99,8 @@ class Interpreter:
                 return All((*readings.with_wholes(lowered), *staged))
             case Filter("sentiment", value):
                 return self._tone(value, subjects)
-            case Filter("risk", value):
-                return _of_parties(_risk_key(kind=value), subjects)
-            case Filter("stage", value):
-                return _of_parties(_risk_key(stage=value), subjects)
+            case Filter("risk" | "stage"):
+                return _of_parties(risk_filter_key(node), subjects)
             case Filter("event", value):
                 self._check_type("event", value)
                 return _of_parties(keys.key("event", value), subjects)
@@ -192,6 +190,11 @@ def naming(*parties: Sought, tied_to: str | None = None) -> Query:
 def _of_parties(key: str, subjects: Subjects) -> Query:
     tied = [naming(*parties, tied_to=key) for parties in subjects]
     return all_of(*tied) if tied else Keys("key", (key,))
+
+
+def risk_filter_key(node: Filter) -> str:
+    """What a ``risk:`` or a ``stage:`` looks for."""
+    return _risk_key(kind=node.value) if node.field == "risk" else _risk_key(stage=node.value)
 
 
 def _risk_key(kind: str = keys.ANY_RISK, stage: str | None = None) -> str:

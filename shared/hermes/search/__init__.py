@@ -19,6 +19,9 @@ from hermes.query.tree import EVERYTHING, AnyOf, Between, Keys, Not, Query, Word
 from hermes.search.parties import Meaning, Parties, Resolution
 from hermes.search.watchlists import Watchlists
 
+CHECKED_FOR_RISKS = all_of(Keys("key", (READ_CAREFULLY,)), Not(Keys("key", (key("skipped", "reader"),))))
+"""The documents that the careful reader has read."""
+
 _MOST_TYPES = 1000  # Five times as many topics as a user may define.
 _MOST_ADVISED = 20  # Each costs a search for its words.
 _MOST_COVERED = 20  # Names of one list. More would not be read before a confirmation.
@@ -51,6 +54,11 @@ class Search:
             full_id=self.full_id,
             is_indexed=self._has_any,
             own_types=self._own_types,
+        )
+
+    def may_see(self, collection: str) -> bool:
+        return (
+            not (isinstance(self.scope, Keys) and self.scope.field == "collection") or collection in self.scope.values
         )
 
     def full_id(self, start: str) -> str:
@@ -95,8 +103,7 @@ class Search:
 
     def unread(self, text: str) -> int:
         """For a query that filters on risk: how many it would match otherwise, but were not read carefully."""
-        # A language with no tone model has no reader either.
-        return self._left_out(text, ON_RISK, Not(all_of(Keys("key", (READ_CAREFULLY,)), Keys("tone", TONES))))
+        return self._left_out(text, ON_RISK, Not(CHECKED_FOR_RISKS))
 
     def skipped(self, text: str) -> dict[str, int]:
         """For each annotator that a query filters on: how many more would match, but for their language."""

@@ -11,6 +11,7 @@ import { CalendarView } from "./views/calendar/CalendarView";
 import { DocumentView } from "./views/document/DocumentView";
 import { EntityView } from "./views/entity/EntityView";
 import { HomeView } from "./views/home/HomeView";
+import { ScreeningView } from "./views/screening/ScreeningView";
 import { SearchView } from "./views/search/SearchView";
 import { SourcesView } from "./views/sources/SourcesView";
 import { StoryView } from "./views/story/StoryView";
@@ -43,6 +44,7 @@ function Views() {
       <Route path="/stories/:id">{({ id }) => <StoryView key={id} id={decodeURIComponent(id)} />}</Route>
       <Route path="/entity" component={EntityView} />
       <Route path="/watchlists" component={WatchlistsView} />
+      <Route path="/screening" component={ScreeningView} />
       <Route path="/calendar" component={CalendarView} />
       <Route path="/alerts" component={AlertsView} />
       <Route path="/sources" component={SourcesView} />

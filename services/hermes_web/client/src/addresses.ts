@@ -3,8 +3,18 @@ import { navigate, useSearch } from "wouter/use-browser-location";
 
 type Parameters = Record<string, string | undefined>;
 
-function address(path: string, parameters: Parameters): string {
-  const given = Object.entries(parameters).filter((pair): pair is [string, string] => Boolean(pair[1]));
+/** Whom to screen, in which period, and in which documents. */
+export interface Screening {
+  names?: string[];
+  list?: string;
+  during?: string;
+  q?: string;
+}
+
+function address(path: string, parameters: Record<string, string | string[] | undefined>): string {
+  const given = Object.entries(parameters)
+    .flatMap(([name, values]) => [values].flat().map((value) => [name, value]))
+    .filter((pair): pair is [string, string] => Boolean(pair[1]));
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
@@ -15,6 +25,9 @@ export const to = {
   entity: (name: string) => address("/entity", { name }),
   watchlist: (list: string) => address("/watchlists", { list }),
   alert: (alert?: string) => address("/alerts", { alert }),
+  screening: ({ names, ...rest }: Screening) => address("/screening", { names: names?.join("\n"), ...rest }),
+  screeningReport: ({ names, ...rest }: Screening, format: string) =>
+    address("/api/screen/report", { name: names, ...rest, format }),
   export: (q: string, format: string) => address("/api/export", { q, format }),
 };
 

@@ -416,6 +416,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/screen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["screen"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/screen/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["screening_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/verdicts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["give_verdict"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/alerts": {
         parameters: {
             query?: never;
@@ -1159,6 +1207,75 @@ export interface components {
             positive: number;
             daily: number[];
             query: string;
+        };
+        Screening: {
+            made: string;
+            watchlist: string | null;
+            query: string;
+            during: string | null;
+            summary: string;
+            parties: components["schemas"]["Screened"][];
+        };
+        Screened: {
+            name: string;
+            resolution: components["schemas"]["Resolution"];
+            /** @enum {unknown} */
+            outcome: "matters" | "not checked" | "not named" | "nothing found" | "partly checked";
+            summary: string;
+            documents: number;
+            unread: number;
+            matters: components["schemas"]["Matter"][];
+            wrong: components["schemas"]["Matter"][];
+        };
+        Matter: {
+            party: string;
+            /** @enum {unknown} */
+            type: "corruption" | "cyber" | "distress" | "fraud" | "lawsuit" | "misconduct" | "money laundering" | "other crime" | "regulatory" | "safety" | "sanctions" | "terrorism";
+            types: ("corruption" | "cyber" | "distress" | "fraud" | "lawsuit" | "misconduct" | "money laundering" | "other crime" | "regulatory" | "safety" | "sanctions" | "terrorism")[];
+            /** @enum {unknown} */
+            stage: "alleged" | "charged" | "cleared" | "established" | "investigated";
+            severity: number;
+            first: string;
+            last: string;
+            documents: number;
+            sources: string[];
+            confirmed: boolean;
+            doubtful: boolean;
+            findings: components["schemas"]["Finding"][];
+        };
+        Finding: {
+            id: string;
+            document: string;
+            party: string;
+            /** @enum {unknown} */
+            type: "corruption" | "cyber" | "distress" | "fraud" | "lawsuit" | "misconduct" | "money laundering" | "other crime" | "regulatory" | "safety" | "sanctions" | "terrorism";
+            /** @enum {unknown} */
+            stage: "alleged" | "charged" | "cleared" | "established" | "investigated";
+            score: number;
+            evidence: string;
+            title: string | null;
+            source: string | null;
+            url: string | null;
+            collection: string;
+            written: string;
+            dated: boolean;
+            verdict: components["schemas"]["Verdict"] | null;
+        };
+        Verdict: {
+            /** @enum {unknown} */
+            ruling: "confirmed" | "wrong";
+            user: string;
+            time: string;
+        };
+        NewVerdict: {
+            /** @enum {unknown} */
+            verdict: "confirmed" | "undo" | "wrong";
+            findings: string[];
+            whole_matter?: boolean;
+        };
+        VerdictReceipt: {
+            findings: number;
+            pending: string[];
         };
         AlertReport: {
             query: string;
@@ -2268,6 +2385,100 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Resolution"][];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    screen: {
+        parameters: {
+            query?: {
+                name?: string[] | null;
+                list?: string | null;
+                q?: string;
+                during?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Screening"];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    screening_report: {
+        parameters: {
+            query?: {
+                name?: string[] | null;
+                list?: string | null;
+                q?: string;
+                during?: string | null;
+                format?: "text" | "html" | "csv" | "json";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    give_verdict: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewVerdict"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VerdictReceipt"];
                 };
             };
             default: {

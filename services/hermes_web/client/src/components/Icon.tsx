@@ -4,6 +4,7 @@ const DRAWINGS = {
   home: "M4 11l8-7 8 7v9h-5v-6H9v6H4z",
   search: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14M16 16l5 5",
   watchlist: "M2 12c3-5 6-7 10-7s7 2 10 7c-3 5-6 7-10 7s-7-2-10-7M12 9a3 3 0 1 0 0 6 3 3 0 0 0 0-6",
+  shield: "M12 3l8 3v6c0 4-3 7-8 9-5-2-8-5-8-9V6zM12 8v5M12 16v.1",
   calendar: "M4 6h16v14H4zM4 10h16M8 3v4M16 3v4",
   bell: "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 21h4",
   feed: "M5 5a14 14 0 0 1 14 14M5 11a8 8 0 0 1 8 8M5 18v1h1v-1z",

@@ -70,6 +70,7 @@ function Navigation({ isOpen, onLeave }: { isOpen: boolean; onLeave: () => void 
       {item("/", "home", "Home")}
       {item("/search", "search", "Search")}
       {item("/watchlists", "watchlist", "Watchlists")}
+      {item("/screening", "shield", "Screening")}
       {item("/calendar", "calendar", "Calendar")}
       {item("/alerts", "bell", "Alerts", unread > 0 && <span className="badge accent">{unread} new</span>)}
       {user.role === "admin" && item("/sources", "feed", "Sources")}

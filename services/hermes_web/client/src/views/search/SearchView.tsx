@@ -59,9 +59,7 @@ function Matches({ q, overview }: { q: string; overview: Schema<"SearchPage"> })
         </p>
       ))}
       {overview.unjudged > 0 && (
-        <Notice>
-          This leaves out {plural(overview.unjudged, "document")} in a language whose tone is not judged.
-        </Notice>
+        <Notice>This leaves out {plural(overview.unjudged, "document")} in a language whose tone is not judged.</Notice>
       )}
     </>
   );
