@@ -41,14 +41,16 @@ class KnowledgeBaseOps(Operations):
 
     def lookup(self, name: str, language: str | None = None) -> "list[Candidate]":
         """What a name can mean, commonest first, in one language or in each that the setting ``kb`` selects."""
-        from hermes_nlp.kb import STARTER, knowledge_bases
+        from hermes_nlp.kb import STARTER, in_language, knowledge_bases, local_languages, starter_among
         from hermes_nlp.kb.pages import candidates
 
         bases = knowledge_bases(self._settings)
-        if language and language.lower() not in bases:
-            raise UsageError(f"There is no knowledge base for {language!r}, only for {', '.join(bases)}.")
-        selected = [base for base in bases.values() if base.file.path.parent != STARTER] or [bases["en"]]
-        chosen = [bases[language.lower()]] if language else selected
+        chosen = [base for base in bases.values() if base.file.path.parent != STARTER] or [bases["en"]]
+        if language:
+            code, codes = language.lower(), sorted({*bases, *local_languages(STARTER)})
+            if code not in codes:
+                raise UsageError(f"There is no knowledge base for {language!r}, only for {', '.join(codes)}.")
+            chosen = [bases[code] if code in bases else in_language(starter_among(bases), code)]
         if found := [row for base in chosen for row in candidates(base, name)]:
             return found
         raise NotFoundError(f"The knowledge base has no name {name!r}.")

@@ -147,7 +147,8 @@ def test_the_commands_build_describe_and_look_up(hermes, tmp_path, monkeypatch):
     assert json.loads(hermes("kb", "lookup", "Marlin", "(ferry)", "--json").stdout)["entity"] == "Marlin (ferry)"
     assert "no name 'Fed'" in hermes("kb", "lookup", "Fed", status=1).stderr
     assert "Federal Reserve" in hermes("kb", "lookup", "Fed", "--language", "en").stdout
-    assert "only for it, en" in hermes("kb", "lookup", "Fed", "--language", "de", status=2).stderr
+    assert "European Central Bank" in hermes("kb", "lookup", "EZB", "--language", "de").stdout
+    assert "only for de, en, es" in hermes("kb", "lookup", "Fed", "--language", "pl", status=2).stderr
 
 
 def test_looking_up_does_not_import_numba():

@@ -75,7 +75,8 @@ def test_a_party_is_found_where_the_finder_missed_it_and_not_elsewhere(resolve, 
         ("THE BOEING COMPANY", "Boeing", "name"),
         ("Amazon", "Amazon (company)", "name"),
         ("Toyota Motor Co., Ltd.", "Toyota", "legal name"),
-        ("Deutsche Lufthansa AG", "Lufthansa", "short name"),
+        ("Deutsche Lufthansa AG", "Lufthansa", "legal name"),
+        ("Lufthansa Logistics AG", "Lufthansa", "short name"),
         ("Hon Hai Precision Industry Co., Ltd.", "Foxconn", "short name"),
         ("William H. Gates III", "Bill Gates", "name"),
         ("NFLX", "Netflix", "ticker"),
@@ -137,3 +138,57 @@ def test_any_text_can_be_typed_and_read(resolve, text):
 )
 def test_a_legal_form_and_capitals_make_no_difference(name, form):
     assert read_name(f"The {name}{form}".upper()).key == read_name(name).key
+
+
+@pytest.mark.parametrize(
+    ("typed", "title"),
+    [
+        ("EZB", "European Central Bank"),
+        ("BCE", "European Central Bank"),
+        ("Banca centrale europea", "European Central Bank"),
+        ("Mailand", "Milan"),
+        ("États-Unis", "United States"),
+        ("Münchener Rück AG", "Munich Re"),
+        ("OMC", "Omnicom Group"),
+        ("ADP", "ADP (company)"),
+        ("$BCE", "BCE Inc."),
+    ],
+)
+def test_a_local_name_means_the_same_page_unless_english_has_as_good_a_claim(resolve, typed, title):
+    assert [each.title for each in resolve(typed).meanings] == [title]
+
+
+def test_a_firm_with_an_everyday_name_is_not_the_body_that_is_called_so(resolve):
+    assert resolve("Consulta S.r.l.").meanings == ()
+
+
+@pytest.mark.parametrize("before", ["", FILLER], ids=["short", "long"])
+@pytest.mark.parametrize(
+    ("language", "typed", "naming", "other"),
+    [
+        ("de", "Müller Bau GmbH", "Die Müller Bau GmbH ist pleite.", "Herr Müller leitet den Bau."),
+        ("de", "Müller Bau GmbH", "Gestern hat Müller Bau Insolvenz angemeldet.", "Die Müller Bau Service GmbH lebt."),
+        ("de", "Müller Bau GmbH", "Der Müller-Bau-Chef schweigt.", "Der Müller-Chef schweigt."),
+        ("de", "Müller Bau GmbH", "Sie prüft Müller Baus Bilanz.", "Sie prüft Müllers Bau."),
+        ("de", "Nordische Zorvexwerft AG", "Er führt die Nordischen Zorvexwerft.", "Die Südliche Zorvexwerft baut."),
+        ("de", "Autohaus Zorvex e.K.", "Der Chef des Autohauses Zorvex schweigt.", "Das Autohaus schweigt."),
+        ("de", "Nordtech AG", "Dann kam Nordtechs neuer Chef.", "Die Nordtechnik wächst."),
+        ("de", "Nordtech AG", "Der Nordtech-Chef schweigt.", "Der Chef schweigt."),
+        ("de", "Weber & Zorvex KG", "Er klagt gegen Weber und Zorvex KG.", "Er klagt gegen Weber."),
+        ("de", "Sonnenhof GmbH", "Die Baufirma Sonnenhof ist pleite.", "Er kauft einen Sonnenhof."),
+        ("de", "Jan Zorvet", "Sie traf Jan Zorvets Anwalt.", "Sie traf Jan Zorvets in Ulm."),
+        ("fr", "Ormavex SA", "L'Ormavex licencie.", "L'Ormavexie licencie."),
+        ("fr", "Marlowe SAS", "Il dirige la société Marlowe depuis peu.", "Il lit Marlowe depuis peu."),
+        ("it", "Zorvex Costruzioni S.p.A.", "La Zorvex Costruzioni è fallita.", "Le costruzioni sono ferme."),
+        ("pl", "Zorvex Logistyka sp. z o.o.", "Sąd ukarał firmę Zorvex Logistyka.", "Logistyka jest droga."),
+    ],
+)
+def test_a_party_is_found_in_the_forms_of_another_language(resolve, language, typed, naming, other, before):
+    documents = [tagged("a", before + text, language=language) for text in (naming, other)]
+    assert [finds(resolve(typed), document) for document in documents] == [True, False]
+
+
+@given(st.text(alphabet="ADGabemnsÄü -&.'\n", max_size=40))
+def test_any_german_text_gives_names_that_lie_within_it(text):
+    for _, start, end, _ in Names(tagged("a", text + " des AG", language="de")).in_text:
+        assert 0 <= start < end <= len(text) + len(" des AG")

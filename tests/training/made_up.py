@@ -163,7 +163,9 @@ _CONTENTS = {
     "*/organisation-aliases.*": _table("title wikidata_id names", [("Wexlo Bank", "Q902", "WXB|Wexlo Savings")]),
     "*/cell-anchors-*": _table("cell_text target count", [("Yarrel", "Yarrel Mills", 2)]),
     "news/*": _rows(_article_row),
-    "*/natural-earth.*": _rows(lambda chance: {"label": "Caldholm", "qid": "Q903"}, 1),
+    "languages/names/*": _rows(
+        lambda chance: {"name": "Kaltholm", "label": "Caldholm", "title": None, "qid": "Q903", "language": "de"}, 1
+    ),
     "risk/findings*": _rows(lambda chance: {"id": "held-out", "title": None, "text": "Kept for evaluation."}, 1),
     "risk/*": _rows(lambda chance: _article_row(chance) | {"title": "Harbour news"}),
     "languages/sentiment/*": _rows(_tone_row),

@@ -14,7 +14,7 @@ import msgspec
 from hermes.messages import TaggedDocument
 from tests.training import made_up
 
-_BUILDS_ON = {"names": ["kb"], "linking": ["names"], "topics": ["words"], "sentiment": ["words"]}
+_BUILDS_ON = {"local_names": ["kb"], "names": ["kb"], "linking": ["names"], "topics": ["words"], "sentiment": ["words"]}
 
 
 def run_script(name, *arguments):

@@ -12,7 +12,9 @@ from tests.kb.dumps import dump
 from tests.training import made_up
 from tests.training.rebuilding import needs, run_script
 
-_HEAVY = [pytest.param(name, marks=pytest.mark.training) for name in ("names", "sentiment", "topics", "words")]
+_HEAVY = [
+    pytest.param(name, marks=pytest.mark.training) for name in ("local_names", "names", "sentiment", "topics", "words")
+]
 SCRIPTS = ["kb", "linking", "stories", "times", *_HEAVY]
 
 

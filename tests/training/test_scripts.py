@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hermes_nlp.features.terms import RARITY_FILE, RARITY_SLOTS, weigh_terms
-from hermes_nlp.kb import Kind, KnowledgeBase
+from hermes_nlp.kb import Kind, KnowledgeBase, in_language
 from hermes_nlp.reader.encoding import Subject
 from hermes_nlp.reader.model import PIECES, Model
 from hermes_nlp.text.tokens import tokenise
@@ -25,6 +25,15 @@ def test_the_knowledge_base_joins_pages_tables_news_and_the_curated_names(rebuil
     assert len(held_out) == len(base)
     links = [sum(len(each.in_links(entity)) for entity in range(len(each))) for each in (held_out, base)]
     assert 0 < links[0] < links[1]
+
+
+@pytest.mark.training
+def test_the_local_names_join_the_tables_cldr_and_the_written_names(rebuild):
+    rebuild.run("local_names")
+    german = in_language(KnowledgeBase(rebuild.models / "kb-en"), "de")
+    names = ["Kaltholm", "Norwegen", "EZB", "Europäischen Zentralbank", "Wexlo Bank"]
+    titles = ["Caldholm", "Norway", "European Central Bank", "European Central Bank", "Wexlo Bank"]
+    assert [german.senses(name)[0].title for name in names] == titles
 
 
 @pytest.mark.training

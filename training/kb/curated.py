@@ -36,16 +36,16 @@ def read_curated() -> dict[str, Row]:
         for line in filter(None, path.read_text(encoding="utf-8").splitlines()):
             first, second, third = [cell.strip() for cell in f"{line}||".split("|")][:3]
             if first.startswith("# "):
-                group = Group(Kind[first[2:].upper()], second, tuple(_items(third)))
+                group = Group(Kind[first[2:].upper()], second, tuple(items(third)))
                 continue
             prominence, title = first.split(" ", 1)
             if title in rows:
                 raise ValueError(f"{path} repeats {title!r}")
-            names = [name for name in _items(second) if name[0] not in "?=$"]
-            minor, former, tickers = ([name[1:] for name in _items(second) if name[0] == mark] for mark in "?=$")
-            rows[title] = Row(title, int(prominence), names, minor, former, tickers, _items(third), group)
+            names = [name for name in items(second) if name[0] not in "?=$"]
+            minor, former, tickers = ([name[1:] for name in items(second) if name[0] == mark] for mark in "?=$")
+            rows[title] = Row(title, int(prominence), names, minor, former, tickers, items(third), group)
     return rows
 
 
-def _items(cell: str) -> list[str]:
+def items(cell: str) -> list[str]:
     return [item.strip() for item in cell.split(";") if item.strip()]

@@ -22,8 +22,8 @@ from training.kb.short_forms import short_forms
 # Only entities with 24 in-links get a stored MinHash signature, to save room. The linker computes the others.
 RECIPE = Recipe("en", "a sample of English Wikipedia, and a model-labelled table of names", least_signed=24)
 
-_CURATED_LINKS = {1: 6, 2: 15, 3: 40, 4: 100, 5: 300}  # Made-up links for a curated name, by its prominence.
-_MINOR_SHARE = 0.15  # Of those, for a lesser sense of a name.
+CURATED_LINKS = {1: 6, 2: 15, 3: 40, 4: 100, 5: 300}  # Made-up links for a curated name, by its prominence.
+MINOR_SHARE = 0.15  # Of those, for a lesser sense of a name.
 _MOST_LINKS = 2**16 - 1  # A count has 16 bits.
 _MOST_CELL_LINKS = 3  # One table can repeat a link on every row.
 _MOST_GRAPH_TARGETS = 25
@@ -97,9 +97,9 @@ class Starter:
         """A curated name gets made-up links: by prominence, and above the lowest, enough to outweigh the sample."""
         owners = Counter(name for row in self._curated.values() for name in _main_names(row))
         for row in self._curated.values():
-            base = _CURATED_LINKS[row.prominence]
+            base = CURATED_LINKS[row.prominence]
             links = {name: base + (row.prominence > 1) * anchors[name] / owners[name] for name in _main_names(row)}
-            links |= {name: max(1, _MINOR_SHARE * base) for name in row.minor_names}
+            links |= {name: max(1, MINOR_SHARE * base) for name in row.minor_names}
             if row.group.words.startswith("federal") and not row.title.startswith(("United States", "U.S.")):
                 links[f"U.S. {unqualified(row.title)}"] = base
             for name, count in links.items():

@@ -1,11 +1,12 @@
 """The starter in another language: the same entities, under the names that they have there.
 
-A language's table is ``names-CODE.bin``, beside the starter, and ``training.kb.local`` writes it. A name in it takes
-the place of the starter's. One with no candidates is an everyday word of the language, and so means nothing.
+A language's table is ``names-CODE.bin``, beside the starter, and ``training.local_names`` writes it. A name in it
+takes the place of the starter's. One with no candidates is an everyday word there, and so means nothing.
 """
 
 import copy
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,12 @@ from hermes_nlp.kb.storage import StoredFile
 
 _PREFIX, _SUFFIX = "names-", ".bin"
 _HALF = np.uint64(32)  # Of a key's bits.
+
+
+class Prefixes(NamedTuple):
+    """The keys of the runs of tokens that a longer name begins with. A table has no ``letters`` or ``prefixes``."""
+
+    keys: NDArray[np.uint64]
 
 
 def table_name(language: str) -> str:
@@ -34,8 +41,7 @@ def local_names(base: KnowledgeBase, language: str) -> KnowledgeBase:
     if file.manifest.about.origin != base.version:
         raise HermesError(f"{file.path} was made for another {base.file.path.name}. Install Hermes again.")
     names = file.group("names", Names)._replace(letters=base.names.letters)
-    version = f"{language}-{file.checksum >> 32:08x}"
-    return _renamed(base, language, version, names, file.group("candidates", Candidates))
+    return _renamed(base, file, names, file.group("candidates", Candidates))
 
 
 def in_language(base: KnowledgeBase, language: str) -> KnowledgeBase:
@@ -53,7 +59,7 @@ def in_language(base: KnowledgeBase, language: str) -> KnowledgeBase:
         old.letters,
         keys,
         _row_starts(keys, len(old.starts) - 1),
-        old.prefixes | new.prefixes,
+        _marked(old.prefixes, local.file.group("prefixes", Prefixes).keys),
         np.concatenate([old.links, new.links])[rows],
         np.concatenate([old.probability, new.probability])[rows],
         np.concatenate([old.lower_case, new.lower_case])[rows],
@@ -61,20 +67,31 @@ def in_language(base: KnowledgeBase, language: str) -> KnowledgeBase:
     candidates = _pick(base.candidates, local.candidates, rows)
     for array in (*names, *candidates):
         array.flags.writeable = False  # As mapped arrays are, so that one compiled kernel serves both.
-    return _renamed(base, language, local.version, names, candidates)
+    return _renamed(base, local.file, names, candidates)
 
 
-def _renamed(base: KnowledgeBase, language: str, version: str, names: Names, candidates: Candidates) -> KnowledgeBase:
+def _renamed(base: KnowledgeBase, file: StoredFile, names: Names, candidates: Candidates) -> KnowledgeBase:
     renamed = copy.copy(base)
-    renamed.language, renamed.version, renamed.names, renamed.candidates = language, version, names, candidates
+    renamed.file, renamed.names, renamed.candidates = file, names, candidates
     renamed.name_tables = NameTables(names, candidates, base.entities.kind)
     return renamed
 
 
+def _slots(keys: NDArray[np.uint64], slots: int) -> NDArray[np.intp]:
+    """What ``search.slot`` gives for each key."""
+    return ((keys >> _HALF) * np.uint64(slots) >> _HALF).astype(np.intp)
+
+
+def _marked(bits: NDArray[np.uint8], keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    """A copy of a Bloom filter, with these keys added."""
+    marked, places = bits.copy(), _slots(keys, 8 * len(bits))
+    np.bitwise_or.at(marked, places >> 3, (1 << (places & 7)).astype(np.uint8))
+    return marked
+
+
 def _row_starts(keys: NDArray[np.uint64], rows: int) -> NDArray[np.uint32]:
     """The ``starts`` of a ``KeyTable``."""
-    slots = ((keys >> _HALF) * np.uint64(rows) >> _HALF).astype(np.intp)
-    return np.insert(np.bincount(slots, minlength=rows).cumsum(dtype=np.uint32), 0, 0)
+    return np.insert(np.bincount(_slots(keys, rows), minlength=rows).cumsum(dtype=np.uint32), 0, 0)
 
 
 def _pick(first: Candidates, second: Candidates, rows: NDArray[np.intp]) -> Candidates:

@@ -1,5 +1,7 @@
 """A knowledge base and its pages as users see them: found by a typed name, and described. No Numba is imported."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 from hermes.messages import EntityType
@@ -12,8 +14,18 @@ Identity = tuple[str, str | None, EntityType | None]
 """An entity's title, Wikidata id and type."""
 
 
-def find_page(base: KnowledgeBase, name: str, kind: EntityType | None = None) -> int | None:
-    """The page that a user means by a title, typed in any letter case. A type that it lacks marks a namesake."""
+def find_page(
+    base: KnowledgeBase, name: str, kind: EntityType | None = None, aliases: Iterable[str] = ()
+) -> int | None:
+    """The page that a user means by a title, typed in any letter case. A type that it lacks marks a namesake.
+
+    A page of another Wikipedia also answers to the English title that it is shown with, by its id or by an alias.
+    """
+    if base.join and (english := find_page(base.join.english, name, kind)) is not None:
+        by_id = base.find_qid(base.join.english.qid(english) or "")
+        for entity in [by_id, *(sense.entity for text in (name, *aliases) for sense in base.senses(text))]:
+            if entity is not None and base.join.in_english(entity) == english:
+                return entity
     titled = base.find_title(name)
     if titled is not None and not kind:
         return titled
@@ -25,6 +37,10 @@ def find_page(base: KnowledgeBase, name: str, kind: EntityType | None = None) ->
 
 
 def identify(base: KnowledgeBase, entity: int) -> Identity:
+    """A page of another Wikipedia is the English entity that it joins, if there is one."""
+    if base.join and (english := base.join.in_english(entity)) is not None:
+        title, qid, kind = identify(base.join.english, english)
+        return title, qid or base.qid(entity), kind or TYPE_OF_KIND[base.kind(entity)]
     return base.title(entity), base.qid(entity), TYPE_OF_KIND[base.entities.kind.item(entity)]
 
 
@@ -75,8 +91,8 @@ def candidates(base: KnowledgeBase, name: str) -> list[Candidate]:
         senses = [Sense(entity, base.title(entity), 0, 1.0, Source.TITLE)]
     return [
         Candidate(
-            entity=sense.title,
-            qid=base.qid(sense.entity),
+            entity=identify(base, sense.entity)[0],
+            qid=identify(base, sense.entity)[1],
             type=base.kind(sense.entity).name.lower(),
             commonness=round(sense.commonness, 3),
             links=sense.links,

@@ -3,18 +3,16 @@
 import functools
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hermes.errors import UsageError
-from hermes.settings import Settings
 from hermes_nlp.kb import layout
 from hermes_nlp.kb.aliases import Aliases, Entry
 from hermes_nlp.kb.keys import name_key, title_key
 from hermes_nlp.kb.layout import WHOLE, Kind, Source
-from hermes_nlp.kb.storage import FILE_NAME, StoredFile
+from hermes_nlp.kb.storage import StoredFile
 from hermes_nlp.models import MODELS
 
 STARTER = MODELS / "kb-en"
@@ -33,14 +31,20 @@ class Sense(NamedTuple):
     sources: Source
 
 
+class Joined(Protocol):
+    """What ``joining.Join`` knows of a knowledge base of another language."""
+
+    english: "KnowledgeBase"
+
+    def in_english(self, entity: int) -> int | None: ...
+
+
 class KnowledgeBase:
     """Read-only arrays that all processes share. ``layout.py`` describes them."""
 
     def __init__(self, folder: Path) -> None:
         self.file = StoredFile(folder)
-        self.language = self.file.manifest.about.language
         self.pages = self.file.manifest.about.pages
-        self.version = f"{self.language}-{self.file.checksum >> 32:08x}"
         self.names = self.file.group("names", layout.Names)
         self.candidates = self.file.group("candidates", layout.Candidates)
         self.entities = self.file.group("entities", layout.Entities)
@@ -50,7 +54,16 @@ class KnowledgeBase:
         self.entity_tables = layout.EntityTables(
             self.entities.popularity, self.entities.context, self.titles.text, self.titles.text_starts
         )
+        self.join: Joined | None = None
         self._title_text = self.titles.text.data
+
+    @property
+    def language(self) -> str:
+        return self.file.manifest.about.language
+
+    @property
+    def version(self) -> str:
+        return f"{self.language}-{self.file.checksum >> 32:08x}"
 
     def __len__(self) -> int:
         return len(self.entities.kind)
@@ -106,7 +119,10 @@ class KnowledgeBase:
         return qids[entities].astype(np.uint64), entities
 
     def find_name(self, name: str) -> int | None:
-        return _find(self.names.keys, name_key(name, self.names.letters))
+        return self.find_key(name_key(name, self.names.letters))
+
+    def find_key(self, key: int) -> int | None:
+        return _find(self.names.keys, key)
 
     def link_probability(self, name: int) -> float:
         return float(self.names.probability[name]) / WHOLE
@@ -120,28 +136,6 @@ class KnowledgeBase:
         rows, total = slice(starts[number], starts[number + 1]), max(1, self.names.links.item(number))
         found = zip(entities[rows].tolist(), counts[rows].tolist(), sources[rows].tolist(), strict=True)
         return [Sense(entity, self.title(entity), n, n / total, Source(source)) for entity, n, source in found]
-
-
-def knowledge_bases(settings: Settings) -> dict[str, KnowledgeBase]:
-    """Open the knowledge base of each language that has one. The starter serves English if no other does."""
-    found: dict[str, KnowledgeBase] = {}
-    for folder in _folders(settings.kb) if settings.kb else ():
-        base = KnowledgeBase(folder)
-        if other := found.get(base.language):
-            raise UsageError(f"{other.file.path.parent} and {folder} are both for {base.language!r}. Move one away.")
-        found[base.language] = base
-    if "en" not in found:
-        found["en"] = KnowledgeBase(STARTER)
-    return found
-
-
-def _folders(root: Path) -> list[Path]:
-    if root.name == FILE_NAME and root.is_file():
-        return [root.parent]
-    files = [*root.glob(FILE_NAME), *sorted(root.glob(f"*/{FILE_NAME}"))]
-    if not files:
-        raise UsageError(f"There is no knowledge base in {root}. Make one with `hermes kb build DUMP --out {root}`.")
-    return [file.parent for file in files]
 
 
 def _find(keys: NDArray[np.uint64], key: int) -> int | None:

@@ -7,7 +7,8 @@
 3. ``finder`` finds names and their types, known or not, with a trained model. Before it, ``credits`` masks bylines and
    the like, and ``firms`` and ``headers`` impose the names that a rule is sure of.
 4. ``spans`` merges the two into the spans of text that may be linked.
-5. ``grouping`` groups the spans that are spelled alike into names, and looks each name up.
+5. ``grouping`` groups the spans that are spelled alike into names, and looks each name up. Before it,
+   ``genitives`` leaves off the endings that some languages add.
 6. ``short_forms`` merges a surname, short name or acronym into its full name.
 7. ``candidates`` lists the entities that each name could mean.
 8. ``voting`` scores each candidate by how related it is to the candidates of the other names.

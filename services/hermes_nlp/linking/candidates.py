@@ -9,6 +9,7 @@ from hermes_nlp.kb.layout import EntityTables, NameTables
 from hermes_nlp.kb.search import UNKNOWN
 from hermes_nlp.kernels import Codes, Floats, Hashes, Ints, allocating_step, kernel, step
 from hermes_nlp.linking.finder import FIRST_KIND, ORGANISATION
+from hermes_nlp.linking.genitives import without_genitives
 from hermes_nlp.linking.grouping import NameTable, group_spans, spell_names, stands_alone, try_other_forms
 from hermes_nlp.linking.languages.word_lists import WordLists
 from hermes_nlp.linking.short_forms import merge_short_forms
@@ -67,12 +68,15 @@ def find_candidates(
     fixed: Hashes,
     most_candidates: int,
     fit: int,
+    genitives: Hashes,
+    has_two_surnames: bool,
 ) -> tuple[NameTable, Ints, tuple[Ints, Ints, Ints, Floats]]:
     """Run steps 5 to 7. Return the names, the index of each span's name, and the arrays of their ``CandidateTable``."""
+    spans = without_genitives(genitives, tokens, spans, known)
     names, span_names = group_spans(tokens, body_token, spans, known, fixed)
     spellings = spell_names(names, spans, tokens, folded)
     try_other_forms(lists, names, spellings, tokens.codes, spans, known)
-    names = merge_short_forms(lists, names, span_names, spellings, spans, tokens, folded)
+    names = merge_short_forms(lists, names, span_names, spellings, spans, tokens, folded, has_two_surnames)
     if fit != NATIVE:
         _forget_unsafe(names, known, fit)
     name, entity, sense, share = _list_candidates(names, known, entities, most_candidates)

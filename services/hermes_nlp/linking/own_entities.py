@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hermes.names.languages import Grammar
 from hermes_nlp.kb import KnowledgeBase
 from hermes_nlp.kb.keys import EMPTY_KEY
 from hermes_nlp.kb.pages import TYPE_OF_KIND, Identity, find_page, identify
@@ -76,12 +78,12 @@ class Rules:
 class OwnEntities:
     """The rows of the entities file, resolved against one knowledge base."""
 
-    def __init__(self, rows: list[OwnEntity], base: KnowledgeBase) -> None:
-        self._base = base
+    def __init__(self, rows: list[OwnEntity], base: KnowledgeBase, grammar: Grammar) -> None:
+        self._base, self._grammar = base, grammar
         self._rules: dict[int, Rules] = {}
         self._blocked: set[int] = set()
         self._identities: dict[int, Identity] = {}
-        texts = list({text for row in rows for text in _spellings((row.name, *row.aliases))})
+        texts = list({text for row in rows for text in _spellings((row.name, *row.aliases), grammar)})
         self._keys = dict(zip(texts, _keys_of(texts, base), strict=True))
         meanings = self._meanings(rows)
         for row in rows:
@@ -173,10 +175,13 @@ class OwnEntities:
     def _meanings(self, rows: list[OwnEntity]) -> dict[str, Meaning]:
         """Find each name's page, or number it as a new entity; and look up the entities related to it."""
         base, meanings = self._base, {}
+        aliases: dict[str, list[str]] = defaultdict(list)
+        for row in rows:
+            aliases[row.name] += row.aliases
         types = {row.name: row.type for row in rows if row.type}
         for number, name in enumerate(dict.fromkeys(row.name for row in rows if row.name), len(base)):
             kind = types.get(name)
-            if (entity := find_page(base, name, kind)) is not None:
+            if (entity := find_page(base, name, kind, aliases[name])) is not None:
                 meanings[name] = Meaning(entity, [entity])
             else:
                 meanings[name], self._identities[number] = Meaning(number, [number]), (name, None, kind)
@@ -212,7 +217,7 @@ class OwnEntities:
         only_aliases = row.aliases and (row.rule == "never" or (row.rule == "always" and is_known))
         if meaning and row.rule == "never" and not row.aliases:
             self._blocked.add(meaning.entity)
-        for text in _spellings(row.aliases if only_aliases else (row.name, *row.aliases)):
+        for text in _spellings(row.aliases if only_aliases else (row.name, *row.aliases), self._grammar):
             rules = self._rules.setdefault(self._keys[text], Rules())
             rules.is_lower_case |= text.islower()
             rules.is_acronym &= text.isupper() and text.isalpha() and len(text) <= _LONGEST_ACRONYM
@@ -234,11 +239,14 @@ def _keys_of(texts: list[str], base: KnowledgeBase) -> list[int]:
     return keys.tolist()
 
 
-def _spellings(names: Iterable[str]) -> list[str]:
-    """Each name; a firm's both with and without a comma before its "Inc."."""
+def _spellings(names: Iterable[str], grammar: Grammar) -> list[str]:
+    """Each name in each case; a firm's both with and without a comma before its "Inc."."""
     spellings = []
     for name in names:
-        spellings.append(name)
+        declined = [name, *map(" ".join, grammar.declined(name.split()))]
+        spellings += declined + [
+            each + ending for each in declined for ending in grammar.genitives if name[-1:].islower()
+        ]
         if form := legal_form_pattern().search(name):
             spellings.append(name[: form.start()] + (form[0][1:] if form[0][0] == "," else f",{form[0]}"))
     return spellings

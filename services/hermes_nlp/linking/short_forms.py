@@ -76,9 +76,10 @@ def merge_short_forms(
     spans: Ints,
     tokens: TokenArrays,
     folded: Codes,
+    has_two_surnames: bool,
 ) -> NameTable:
     """Return the names that are short for no other, and point each span at its name among them."""
-    table, text = _list_short_forms(lists, names, spellings), spellings.text
+    table, text = _list_short_forms(lists, names, spellings, has_two_surnames), spellings.text
     for index in range(len(names)):
         name, start, end = names[index], spellings.starts[index], spellings.starts[index + 1]
         while start < end and text[start] == _HASH:
@@ -254,7 +255,7 @@ def _is_kind_of_body(lists: WordLists, word: np.uint64) -> bool:
 
 
 @allocating_step
-def _list_short_forms(lists: WordLists, names: NameTable, spellings: Spellings) -> _ShortForms:
+def _list_short_forms(lists: WordLists, names: NameTable, spellings: Spellings, has_two_surnames: bool) -> _ShortForms:
     size = _ROOM * len(names) + 1
     table, text = _ShortForms(np.empty(size, np.uint64), np.zeros(size, np.int32)), spellings.text
     for index in range(len(names) - 1, -1, -1):
@@ -262,7 +263,7 @@ def _list_short_forms(lists: WordLists, names: NameTable, spellings: Spellings) 
         if name.cues & ONE_WORD or _count_words(text, start, end) > _LONGEST:
             continue
         if name.type == PERSON or (name.type >= OTHER and name.usual_kind == _A_PERSON):
-            _add_person(lists, table, index, text, start, end)
+            _add_person(lists, table, index, text, start, end, has_two_surnames)
             continue
         first_end = word_end(text, start, end)
         start = first_end + 1 if is_listed(lists, _ARTICLES, hash_of(text, start, first_end)) else start
@@ -301,8 +302,13 @@ def _count_words(text: Codes, start: int, end: int) -> int:
 
 
 @step
-def _add_person(lists: WordLists, table: _ShortForms, index: int, text: Codes, start: int, end: int) -> None:
-    """List "John", "Smith", "J. Smith", "John Smith" and "Paul Smith" for John Paul Smith."""
+def _add_person(
+    lists: WordLists, table: _ShortForms, index: int, text: Codes, start: int, end: int, has_two_surnames: bool
+) -> None:
+    """List "John", "Smith", "J. Smith", "John Smith" and "Paul Smith" for John Paul Smith.
+
+    With two surnames, also "García" and "Juan García" for Juan García López.
+    """
     given_end, last = word_end(text, start, end), word_start(text, start, end)
     given, surname = hash_of(text, start, given_end), hash_of(text, last, end)
     last_but_one = word_start(text, start, last - 1)
@@ -324,6 +330,9 @@ def _add_person(lists: WordLists, table: _ShortForms, index: int, text: Codes, s
         _add(table, _OF_PERSON, continue_hash(given, text, last - 1, end), index)
         _add(table, _OF_PERSON, hash_of(text, last_but_one, end), index)
         _add(table, _OF_PERSON, hash_of(text, given_end + 1, end), index)
+        if has_two_surnames:
+            _add(table, _OF_PERSON, hash_of(text, last_but_one, last - 1), index)
+            _add(table, _OF_PERSON, hash_of(text, start, last - 1), index)
 
 
 @step

@@ -9,10 +9,19 @@ import msgspec
 import numpy as np
 import xxhash
 
+from hermes.names.languages import grammar_of
 from hermes.settings import Settings
-from hermes_nlp.kb import STARTER, KnowledgeBase, in_language, knowledge_bases, local_languages, local_names
+from hermes_nlp.kb import (
+    STARTER,
+    KnowledgeBase,
+    in_language,
+    knowledge_bases,
+    local_languages,
+    local_names,
+    starter_among,
+)
 from hermes_nlp.kb.pages import Identity, identify
-from hermes_nlp.kernels import Bytes, Codes, Floats, Ints
+from hermes_nlp.kernels import Bytes, Codes, Floats, Hashes, Ints
 from hermes_nlp.linking.candidates import BORROWED, MOST_CANDIDATES, NATIVE, TRANSLATED, CandidateTable, find_candidates
 from hermes_nlp.linking.entity_file import FollowedFile, OwnEntity
 from hermes_nlp.linking.grouping import NameTable
@@ -24,7 +33,7 @@ from hermes_nlp.linking.units import Units
 from hermes_nlp.linking.voting import Mode, vote
 from hermes_nlp.models import MODELS
 from hermes_nlp.text.tokens import Tokens
-from hermes_nlp.text.words import FOLDED
+from hermes_nlp.text.words import FOLDED, word_set
 
 if TYPE_CHECKING:
     from hermes_nlp.linking.own_entities import OwnEntities, Rules
@@ -95,14 +104,19 @@ class Linker:
     def _lists(self) -> WordLists:
         return build_word_lists(load_language(self.language))
 
+    @cached_property
+    def _inflection(self) -> tuple[Hashes, bool]:
+        grammar = grammar_of(self.language)
+        return word_set(" ".join(grammar.genitives)), grammar.has_two_surnames
+
     def link(self, tokens: Tokens, targets: Sequence[tuple[int, int]] = ()) -> LinkResult:
         """Run every step on one document. ``targets`` are offsets in the body that must become mentions."""
         base, own, spans = self.base, self.own, self._find_spans(tokens, targets)
-        tables = (base.name_tables, base.entity_tables)
+        known, entities = base.name_tables, base.entity_tables
         fixed = own.fixed if own else _NO_KEYS
-        choices = (self.most_candidates, self.fit)
+        choices = (self.most_candidates, self.fit, *self._inflection)
         names, span_names, columns = find_candidates(
-            self._lists, tokens.arrays, FOLDED, tokens.body_token, spans, *tables, fixed, *choices
+            self._lists, tokens.arrays, FOLDED, tokens.body_token, spans, known, entities, fixed, *choices
         )
         candidates, rules = CandidateTable(*columns), {}
         if own:
@@ -110,7 +124,7 @@ class Linker:
             candidates = own.edit_candidates(candidates, rules)
         votes = vote(candidates, base.graph, base.pages, self.mode)
         features, probabilities = rank(
-            names, candidates, votes, tokens.arrays, *tables, self.models.ranker, float(self.threshold)
+            names, candidates, votes, tokens.arrays, known, entities, self.models.ranker, float(self.threshold)
         )
         if own:
             own.choose_meanings(names, rules, candidates, votes)
@@ -156,8 +170,7 @@ class Linkers:
 
     @cached_property
     def _starter(self) -> KnowledgeBase:
-        english = self._bases[DEFAULT_LANGUAGE]
-        return english if english.file.path.parent == STARTER else KnowledgeBase(STARTER)
+        return starter_among(self._bases)
 
     def _base(self, language: str | None) -> tuple[KnowledgeBase, int]:
         """The knowledge base that serves a language, and how well it fits."""
@@ -180,7 +193,7 @@ class Linkers:
         if rows:
             from hermes_nlp.linking.own_entities import OwnEntities  # Most users have none.
 
-            own = OwnEntities(rows, base)
+            own = OwnEntities(rows, base, grammar_of(language))
         # The kernel takes a name finder even where it uses none.
         models = self._models.get(language or DEFAULT_LANGUAGE, self._models[DEFAULT_LANGUAGE])
         finds_names = language in self._models

@@ -23,13 +23,13 @@ OWNS = ("'s", "’s", "'S", "’S")
 _MOST_WORDS = 8  # Hardly any name is longer, and each word more adds keys.
 _CONTEXT = 90  # Characters after a name in which a word of business counts: about a clause.
 _BEFORE = 30  # Characters: room for the two words before a name.
-_UPPER = "".join(filter(str.isupper, map(chr, (*range(0x530), *range(0x1E00, 0x1F00)))))
+UPPER = "".join(filter(str.isupper, map(chr, (*range(0x530), *range(0x1E00, 0x1F00)))))
 _SYLLABLE = r"(?:[b-z][hw]?)?[aeiouy]{1,3}(?:ng?|k)?\b"  # Of a Chinese or Korean name, as in "Jae-hyun".
 _REST = rf"[\w\u0300-\u036f]*+(?:(?:['’&.+]|-(?!led|run|era)(?:(?![a-z]{{4}})|(?={_SYLLABLE})))\w++)*+"
-_INITIAL_DOT = rf"(?:(?<=\b[{_UPPER}])\.|(?<=\b(?:St|Mr|Dr|Ms|Co))\.)?"
-_WORD = rf"(?:(?:[ae]l-|d['’])?[{_UPPER}]){_REST}{_INITIAL_DOT}"
+_INITIAL_DOT = rf"(?:(?<=\b[{UPPER}])\.|(?<=\b(?:St|Mr|Dr|Ms|Co))\.)?"
+_WORD = rf"(?:(?:[ae]l-|d['’])?[{UPPER}]){_REST}{_INITIAL_DOT}"
 RUN = re.compile(
-    rf"[{_UPPER}](?<!\w\w\w){_REST}{_INITIAL_DOT}"
+    rf"[{UPPER}](?<!\w\w\w){_REST}{_INITIAL_DOT}"
     rf"(?:[ \xa0](?:(?=[a-z&+])(?:(?:{'|'.join(sorted(JOINERS))}|&|\+) ){{1,2}})?{_WORD}){{0,40}}"
 )
 """Capitalised words, with the small words that may join them in a name. Of "eBay" or "3M", it lacks the first sign."""

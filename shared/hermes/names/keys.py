@@ -42,16 +42,19 @@ def ticker_key(ticker: str) -> str:
     return f"ticker={ticker.upper()}"
 
 
+def spelled_keys(key: str, evidence: Evidence) -> Keys:
+    """The index keys of a ``Name.key``, for this evidence and all less."""
+    return tuple([f"{kind}={key}" for kind in _KINDS[: evidence + 1]]) if len(key) > 1 else ()
+
+
 @lru_cache(maxsize=65536)
 def written_keys(text: str, evidence: Evidence = Evidence.NAME) -> tuple[str, ...]:
     """The keys of a name that a document has, and that is not linked."""
     name = read_name(text)
-    if len(key := name.key) < 2:
-        return ()
     if len(name.words) == 1:
-        return tuple([f"{kind}={key}" for kind in (_KINDS if name.has_legal_form else _KINDS[: evidence + 1])])
-    keys = tuple([f"{kind}={key}" for kind in _KINDS[: evidence + 1]])
-    if not (person := read_person(name)):
+        return spelled_keys(name.key, Evidence.FIRM if name.has_legal_form else evidence)
+    keys = spelled_keys(name.key, evidence)
+    if not keys or not (person := read_person(name)):
         return keys
     return *keys, person_key(person), *([person_key(person.with_middle(ANY_MIDDLE))] if person.middle else [])
 

@@ -14,7 +14,7 @@ from hermes.names.tickers import read_ticker
 from hermes.names.words import BROAD_WORDS, GIVEN_NAMES, TRADES
 from hermes.query.keys import entity_key
 
-_VERSION = 2  # Raise it when a name may get other keys, so that saved watchlists are resolved again.
+_VERSION = 3  # Raise it when a name may get other keys, so that saved watchlists are resolved again.
 
 _RIVAL = 1 / 3  # A second meaning makes a name ambiguous if it is at least this common, beside the first.
 _MOST_CANDIDATES = 5
@@ -161,7 +161,7 @@ class Resolver:
             senses = [(each, share) for each, share in senses if _may_be_person(typed, each)]
         elif how != "name" or read_name(typed).has_legal_form:
             may_be_untyped = len(name.words) > 1 or how == "name"
-            is_close = how == "name" or (how == "legal name" and usage.lower_case < EVERYDAY)
+            is_close = (how == "name" and name.has_legal_form) or (how != "short name" and usage.lower_case < EVERYDAY)
             if len(senses) == 1 and len(name.words) > 2:  # A registered name is seldom linked, and so has no share.
                 senses = [(senses[0][0], 1.0)]
             senses = [

@@ -17,6 +17,8 @@ from hermes.names.capitals import (
     without_possessive,
 )
 from hermes.names.keys import Evidence, Keys, ticker_key, written_keys
+from hermes.names.languages import grammar_of
+from hermes.names.nouns import stretches
 from hermes.names.people import in_spoken_order, is_given_name
 from hermes.names.tickers import tickers_in
 from hermes.names.words import FUNCTION_WORDS, JOINERS, LEGAL_FORMS, PLACE_WORDS, SHORT_MONTHS, TITLES, TRADES
@@ -30,6 +32,7 @@ _NO_NAMES = frozenset(word.title() for word in FUNCTION_WORDS | SHORT_MONTHS) | 
 _BESIDE_NAMES = _NO_NAMES | JOINERS | {f"{title.title()}{dot}" for title in TITLES for dot in ("", ".")}
 _OF_FIRMS = frozenset(form for word in TRADES | LEGAL_FORMS | _POSTS for form in (word, word.title(), word.upper()))
 _PLACE_ENDINGS = tuple(f" {word.title()}" for word in PLACE_WORDS)
+_FIRST_WORD = re.compile(r"(\w++['’]?) ?(?=\w)")
 _GIVEN_AFTER_COMMA = re.compile(r", ([A-Z][a-z]+)(?: [A-Z]\b\.?)?(?= *(?:[;<(\n]|$))")
 
 Written = tuple[Keys, int, int, Entity | None]
@@ -54,6 +57,7 @@ def written_names(document: TaggedDocument, *, in_title: bool, known: Iterable[W
 class _Scan:
     def __init__(self, document: TaggedDocument, text: str, mentions: list[Mention], longer: list[str]) -> None:
         self._document, self._text, self._longer = document, text, longer
+        self._grammar = grammar_of(document.language)
         self._entities = {entity.name: entity for entity in document.entities}
         self._mentions = {mention.start: mention for mention in mentions}
         self._starts = sorted(self._mentions)
@@ -61,8 +65,11 @@ class _Scan:
         self._words: list[tuple[str, Evidence, int, int, Entity | None]] = []
 
     def names(self) -> list[Written]:
-        for start, end in self._stretches():
-            self._consider(start, end)
+        if self._grammar.nouns_have_capitals:
+            self._read_among_nouns()
+        else:
+            for start, end in self._stretches():
+                self._consider(start, end)
         # After "Delta Dental", a bare "Delta" is no name of its own.
         parts = set(" ".join(self._longer).split())
         for word, evidence, start, end, near in self._words:
@@ -74,13 +81,46 @@ class _Scan:
             self._found.append(((ticker_key(ticker),), start, end, near))
         return self._found
 
+    def _read_among_nouns(self) -> None:
+        """Keep what may be a name, unless the linker has read it as one, or as a part of one."""
+        for keys, start, end in stretches(self._text, self._document.language or ""):
+            near = None
+            if (mention := self._mention_before(end)) and mention.end > start:
+                is_within = mention.start <= start and end <= mention.end
+                if is_within and mention.entity and not _may_be_mislinked(self._text, mention, self._text[start:end]):
+                    continue
+                if is_within and end - start < mention.end - mention.start and not self._is_whole(keys, mention, end):
+                    continue
+                near = self._entity(mention)
+            self._found.append((keys, start, end, near))
+        for mention in self._mentions.values():
+            if mention.type == "organisation" and not mention.entity:
+                keys = written_keys(self._text[mention.start : mention.end], Evidence.ACTOR)
+                self._found.append((keys, mention.start, mention.end, self._entity(mention)))
+
+    def _is_whole(self, keys: Keys, mention: Mention, end: int) -> bool:
+        """Whether a part of an unlinked mention is a name by itself: in "Zorvex-Chef", or as a firm."""
+        return not mention.entity and (self._text.startswith("-", end) or keys[-1].startswith("firm="))
+
+    def _runs(self) -> Iterable[re.Match[str]]:
+        """Each run; and again without a first word such as "La" or "L'", which may be a part of the name or not."""
+        runs = RUN.finditer(self._text)
+        return (each for run in runs for each in self._with_bare(run)) if self._grammar.openers else runs
+
+    def _with_bare(self, run: re.Match[str]) -> Iterator[re.Match[str]]:
+        if (written := run[0].lower()) not in self._grammar.openers:
+            yield run
+        first = _FIRST_WORD.match(written)
+        if first and first[1].replace("’", "'") in self._grammar.openers:
+            yield from filter(None, [RUN.search(self._text, run.start() + first.end(), run.end())])
+
     def _stretches(self) -> Iterator[tuple[int, int]]:
         """The capitalised words that the document's entities do not account for."""
         text, mention_at, long = self._text, self._mentions.get, is_long(self._document)
         seen, explained = set(_NO_NAMES), _BESIDE_NAMES
         if long:
             explained = explained.union(" ".join([e.name for e in self._document.entities if e.linked]).split())
-        for run in RUN.finditer(text):
+        for run in self._runs():
             if (written := run[0]) in seen:
                 continue
             start, end = run.span()
@@ -102,7 +142,7 @@ class _Scan:
                 for first, last in names_in(text, start, end, self._starts):
                     if last - first == end - start or not explained.issuperset(text[first:last].split()):
                         yield begin if first == start else first, last
-            elif mention or not long or may_be_name(text, start, end):
+            elif mention or not long or self._grammar.openers or may_be_name(text, start, end):
                 yield begin, end
                 if mention:  # A word that the finder passed over is judged wherever it stands.
                     seen.add(written)
@@ -135,6 +175,8 @@ class _Scan:
             self._longer.append(spoken := in_spoken_order(text[start : given.end()]))
             self._found.append((written_keys(spoken), start, given.end(), near))
         elif (evidence := evidence_for(text, start, end)) is not None:
+            if self._grammar.kinds_of_firm and self._grammar.is_kind_of_firm(text[max(0, start - 20) : start - 1]):
+                evidence = Evidence.FIRM
             if near and near.type == "organisation":
                 evidence = max(evidence, Evidence.ACTOR)
             self._words.append((written, evidence, start, end, near))

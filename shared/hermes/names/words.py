@@ -18,7 +18,7 @@ LEGAL_FORMS = _words("""
     sanv nvsa ehf spzoo sro kft zrt nyrt doo dd jsc pjsc ojsc cjsc pao oao zao ooo ao fze fzco fzc fzllc dmcc wll psc
     qpsc saog
     bsc ksc sae adr ads reit uab sia ou tov sti doel eood ood ead sac saa eireli sprl scrl gie
-    ggmbh gesmbh ltee gk sal spc saoc kscp qsc coop cooperative
+    ggmbh gesmbh ltee gk sal spc saoc kscp qsc coop cooperative ek ekfm gbr partg scarl srls scop selarl sll scoop
 """)
 LONG_LEGAL_FORMS = (
     "public limited company", "limited liability company", "limited liability partnership", "limited partnership",
@@ -29,7 +29,9 @@ LONG_LEGAL_FORMS = (
     "sanayi ve ticaret", "ticaret ve sanayi", "san ve tic", "limited sirketi", "spolka akcyjna", "sp k",
     "class a", "class b", "class c", "cl a", "cl b", "cl c",
 )  # fmt: skip
-FORMS_THAT_ARE_WORDS = _words("spa as sa se ab na sas ads ao sab doo asa eg ev sia ou tov sti sac sal gie coop ead")
+FORMS_THAT_ARE_WORDS = _words(
+    "spa as sa se ab na sas ads ao sab doo asa eg ev sia ou tov sti sac sal gie coop ead ek scoop"
+)
 """They are no legal form when written as ``Spa``."""
 LEADING_FORMS = _words("""
     pao oao zao ooo ao jsc pjsc ojsc cjsc llc pt ab oy nv uab sia tov ou cv koninklijke groupe grupo gruppo messrs

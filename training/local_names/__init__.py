@@ -1,0 +1,1 @@
+"""The starter's tables of local names. ``README.md`` describes the model-labelled files here."""
