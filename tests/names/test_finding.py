@@ -176,6 +176,8 @@ def test_a_firm_with_an_everyday_name_is_not_the_body_that_is_called_so(resolve)
         ("de", "Nordtech AG", "Der Nordtech-Chef schweigt.", "Der Chef schweigt."),
         ("de", "Weber & Zorvex KG", "Er klagt gegen Weber und Zorvex KG.", "Er klagt gegen Weber."),
         ("de", "Sonnenhof GmbH", "Die Baufirma Sonnenhof ist pleite.", "Er kauft einen Sonnenhof."),
+        ("de", "Basis GmbH", "Sie verklagt die Basis GmbH.", "Auf Basis der Zahlen gilt das. Basis ist der Plan."),
+        ("de", "Zorvex AG", "Im Fall Zorvex wird ermittelt.", "Dann kam Wendelin Zorvex dazu."),
         ("de", "Jan Zorvet", "Sie traf Jan Zorvets Anwalt.", "Sie traf Jan Zorvets in Ulm."),
         ("fr", "Ormavex SA", "L'Ormavex licencie.", "L'Ormavexie licencie."),
         ("fr", "Marlowe SAS", "Il dirige la société Marlowe depuis peu.", "Il lit Marlowe depuis peu."),

@@ -23,6 +23,7 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     genitives: tuple[str, ...] = ()
     adjective_stems: tuple[str, ...] = ()
     adjective_endings: tuple[str, ...] = ()
+    plain_endings: tuple[str, ...] = ()
 
     def is_kind_of_firm(self, word: str) -> bool:
         return word.lower().endswith(self.kinds_of_firm)
@@ -32,10 +33,10 @@ class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         stems = (word.removesuffix(ending) for ending in self.genitives if word.endswith(ending))
         return [stem for stem in stems if len(stem) >= _SHORTEST_STEM]
 
-    def declined(self, words: Sequence[str]) -> Iterator[list[str]]:
+    def declined(self, words: Sequence[str], endings: Sequence[str] = ()) -> Iterator[list[str]]:
         """A name with each ending on its adjectives: "Deutschen Bank" among those of "Deutsche Bank"."""
-        stems = [self._adjective_stem(word) for word in words[:-1]]
-        for ending in self.adjective_endings if any(stems) else ():
+        stems = [self._adjective_stem(word) if word.endswith(self.adjective_endings) else "" for word in words[:-1]]
+        for ending in endings or self.adjective_endings if any(stems) else ():
             yield [stem + ending if stem else word for stem, word in zip([*stems, ""], words, strict=True)]
 
     def _adjective_stem(self, word: str) -> str:

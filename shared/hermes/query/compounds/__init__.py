@@ -48,5 +48,10 @@ def _keys_of(written: str, analyser: str) -> tuple[str, ...]:
 @cache
 def splitter(language: str) -> Splitter:
     affixes = tomllib.loads((FOLDER / f"{language}.toml").read_text("utf-8"))
-    counted = (line.split() for line in (FOLDER / words_file(language)).read_text("utf-8").splitlines())
-    return Splitter({word: int(bits) for word, bits in counted}, affixes)
+    return Splitter(counted_words(language), affixes)
+
+
+def counted_words(language: str) -> dict[str, int]:
+    """A language's everyday words, each with the number of bits in its count."""
+    fields = (FOLDER / words_file(language)).read_text("utf-8").split()
+    return dict(zip(fields[::2], map(int, fields[1::2]), strict=True))
