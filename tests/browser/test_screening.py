@@ -15,7 +15,7 @@ def test_typed_names_are_screened_and_a_matter_is_marked_wrong_and_back(page):
     ]
     upload(page, "case.jsonl", [{"text": text, "published": f"202{at}-03-01"} for at, text in enumerate(texts)])
     go(page, "Screening")
-    page.get_by_label("Names or tickers").fill("The Boeing Company\nPrudential\nNobody Ltd")
+    page.get_by_label("Names or tickers").fill("The Boeing Company\nPrudential\nWexlo Ltd")
     button(page, "Screen").click()
     party, others = panel(page, "The Boeing Company"), panel(page, "No matter to show")
     expect(party.locator(".matter")).to_have_count(1)

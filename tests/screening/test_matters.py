@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes.messages import RiskStage, RiskType
-from hermes.screening.matters import Outline, file_under
+from hermes.screening.matters import Outline, file_under, gathered
 from hermes.screening.signatures import in_order, signature
 from tests.screening.reports import BRIBES, report
 
@@ -18,8 +18,11 @@ FILLER = "Shares rose. | Analysts were pleased. | A dividend is planned. | Margi
 def filed(documents):
     """The matters, and the place of each finding among them."""
     known = []
-    findings = [signature(each, each.entities[0], risk) for each in documents for risk in in_order(each.risks)]
-    return known, [file_under(known, finding)[0] for finding in findings]
+    return known, [file_under(known, finding)[0] for finding in signatures(documents)]
+
+
+def signatures(documents):
+    return [signature(each, each.entities[0], risk) for each in documents for risk in in_order(each.risks)]
 
 
 ONE = {
@@ -46,6 +49,30 @@ ONE = {
     ],
     "of two types in one sentence": [
         report(0, "[Zorvex] was sued for harassing its drivers.", "lawsuit/charged", "misconduct/charged")
+    ],
+    "by its figure": [
+        report(
+            0,
+            "[Zorvex] will pay $25 million to end a suit by [Norvik] over a suspended account.",
+            "lawsuit/established",
+        ),
+        report(
+            150,
+            "It follows the $25m deal that [Zorvex] struck with [Tom Vale] in winter, on his account.",
+            "lawsuit/established",
+        ),
+    ],
+    "a recall typed as an order": [
+        report(0, "[Zorvex] recalled kettles that catch fire.", "safety/established"),
+        report(1, "[Zorvex] was told to take its kettles off the shelves.", "regulatory/established"),
+    ],
+    "in other words on one day": [
+        report(0, "[Zorvex] lost the details of its savers to hackers.", "cyber/established"),
+        report(1, "[Zorvex] confirmed that a cyberattack exposed records.", "cyber/established"),
+    ],
+    "a person's sentence": [
+        report(0, "[Ana Brook] was charged with embezzling from a charity.", "fraud/charged"),
+        report(200, "[Ana Brook] was jailed for stealing.", "other crime/established"),
     ],
     "of a person": [
         report(0, "[Ana Brook] was arrested over missing pension savings.", "other crime/charged"),
@@ -84,6 +111,21 @@ TWO = {
     "a bankruptcy and its cause": [
         report(0, "[Zorvex] went bankrupt amid opioid suits.", "distress/established", "lawsuit/charged")
     ],
+    "a breach and the suit over it": [
+        report(0, "[Zorvex] lost patients' files to hackers.", "cyber/established"),
+        report(2, "[Zorvex] was sued over the patients' files that it lost.", "lawsuit/charged"),
+    ],
+    "a recall and a crime beside it": [
+        report(0, "[Zorvex] recalled vans amid an arson inquiry.", "safety/established", "terrorism/established")
+    ],
+    "breaches of two sizes": [
+        report(0, "[Zorvex] lost the files of 4,500 drivers to hackers.", "cyber/established"),
+        report(1, "[Zorvex] said that malware exposed 870 passports.", "cyber/established"),
+    ],
+    "a person's charge and an acquittal of something else": [
+        report(0, "[Ana Brook] was charged with embezzling from a charity.", "fraud/charged"),
+        report(200, "[Ana Brook] was acquitted of speeding.", "other crime/cleared"),
+    ],
     "crimes of a person": [
         report(0, "[Ana Brook] was charged with drunk driving.", "other crime/charged", story="s"),
         report(2, "[Ana Brook] was charged with insider trading in mining shares.", "fraud/charged", story="s"),
@@ -99,6 +141,23 @@ def test_reports_of_one_matter_are_joined(case):
 @pytest.mark.parametrize("case", TWO)
 def test_unrelated_matters_stay_apart(case):
     assert filed(TWO[case])[1] == [0, 1]
+    assert len(gathered(signatures([*TWO[case], TWO[case][0]]))) == 2
+
+
+def test_a_report_joins_what_later_news_shows_to_be_one_matter():
+    documents = [
+        report(0, "[Zorvex] was raided over invoices from a consultant in [Lagos].", "corruption/investigated"),
+        report(
+            30, "[Zorvex] was charged with bribery over ports, cranes and dredging in [Nigeria].", "corruption/charged"
+        ),
+        report(
+            60,
+            "[Zorvex] said a [Lagos] consultant's invoices hid bribes for ports, cranes and dredging in [Nigeria].",
+            "corruption/established",
+        ),
+    ]
+    assert filed(documents)[1] == [0, 1, 1]
+    assert [(matter.stage, own) for matter, own in gathered(signatures(documents))] == [("established", [0, 1, 2])]
 
 
 def test_a_follow_up_goes_to_its_own_matter():
@@ -139,6 +198,8 @@ def step(day, stage, where):
         ("0 charged headline, 1 cleared passing", "charged"),
         ("0 charged headline, 1 established passing", "charged"),
         ("0 investigated opening, 30 cleared opening, 300 charged headline", "charged"),
+        ("0 established headline, 0 cleared opening", "established"),
+        ("0 established opening, 0 cleared headline", "cleared"),
         ("0 cleared opening, 300 established opening", "established"),
         ("90 cleared opening, 0 established headline", "cleared"),
         ("90 charged headline, 0 cleared headline", "charged"),
@@ -174,10 +235,14 @@ FINDINGS = st.builds(
 
 @given(st.lists(FINDINGS, min_size=1, max_size=12))
 def test_invariants(documents):
+    documents = sorted(documents, key=lambda each: each.written)
     known, places = filed(documents)
-    assert set(places) == set(range(len(known)))
-    for place, matter in enumerate(known):
-        own = [each for each, at in zip(documents, places, strict=True) if at == place]
+    matters = gathered(signatures(documents))
+    assert sorted(at for _, own in matters for at in own) == list(range(len(documents)))
+    # A report may join what an alert told apart, and never parts what it told as one.
+    assert sum(len({places[at] for at in own}) for _, own in matters) == len(known)
+    for matter, members in matters:
+        own = [documents[at] for at in members]
         times = [each.written.timestamp() for each in own]
         assert (matter.first, matter.last) == (min(times), max(times))
         assert matter.types == {each.risks[0].type for each in own}

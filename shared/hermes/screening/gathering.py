@@ -10,7 +10,7 @@ from hermes.names.spotting import Names
 from hermes.query.filters import naming
 from hermes.query.keys import ANY_RISK, WRONG_RISK, risk_key
 from hermes.query.tree import AnyOf, Query, all_of
-from hermes.screening.matters import Outline, file_under
+from hermes.screening.matters import Outline, gathered
 from hermes.screening.results import Finding, Matter
 from hermes.screening.signatures import Prominence, Signature, in_order, signature
 from hermes.screening.verdicts import Row, Verdicts, every_risk, finding_id, verdict_on
@@ -94,13 +94,15 @@ def findings(search: Search, watched: Watched, ids: Iterable[str]) -> dict[str, 
 
 def matters(found: Sequence[Found]) -> list[Matter]:
     """One party's, the worst first, and of equals, the newest."""
-    known: defaultdict[str, list[Outline]] = defaultdict(list)
-    members: defaultdict[tuple[str, int], list[Found]] = defaultdict(list)
+    by_subject: defaultdict[str, list[Found]] = defaultdict(list)
     for each in found:
-        place, _ = file_under(known[each.subject], each.signature)
-        members[each.subject, place].append(each)
-    gathered = (_matter(known[subject][place], own) for (subject, place), own in members.items())
-    return sorted(gathered, key=lambda matter: (matter.severity, matter.last), reverse=True)
+        by_subject[each.subject].append(each)
+    every = (
+        _matter(outline, [own[at] for at in places])
+        for own in by_subject.values()
+        for outline, places in gathered([each.signature for each in own])
+    )
+    return sorted(every, key=lambda matter: (matter.severity, matter.last), reverse=True)
 
 
 def _found_in(document: TaggedDocument, row: Row, watched: Watched) -> Iterator[tuple[str, Found]]:
@@ -174,7 +176,7 @@ def _types(own: list[Found]) -> list[RiskType]:
 def _as_evidence(found: Found, kind: RiskType, stage: RiskStage) -> tuple[int, ...]:
     """The higher, the better a finding shows what its matter is now. The first news of a stage says most about it."""
     finding, is_news = found.finding, found.signature.prominence.is_news
-    fits = (finding.stage == stage, _is_confirmed(finding), is_news, _is_sure(found), finding.type == kind)
+    fits = (finding.stage == stage, _is_confirmed(finding), _is_sure(found), finding.type == kind, is_news)
     return *fits, -found.signature.time
 
 

@@ -10,7 +10,9 @@ It takes one finding at a time, so a report and an alert that sees documents str
 
 import heapq
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import reduce
 from typing import get_args
 
 import msgspec
@@ -25,25 +27,31 @@ _INCIDENTS = ("safety", "cyber")
 _CRIMES: frozenset[RiskType] = frozenset(
     ("fraud", "corruption", "money laundering", "sanctions", "terrorism", "other crime")
 )
+_RARE = _CRIMES | {"cyber", "distress"}
+"""A party is seldom reported for two of these at once, as it may be for two suits or recalls."""
 
-_MOST_TERMS = 64  # Of words, and of names. An outline keeps the commonest, which bounds its size.
+_MOST_TERMS = 64  # Of each kind. An outline keeps the commonest, which bounds its size.
 _MOST_RECENT = 16  # Stories and sentences.
 _FEW_WORDS = 4  # With no names and so few words, a follow-up says too little to tell which matter it follows.
 _MANY_WORDS = 15  # More than a post or a news brief has.
 _NEWS_CYCLE = 7 * DAY  # Outlets report one step of a case within this time.
+_SAME_NEWS = 2 * DAY  # And most of them within this.
 _LONG_SILENCE = 90 * DAY
 _WELL_KNOWN = 5  # Findings. An outcome with so many is not overturned by one, which is likelier a misreading.
 
 # A finding joins a matter if the cosines of their words and of their names, and these signs, add up to _ENOUGH.
 # They were tuned by reading the matters of 2,176 real articles, and on the invented cases in tests/screening.
 _ENOUGH = 0.22
+_CERTAIN = 10.0
 _WORDS, _NAMES, _NAMES_ACROSS_LANGUAGES = 0.7, 0.3, 0.6
 _SAME_OFFENCE = 0.06
+_SAME_FIGURE = 0.18
 _SAME_CYCLE = 0.05
 _SAME_STORY = 0.05
 _NEXT_STAGE = 0.04
 _ONE_PERSONS_CRIMES = 0.15  # Few people face two prosecutions at once.
-_SAYS_LITTLE = 0.22
+_ONE_FIRMS_DISTRESS = 0.10
+_IMPLIED = 0.22
 _OTHER_LANGUAGE = 0.12  # Its words cannot agree.
 _OTHER_NAMES = -0.15
 _OTHER_OFFENCE = -0.15
@@ -62,6 +70,7 @@ class Outline(msgspec.Struct, frozen=True, kw_only=True):
     sentences: tuple[int, ...] = ()
     words: dict[int, int] = {}
     names: dict[int, int] = {}
+    figures: dict[int, int] = {}
     """How many of its findings have each."""
     stage: RiskStage | None = None
     since: int = 0
@@ -82,6 +91,28 @@ def file_under(known: list[Outline], finding: Signature) -> tuple[int, Outline |
         return len(known) - 1, None
     before, known[place] = known[place], extended(known[place], finding)
     return place, before
+
+
+def gathered(findings: Sequence[Signature]) -> list[tuple[Outline, list[int]]]:
+    """The matters of findings that are in the order of writing, each with the places of its own.
+
+    Early reports of a case may share too little to be joined. So a matter then joins a larger one that would take
+    most of its findings now.
+    """
+    known: list[Outline] = []
+    members: defaultdict[int, list[int]] = defaultdict(list)
+    for at, finding in enumerate(findings):
+        members[file_under(known, finding)[0]].append(at)
+    for small in sorted(members, key=lambda place: len(members[place])):
+        larger = [place for place, own in members.items() if len(own) > len(members[small])]
+        outlines = [known[place] for place in larger]
+        ((choice, votes),) = Counter(matter_of(outlines, findings[at]) for at in members[small]).most_common(1)
+        if choice is not None and 2 * votes > len(members[small]):
+            own = sorted(members[larger[choice]] + members[small])
+            if _are_compatible({findings[at].type for at in own}):
+                members[larger[choice]] = own
+                del members[small]
+    return [(_outline([findings[at] for at in own]), own) for own in members.values()]
 
 
 def matter_of(known: Sequence[Outline], finding: Signature) -> int | None:
@@ -106,44 +137,89 @@ def extended(matter: Outline | None, finding: Signature) -> Outline:
         sentences=_with_recent(matter.sentences, finding.sentence),
         words=matter.words if is_copy else _with_counted(matter.words, finding.words),
         names=matter.names if is_copy else _with_counted(matter.names, finding.names),
+        figures=matter.figures if is_copy else _with_counted(matter.figures, finding.figures),
     )
+
+
+def _outline(findings: Sequence[Signature]) -> Outline:
+    return reduce(extended, findings[1:], extended(None, findings[0]))
 
 
 def _likeness(matter: Outline, finding: Signature) -> float:
     kind, types = finding.type, matter.types
-    if kind and types and (kind == "distress") != ("distress" in types):
-        return 0.0  # A bankruptcy is a matter of its own, even where a lawsuit caused it.
     apart = max(matter.first - finding.time, finding.time - matter.last, 0)
     is_recent, is_foreign = apart <= _NEWS_CYCLE, (finding.language or "") not in matter.languages
-    if is_recent and finding.sentence in matter.sentences:
-        return math.inf
+    is_copy = is_recent and finding.sentence in matter.sentences
+    if not (is_copy and kind in types) and not _may_join(matter, finding, is_recent=is_recent):
+        return 0.0
+    if is_copy:
+        return _CERTAIN + (kind in types)
     words, names = _cosine(matter.words, finding.words), _cosine(matter.names, finding.names)
+    is_same_figure, is_same_story = not finding.figures.isdisjoint(matter.figures), finding.story in matter.stories
+    has_other_names = bool(matter.names and finding.names) and not (names or is_same_figure)
     is_same_offence = not finding.offences.isdisjoint(matter.offences)
-    is_crime = kind in _CRIMES and not types.isdisjoint(_CRIMES)
     is_other_offence = bool(finding.offences and matter.offences) and not is_same_offence
+    is_crime = kind in _CRIMES and not types.isdisjoint(_CRIMES)
     is_of_a_kind = is_same_offence or ((kind in types or is_crime) and not is_other_offence)
-    is_next_stage = matter.stage in _OPEN and _is_further(finding.stage, matter.stage)
-    most_words = _FEW_WORDS if is_next_stage and is_same_offence else 0
-    says_little = is_of_a_kind and any(not each.names and len(each.words) <= most_words for each in (finding, matter))
-    is_prosecution, is_same_story = finding.is_person and is_crime, finding.story in matter.stories
+    is_implied = is_of_a_kind and not has_other_names and _is_implied(matter, finding)
+    is_prosecution = finding.is_person and is_crime
     # Short texts share a story on a name alone. Whole articles that do are about the same thing.
     is_covered = is_prosecution and is_same_story and len(finding.words) >= _MANY_WORDS
-    if not (words or names or says_little or is_covered or (is_foreign and is_of_a_kind)):
+    if not (words or names or is_same_figure or is_implied or is_covered or (is_foreign and is_of_a_kind)):
         return 0.0
     signs = (
         (_SAME_OFFENCE, is_same_offence),
+        (_SAME_FIGURE, is_same_figure),
         (_SAME_CYCLE, is_recent),
         (_SAME_STORY, is_same_story),
-        (_NEXT_STAGE, is_next_stage and not is_recent),
+        (_NEXT_STAGE, not is_recent and _is_next_stage(matter, finding)),
         (_ONE_PERSONS_CRIMES, is_prosecution),
-        (_SAYS_LITTLE, says_little),
+        (_ONE_FIRMS_DISTRESS, kind == "distress" and apart <= _LONG_SILENCE),
+        (_IMPLIED, is_implied),
         (_OTHER_LANGUAGE, is_foreign and is_recent and is_of_a_kind),
-        (_OTHER_NAMES, bool(matter.names and finding.names) and not names and not (is_prosecution and is_recent)),
+        (_OTHER_NAMES, has_other_names and not (is_prosecution and is_recent)),
         (_OTHER_OFFENCE, is_other_offence and not is_crime and kind not in types),
         (_LATER_INCIDENT, kind in _INCIDENTS and apart > _LONG_SILENCE),
     )
     shared = _WORDS * words + (_NAMES_ACROSS_LANGUAGES if is_foreign else _NAMES) * names
     return shared + sum(weight for weight, holds in signs if holds)
+
+
+def _is_implied(matter: Outline, finding: Signature) -> bool:
+    """Whether a finding of the matter's kind is about it though they share no word, as short reports may not."""
+    offences = finding.offences & matter.offences
+    has_other_figures = bool(matter.figures and finding.figures) and finding.figures.isdisjoint(matter.figures)
+    is_same_news = finding.stage == matter.stage and abs(finding.time - matter.last) <= _SAME_NEWS
+    if is_same_news and not offences.isdisjoint(_RARE) and not has_other_figures:
+        return True
+    is_prosecution = finding.is_person and finding.type in _CRIMES and finding.stage != "cleared"
+    most_words = _FEW_WORDS if (offences or is_prosecution) and _is_next_stage(matter, finding) else 0
+    return any(not each.names and len(each.words) <= most_words for each in (finding, matter))
+
+
+def _is_next_stage(matter: Outline, finding: Signature) -> bool:
+    return matter.stage in _OPEN and _is_further(finding.stage, matter.stage)
+
+
+def _may_join(matter: Outline, finding: Signature, *, is_recent: bool) -> bool:
+    """A bankruptcy, breach or recall is a plain fact, and must not make a suit or charge over it seem established."""
+    kind, types = finding.type, matter.types
+    if not (kind and types):
+        return True
+    if kind not in types and not _are_compatible({kind, *types}):
+        return False
+    is_fact = kind in _INCIDENTS and finding.stage == "established"
+    was_fact = not types.isdisjoint(_INCIDENTS) and matter.stage == "established"
+    if not (is_fact or was_fact) or (kind in _INCIDENTS and kind in types):
+        return True
+    return is_recent and finding.stage == matter.stage
+
+
+def _are_compatible(types: Set[RiskType | None]) -> bool:
+    """Whether one matter can be reported as all of these."""
+    if "distress" in types:
+        return len(types) == 1
+    return types.isdisjoint(_INCIDENTS) or _CRIMES.isdisjoint(types - {"other crime"})
 
 
 def _cosine(counts: Mapping[int, int], terms: frozenset[int]) -> float:
@@ -181,6 +257,8 @@ def _changes_stage(matter: Outline, finding: Signature) -> bool:
     later, is_news = finding.time - matter.since, finding.prominence.is_news
     if finding.stage not in _OPEN and not is_news and matter.prominence.is_news and abs(later) <= _NEWS_CYCLE:
         return False  # An outcome would have been the news. This is likelier "if he is convicted".
+    if not later and {finding.stage, matter.stage} == {"established", "cleared"}:  # As one document may give both.
+        return finding.prominence > matter.prominence
     if finding.stage == "cleared":
         if finding.type == "lawsuit" and not matter.types.isdisjoint(_CRIMES):
             return False  # The end of a suit is not that of the prosecution beside it.

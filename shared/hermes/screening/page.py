@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from hermes.process.progress import counted
 from hermes.screening import wording
-from hermes.screening.results import Finding, Matter, Screened, Screening
+from hermes.screening.results import Finding, Screened, Screening
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
@@ -21,9 +21,11 @@ p { margin: .25em 0 }
 a { color: #3346cc }
 table { width: 100%; margin: 1em 0; border-collapse: collapse; font-size: .92em }
 th, td { padding: .35em .7em .35em 0; border-bottom: 1px solid #d5d9e3; text-align: left; vertical-align: top }
+td p { margin: 0 }
 th:first-child { width: 30% }
 article { margin: 1em 0; padding-left: .9em; border-left: 4px solid #b7791f }
 article.established { border-color: #b3321c }
+article.doubtful { border-color: #d5d9e3 }
 article.cleared { border-color: #086b5f }
 blockquote { margin: .6em 0 }
 blockquote, tr, li { break-inside: avoid }
@@ -71,7 +73,7 @@ def _overview(parent: Element, parties: list[Screened]) -> None:
         row, worst = SubElement(table, "tr"), party.matters[0]
         _add(SubElement(row, "td"), "a", party.name).set("href", f"#party-{number}")
         _add(row, "td", f"{len(party.matters):,}")
-        _add(row, "td", _heading(worst))
+        _add(row, "td", wording.heading(worst))
         _add(row, "td", wording.day(worst.last))
 
 
@@ -80,8 +82,8 @@ def _party(section: Element, party: Screened) -> None:
     _resolution(section, party)
     _add(section, "p", party.summary)
     for matter in party.matters:
-        article = _add(section, "article", "", matter.stage)
-        _add(article, "h3", _heading(matter))
+        article = _add(section, "article", "", "doubtful" if matter.doubtful else matter.stage)
+        _add(article, "h3", wording.heading(matter))
         _add(article, "p", " · ".join(wording.facts(party, matter)), "small")
         shown, others = wording.quoted(matter)
         for finding in shown:
@@ -116,10 +118,6 @@ def _cite(parent: Element, finding: Finding) -> None:
     cited = _add(parent, "a" if url else "span", title)
     if url:
         cited.set("href", url)
-
-
-def _heading(matter: Matter) -> str:
-    return f"{matter.type.capitalize()}: {wording.STAGES[matter.stage]}"
 
 
 def _table(parent: Element, *headings: str) -> Element:

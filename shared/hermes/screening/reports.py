@@ -45,7 +45,7 @@ def as_text(screening: Screening, *, only_matters: bool = False) -> str:
         lines += ["", *_wrapped(party.name)]
         lines += [*_wrapped(wording.taken_for(party.resolution), 2), *_wrapped(party.summary, 2)]
         for number, matter in enumerate(party.matters, 1):
-            lines += ["", f"  {number}. {matter.type.capitalize()}: {wording.STAGES[matter.stage]}"]
+            lines += ["", f"  {number}. {wording.heading(matter)}"]
             lines += _matter_lines(party, matter)
         for finding in (each for matter in party.wrong for each in matter.findings):
             lines.append(f"  Marked wrong: {finding.type}, {wording.when(finding)} · {_short(finding.id)}")

@@ -15,11 +15,12 @@ from hermes.screening.words import AUTHORITIES, OFFENCES, PLAIN, STEM
 DAY = 86_400
 
 _WORD = re.compile(r"[^\W\d_]{4,}")
-_FIGURE = re.compile(r"\d+(?:[.,\u00a0\u202f]\d+)*")
-_YEAR_OR_DAY = re.compile(r"(?:19|20)\d\d|[0-2]?\d|3[01]")
+_FIGURE = re.compile(r"([$€£¥] ?)?(\d+(?:[.,\u00a0\u202f]\d+)*)( ?(?i:[mb]ill|mil[il]|mio|bn|m\b))?")
+_YEAR_OR_SMALL = re.compile(r"(?:19|20)\d\d|\d\d?")
 _AUTHORITIES = frozenset(AUTHORITIES.split())
 _OPENING = 2  # Sentences. News says in these what is new, or in the next if a byline comes first.
 _LONGEST_SENTENCE = 600  # Characters. The rest of a longer one is a list or a table, and was not read either.
+_TELLING_WORDS = 8  # A sentence with so many does without its neighbours, which in a round-up are of other things.
 _LONG_AGO = 60 * DAY  # A sentence that names only times this far back gives background.
 _SURE = 0.7  # In real articles, most findings with a lower score had the wrong party or stage.
 
@@ -53,7 +54,8 @@ class Signature(msgspec.Struct, frozen=True, kw_only=True):
     """The evidence, which copies share."""
     words: frozenset[int]
     names: frozenset[int]
-    """What is said around the finding, and the other names and the figures there, which any language shares."""
+    figures: frozenset[int]
+    """What is said around the finding. Any language shares the other names and the figures there."""
 
 
 def signature(document: TaggedDocument, party: Entity, risk: Risk | None = None) -> Signature:
@@ -80,7 +82,8 @@ def signature(document: TaggedDocument, party: Entity, risk: Risk | None = None)
         story=_hash(document.story or document.id),
         sentence=_hash(" ".join(document.sentence(evidence).casefold().split()) or document.id),
         words=frozenset(map(_hash, stems - _plain_stems(document.language))),
-        names=frozenset(names | set(map(_hash, _figures(text) - _figures(written)))),
+        names=frozenset(names),
+        figures=frozenset(map(_hash, _figures(text) - _figures(written))),
     )
 
 
@@ -90,9 +93,11 @@ def in_order(risks: Iterable[Risk]) -> list[Risk]:
 
 
 def _context(document: TaggedDocument, evidence: int | None, *, is_about_party: bool) -> list[int | None]:
-    """The evidence with its neighbours, and the title and opening unless the party is only mentioned in passing."""
-    near = [] if evidence is None else [evidence - 1, evidence, evidence + 1]
+    """The evidence with its neighbours, the title and the opening. Of a passing mention, as little as will do."""
     opens = is_about_party or evidence is None or evidence < _OPENING
+    if not opens and len(_stems(document.sentence(evidence)) - _plain_stems(document.language)) >= _TELLING_WORDS:
+        return [evidence]
+    near = [] if evidence is None else [evidence - 1, evidence, evidence + 1]
     numbers = {*near, *(range(_OPENING) if opens else ())}
     return [*([None] if opens else []), *sorted(each for each in numbers if 0 <= each < len(document.sentences))]
 
@@ -140,8 +145,14 @@ def _offence_stems() -> dict[str, RiskType]:
 
 
 def _figures(text: str) -> set[str]:
-    """Their digits, as languages group them differently. Years and days of the month are in any report."""
-    return {re.sub(r"\D", "", each) for each in _FIGURE.findall(text) if not _YEAR_OR_DAY.fullmatch(each)}
+    """Their digits, as languages group them differently. Years, days and round figures are in any report."""
+    figures = set()
+    for currency, figure, scale in _FIGURE.findall(text):
+        digits = re.sub(r"\D", "", figure)
+        is_exact = len(digits.strip("0")) > 1 and (currency or not _YEAR_OR_SMALL.fullmatch(figure))
+        if is_exact or (scale and len(digits) > 1):
+            figures.add(digits)
+    return figures
 
 
 @lru_cache(maxsize=65536)

@@ -12,7 +12,7 @@ from hermes.search.parties import Resolution
 QUOTED = 3
 """How many of a matter's sentences are quoted. More would bury the next matter."""
 
-STAGES: dict[RiskStage, str] = {
+_STAGES: dict[RiskStage, str] = {
     "alleged": "alleged, not proven",
     "investigated": "under investigation, not proven",
     "charged": "charged or sued, not proven",
@@ -63,6 +63,12 @@ def taken_for(resolution: Resolution) -> str:
     return " ".join([said, *(f"{str(tie).removesuffix('.')}." for tie in resolution.ties)])
 
 
+def heading(matter: Matter) -> str:
+    if matter.doubtful:
+        return f"Possibly {matter.type}: an uncertain reading"
+    return f"{matter.type.capitalize()}: {_STAGES[matter.stage]}"
+
+
 def facts(party: Screened, matter: Matter) -> Iterator[str]:
     """What stands under a matter's heading."""
     if matter.party not in (party.name, party.resolution.entity):
@@ -72,8 +78,8 @@ def facts(party: Screened, matter: Matter) -> Iterator[str]:
     yield counted(matter.documents, "document") + sources
     if others := matter.types[1:]:
         yield f"also reported as {', '.join(others)}"
-    if matter.confirmed or matter.doubtful:
-        yield "confirmed by an analyst" if matter.confirmed else "an uncertain reading"
+    if matter.confirmed:
+        yield "confirmed by an analyst"
 
 
 def quoted(matter: Matter) -> tuple[list[Finding], list[Finding]]:

@@ -20,6 +20,7 @@ const STAGES: Record<Matter["stage"], { label: string; tone: string }> = {
   established: { label: "Reported as established", tone: "negative" },
   cleared: { label: "Cleared", tone: "positive" },
 };
+const DOUBTFUL = { label: "An uncertain reading", tone: "neutral" };
 
 export function Matters({ party, matters }: { party: Party; matters: Matter[] }) {
   const [shown, more] = useFirst(matters, FIRST_MATTERS, "matter");
@@ -36,7 +37,7 @@ export function Matters({ party, matters }: { party: Party; matters: Matter[] })
 }
 
 function MatterEntry({ party, matter }: { party: Party; matter: Matter }) {
-  const { label, tone } = STAGES[matter.stage];
+  const { label, tone } = matter.doubtful ? DOUBTFUL : STAGES[matter.stage];
   // One sentence may give several types, and is quoted once.
   const sentences = Map.groupBy(matter.findings, ({ document, evidence }) => `${document} ${evidence}`);
   const [quotes, more] = useFirst([...sentences], FIRST_QUOTES, "sentence");
@@ -51,10 +52,9 @@ function MatterEntry({ party, matter }: { party: Party; matter: Matter }) {
     <article className="matter">
       <header>
         <div className="row">
-          <h3>{capitalised(matter.type)}</h3>
+          <h3>{matter.doubtful ? `Possibly ${matter.type}` : capitalised(matter.type)}</h3>
           <span className={`badge ${tone}`}>{label}</span>
           {matter.confirmed && <span className="badge accent">Confirmed</span>}
-          {matter.doubtful && <span className="badge">Uncertain reading</span>}
         </div>
         <Verdicts findings={matter.findings} of="matter" />
       </header>
