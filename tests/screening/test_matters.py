@@ -218,6 +218,11 @@ def test_a_doubtful_finding_never_sets_the_stage_of_a_sure_one():
     assert [filed(order)[0][0].stage for order in ([sure, doubtful], [doubtful, sure])] == ["charged"] * 2
 
 
+def test_a_headline_that_asks_sets_no_stage():
+    asking = report(30, BRIBES, "corruption/established/title", title="Will [Zorvex] be convicted? What to know")
+    assert [matter.stage for matter in filed([step(0, "charged", "opening"), asking])[0]] == ["charged"]
+
+
 def test_the_end_of_a_suit_does_not_clear_a_crime():
     known, _ = filed([report(0, BRIBES, "corruption/charged"), report(3, BRIBES, "lawsuit/cleared")])
     assert [matter.stage for matter in known] == ["charged"]

@@ -52,7 +52,7 @@ class Matter(Struct, kw_only=True):
     confirmed: bool
     """An analyst has confirmed one of its findings."""
     doubtful: bool
-    """The reader was unsure of every finding, and none is confirmed."""
+    """No finding is confirmed, and each has a low score or is a question."""
     findings: list[Finding]
     """First the one that best shows its stage, and then the newest."""
 

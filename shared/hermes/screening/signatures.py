@@ -29,7 +29,7 @@ class Prominence(IntEnum):
     """How surely a finding is the news of its document, and not its background."""
 
     DOUBTFUL = -1
-    """The reader was unsure of it, wherever it stands."""
+    """The reader was unsure of it, or it is in a headline that asks a question."""
     PASSING = 0
     OPENING = 1
     HEADLINE = 2
@@ -115,7 +115,7 @@ def _is_of(document: TaggedDocument, mention: Mention, party: Entity) -> bool:
 
 
 def _prominence(document: TaggedDocument, risk: Risk) -> Prominence:
-    if risk.score < _SURE:
+    if risk.score < _SURE or (risk.sentence is None and "?" in document.sentence(None)):
         return Prominence.DOUBTFUL
     if risk.sentence is None:
         return Prominence.HEADLINE
