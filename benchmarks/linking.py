@@ -15,14 +15,17 @@ from hermes_nlp.pipeline import Pipeline
 from training.data import dev_file, folder_with, read_rows
 
 NEWS, SHORT = ("news-fair", "msnbc", "rss-500"), ("tweeki", "kore50")
+OTHER_LANGUAGES = tuple(dev_file(f"languages/linking/{name}") for name in ("news100-de", "hipe-de", "hipe-fr"))
 
 Row = dict[str, Any]
 Counter = Callable[[Row, list[Row]], tuple[int, int, int]]
 
 
 def document(row: Row) -> CleanDocument:
-    fields = {"id": "benchmark", "collection": "public", "language": "en", "fetched": datetime.now(UTC)}
-    return CleanDocument(**fields, kind="article", text=row["text"], title=row.get("title"))
+    fields = {"id": "benchmark", "collection": "public", "fetched": datetime.now(UTC)}
+    return CleanDocument(
+        **fields, language=row.get("language", "en"), kind="article", text=row["text"], title=row.get("title")
+    )
 
 
 def gold(data: Path, names: Iterable[str]) -> list[Row]:
@@ -76,7 +79,11 @@ def print_calibration(answers: list[tuple[Row, list[Row]]], count: Counter) -> N
 
 
 def main() -> None:
-    needs = [*(dev_file(f"linking/{name}") for name in (*NEWS, *SHORT, "wiki-fair")), "../score/linking.py"]
+    needs = [
+        *(dev_file(f"linking/{name}") for name in (*NEWS, *SHORT, "wiki-fair")),
+        *OTHER_LANGUAGES,
+        "../score/linking.py",
+    ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=folder_with(*needs))
     data, settings = parser.parse_args().data, load_settings()
@@ -94,6 +101,10 @@ def main() -> None:
         print(f"{' + '.join(names):28} {figures(every)}", end="   ")
         print(f"without the {total - in_base} of {total} that are not known: {figures(known)}")
     print_calibration([answer for name in (*NEWS, *SHORT) for answer in answers[name]], count)
+    for file in OTHER_LANGUAGES:
+        rows = read_rows(data / file)
+        counts = [count(row, links(pipeline.analyse(document(row)).document.mentions)) for row in rows]
+        print(f"{Path(file).name.partition('.')[0]:28} {figures(counts)}")
 
 
 if __name__ == "__main__":

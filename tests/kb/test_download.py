@@ -55,6 +55,13 @@ def test_what_is_downloaded_can_be_built_and_is_not_fetched_twice(download, mirr
     assert mirror.paths().count(PAGES_PATH) == 1
 
 
+def test_the_links_to_english_are_fetched_where_the_run_has_them(download, mirror):
+    name, content = "xxwiki-20200101-langlinks.sql.gz", gzip.compress(b"INSERT INTO `langlinks` VALUES (1,'en','A');")
+    mirror.pages["/xxwiki/latest/xxwiki-latest-sha1sums.txt"] = checksums(FILES | {name: content}, "sha1")
+    mirror.pages[f"/xxwiki/20200101/{name}"] = content
+    assert saved(download()).keys() == {PAGES, PROPS, name}
+
+
 def test_a_dropped_connection_is_resumed(download, mirror):
     def drop_once(asked):
         mirror.pages[PAGES_PATH] = ranged(FILES[PAGES])

@@ -91,12 +91,16 @@ def test_a_table_that_was_made_for_another_starter_is_refused(tmp_path):
 def test_another_wikipedia_joins_the_same_entities(tmp_path):
     town, person = "{{Divisione amministrativa}}\nUna città.", "{{Bio}}\nUna persona."
     pages = {"Città del Duomo": town, "Londra": town, "Angela Merkel": person, "Boeing": person, "Berlino": town}
+    pages |= {"Assicuratori londinesi": "Un mercato.", "Parigi": town}
     (tmp_path / "it.xml").write_bytes(dump(pages, "it"))
     (tmp_path / "page_props.sql").write_text(
         "INSERT INTO `page_props` VALUES (1,'wikibase_item','Q490',NULL),(5,'wikibase_item','Q999999999',NULL);\n"
         "-- Dump completed\n"
     )
-    build([tmp_path / "it.xml", tmp_path / "page_props.sql"], tmp_path / "kb", Options())
+    (tmp_path / "langlinks.sql").write_text(
+        "INSERT INTO `langlinks` VALUES (6,'de','Boeing'),(6,'en','Lloyd\\'s of London'),(7,'en','Velmora');\n"
+    )
+    build([tmp_path], tmp_path / "kb", Options())
     base = knowledge_bases(Settings(kb=tmp_path / "kb"))["it"]
     assert [identify(base, base.find_title(title))[:2] for title in pages] == [
         ("Milan", "Q490"),  # By its id.
@@ -104,6 +108,8 @@ def test_another_wikipedia_joins_the_same_entities(tmp_path):
         ("Angela Merkel", "Q567"),  # By its title and type.
         ("Boeing", None),  # Of another type.
         ("Berlino", "Q999999999"),  # With another id.
+        ("Lloyd's of London", identify(base.join.english, base.join.english.find_title("Lloyd's of London"))[1]),
+        ("Parigi", None),  # Its link is to a page that the starter lacks.
     ]
     assert find_page(base, "Milan") == base.find_title("Città del Duomo")
     assert find_page(base, "London", aliases=["Londra"]) == base.find_title("Londra")

@@ -39,8 +39,9 @@ def kb_command() -> None:
 def build(dumps: tuple[Path, ...], out: Path, language: str | None, workers: int | None, as_json: bool) -> None:
     """Build a knowledge base from Wikimedia dumps.
 
-    Give the pages as XML, in one file or many, plain or compressed with bzip2 or gzip; and the page_props SQL dump,
-    for Wikidata ids; or a folder of them. If the build is stopped, the same command carries on.
+    Give the pages as XML, in one file or many, plain or compressed with bzip2 or gzip; the page_props SQL dump,
+    for Wikidata ids; and for another language the langlinks dump, which joins its pages to the English entities. A
+    folder of them will do. If the build is stopped, the same command carries on.
 
     \b
     Examples:

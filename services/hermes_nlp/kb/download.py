@@ -41,7 +41,7 @@ class Downloader:
         self._mirror, self._progress = typed_request(mirror), progress
 
     def download(self, wiki: str, out: Path) -> Path:
-        """Fetch the pages and ``page_props`` into a new folder under ``out``, and return that folder."""
+        """Fetch the pages and their tables into a new folder under ``out``, and return that folder."""
         wiki = wiki.strip().lower().replace("-", "_").removesuffix("wiki") + "wiki"
         if not re.fullmatch(r"[a-z_]{2,20}wiki", wiki):
             raise UsageError(f"{wiki!r} is not the name of a Wikipedia, such as enwiki or simplewiki.")
@@ -69,7 +69,8 @@ class Downloader:
             # A run lists each file as it is finished, so an unfinished one has only some of them.
             if own_props := [file for file in files if file.name.endswith("-page_props.sql.gz")][:1]:
                 pages = [file for file in files if _PAGES.search(file.name)][:1]
-                props = own_props if pages or not props else props
+                links = [file for file in files if file.name.endswith("-langlinks.sql.gz") and wiki != "enwiki"]
+                props = own_props + links[:1] if pages or not props else props
             if pages:
                 break
         day = date.fromisoformat(pages[0].name.split("-")[1]) if pages else date.min

@@ -114,6 +114,13 @@ class Titles(NamedTuple):
     entity: NDArray[np.int32]
 
 
+class English(NamedTuple):
+    """Only a knowledge base that was built with its wiki's ``langlinks`` has this."""
+
+    title_keys: NDArray[np.uint64]
+    """The key of each entity's title on English Wikipedia, or 0."""
+
+
 class NameTables(NamedTuple):
     """All that a kernel needs to look a name up."""
 

@@ -84,7 +84,10 @@ class KnowledgeBase:
 
     def find_title(self, title: str) -> int | None:
         """The entity that has this title, or that it redirects to."""
-        place = _find(self.titles.keys, title_key(title))
+        return self.find_title_key(title_key(title))
+
+    def find_title_key(self, key: int) -> int | None:
+        place = _find(self.titles.keys, key)
         return None if place is None else self.titles.entity.item(place)
 
     def find_qid(self, qid: str) -> int | None:

@@ -100,6 +100,9 @@ class StoredFile:
         except (TypeError, ValueError):
             raise self._damaged(f"part of {name} is missing") from None
 
+    def has(self, name: str) -> bool:
+        return any(section.startswith(f"{name}.") for section in self.manifest.sections)
+
     def group(self, name: str, kind: type[Group]) -> Group:
         return kind._make(self.array(f"{name}.{field}") for field in kind._fields)
 

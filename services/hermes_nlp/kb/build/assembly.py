@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from hermes.errors import HermesError
 from hermes_nlp.kb.build.catalogue import Catalogue, read_catalogue
-from hermes_nlp.kb.build.dump import NO_PROPS, PageProps
+from hermes_nlp.kb.build.dump import NO_LINKS, NO_PROPS, EnglishLinks, PageProps
 from hermes_nlp.kb.build.evidence import RANGES, Rows, Shard
 from hermes_nlp.kb.build.graph import invert
 from hermes_nlp.kb.build.tables import key_table, share, starts_of
 from hermes_nlp.kb.build.threads import Threads
 from hermes_nlp.kb.build.usage import count_usage, prefix_bits
 from hermes_nlp.kb.keys import letter_table
-from hermes_nlp.kb.layout import WHOLE, Candidates, Counts, Entities, Kind, Names, Source
+from hermes_nlp.kb.layout import WHOLE, Candidates, Counts, English, Entities, Kind, Names, Source
 from hermes_nlp.kb.storage import About, write_file
 from hermes_nlp.kernels import Bytes, Hashes, Ints
 
@@ -91,12 +91,13 @@ class Recipe(NamedTuple):
     language: str
     origin: str
     props: PageProps = NO_PROPS
+    english: EnglishLinks = NO_LINKS
     least_signed: int = 3
     """The fewest in-links for which an entity gets a MinHash signature."""
 
 
 def assemble(shards: Sequence[Shard], recipe: Recipe, out: Path, threads: Threads) -> None:
-    catalogue = read_catalogue(shards, recipe.props)
+    catalogue = read_catalogue(shards, recipe.props, recipe.english)
     if not len(catalogue.articles):
         raise HermesError(f"There are no articles in {recipe.origin}.")
     graph, order, pages = invert(shards, catalogue, recipe.least_signed, threads)
@@ -113,6 +114,8 @@ def assemble(shards: Sequence[Shard], recipe: Recipe, out: Path, threads: Thread
         "graph": graph,
         "titles": catalogue.titles(),
     }
+    if catalogue.english.any():
+        groups["english"] = English(catalogue.english)
     write_file(out, About(recipe.language, recipe.origin, max(pages, 1)), groups)
 
 

@@ -18,7 +18,7 @@ import xxhash
 from hermes.errors import HermesError, UsageError
 from hermes.process.progress import Progress, silent
 from hermes_nlp.kb.build.assembly import Recipe, assemble
-from hermes_nlp.kb.build.dump import PART_BYTES, read_page_props, read_site, split
+from hermes_nlp.kb.build.dump import PART_BYTES, read_langlinks, read_page_props, read_site, split
 from hermes_nlp.kb.build.extraction import Job, extract
 from hermes_nlp.kb.build.threads import Threads
 from hermes_nlp.kb.reader import KnowledgeBase
@@ -26,6 +26,7 @@ from hermes_nlp.kb.storage import FORMAT
 
 WORK_FOLDER = ".unfinished-build"
 
+_PROPS, _LANGLINKS = "page_props", "langlinks"  # What the names of the two tables' dumps have in them.
 _LANGUAGE_CODES = {"simple": "en", "nb": "no"}
 
 
@@ -38,7 +39,7 @@ class Options(NamedTuple):
 
 
 def build(sources: Sequence[Path], out: Path, options: Options) -> KnowledgeBase:
-    """``sources`` are XML dumps, ``page_props`` dumps, and folders of them.
+    """``sources`` are XML dumps, dumps of ``page_props`` and ``langlinks``, and folders of them.
 
     Parts that are done are kept in ``out`` until the build ends, so that the same call carries on from them.
     """
@@ -52,7 +53,9 @@ def build(sources: Sequence[Path], out: Path, options: Options) -> KnowledgeBase
     with _work_folder(out, _fingerprint(dumps, language, options.part_bytes)) as work:
         parts = [part for dump in dumps for part in split(dump, options.part_bytes)]
         jobs = [Job(part, language, sites[part.path].category, work / f"{n:06}") for n, part in enumerate(parts)]
-        recipe = Recipe(language, origin, read_page_props(tables))
+        links = [table for table in tables if _LANGLINKS in table.name]
+        props = read_page_props(table for table in tables if table not in links)
+        recipe = Recipe(language, origin, props, read_langlinks(links if language != "en" else ()))
         _run([job for job in jobs if not job.folder.exists()], options)
         shards = [shard for job in jobs for shard in job.shards()]
         assemble(shards, recipe, out, Threads(options.workers, options.progress))
@@ -64,11 +67,11 @@ def _files(source: Path) -> list[Path]:
         return [source]
     if unfinished := next(source.glob("*.part"), None):
         raise HermesError(f"{unfinished} is not fully downloaded. Run `hermes kb download` again.")
-    return sorted(file for file in source.iterdir() if ".xml" in file.name or "page_props" in file.name)
+    return sorted(file for file in source.iterdir() if any(part in file.name for part in (".xml", _PROPS, _LANGLINKS)))
 
 
 def _is_table(file: Path) -> bool:
-    return "page_props" in file.name or ".sql" in file.name
+    return any(part in file.name for part in (".sql", _PROPS, _LANGLINKS))
 
 
 def _one_language(given: str | None, stated: set[str | None]) -> str:

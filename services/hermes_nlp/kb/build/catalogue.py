@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hermes_nlp.kb.build.dump import PageProps
+from hermes_nlp.kb.build.dump import EnglishLinks, PageProps
 from hermes_nlp.kb.build.evidence import Role, Rows, Shard
 from hermes_nlp.kb.build.tables import key_table, look_up, starts_of
 from hermes_nlp.kb.layout import CONTEXT_WORDS, KeyTable, Titles
@@ -25,6 +25,8 @@ class Catalogue(NamedTuple):
     title_text: Bytes
     table: KeyTable
     entity: Ints
+    english: Hashes
+    """The key of each entity's title on English Wikipedia, or 0."""
 
     def resolve(self, title_keys: Hashes) -> Ints:
         return look_up(self.table, self.entity, title_keys)
@@ -33,7 +35,9 @@ class Catalogue(NamedTuple):
         number = np.empty(len(order), np.int32)
         number[order] = np.arange(len(order))
         articles, title_starts = self.articles.take(order), self.title_starts[order]
-        return self._replace(articles=articles, title_starts=title_starts, entity=number[self.entity])
+        return self._replace(
+            articles=articles, title_starts=title_starts, entity=number[self.entity], english=self.english[order]
+        )
 
     def titles(self) -> Titles:
         starts = starts_of(self.articles["title_bytes"])
@@ -51,7 +55,7 @@ class Catalogue(NamedTuple):
         return context
 
 
-def read_catalogue(shards: Sequence[Shard], props: PageProps) -> Catalogue:
+def read_catalogue(shards: Sequence[Shard], props: PageProps, links: EnglishLinks) -> Catalogue:
     """List the entities of all shards, and resolve redirects. Where a title has several pages, the last counts."""
     pages, articles, text = (
         np.concatenate([shard.read(name) for shard in shards]) for name in ("pages", "articles", "titles")
@@ -70,7 +74,8 @@ def read_catalogue(shards: Sequence[Shard], props: PageProps) -> Catalogue:
     for _ in range(_REDIRECT_HOPS):
         entity[redirects] = look_up(table, entity, pages["redirect"][latest[redirects]])
         redirects = redirects[entity[redirects] < 0]
-    return Catalogue(articles, title_starts, text, key_table(keys[entity >= 0]), entity[entity >= 0])
+    english = links.keys(pages["id"][is_entity])
+    return Catalogue(articles, title_starts, text, key_table(keys[entity >= 0]), entity[entity >= 0], english)
 
 
 @kernel

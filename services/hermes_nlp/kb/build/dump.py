@@ -1,4 +1,4 @@
-"""Read MediaWiki's dumps: the XML of pages, one part at a time, and the SQL of the ``page_props`` table."""
+"""Read MediaWiki's dumps: the XML of pages, one part at a time, and the SQL of ``page_props`` and ``langlinks``."""
 
 import bz2
 import codecs
@@ -10,7 +10,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from lxml import etree
@@ -18,6 +18,9 @@ from numpy.typing import NDArray
 
 from hermes.errors import HermesError
 from hermes_nlp.kb.build import bzip2
+from hermes_nlp.kb.keys import title_key
+
+Value = TypeVar("Value", bound=np.generic)
 
 PART_BYTES = 2**24  # A unit of work: small enough to spread over the cores, and to lose little at a stop.
 LARGEST_PAGE = 2**26  # MediaWiki allows 2 MB of text. Only a dump with every revision comes near this.
@@ -30,6 +33,8 @@ _TITLE = re.compile(rb"<title>([^<]{1,255})")
 _CATEGORY = "14"  # MediaWiki's number for that namespace.
 
 _ROW = re.compile(rb"\((\d{1,9}),'(?:wikibase_item','Q([1-9]\d{0,8})'|disambiguation',)")
+_ENGLISH_ROW = re.compile(rb"\((\d{1,9}),'en','((?:[^'\\]|\\.){1,255})'\)")
+_ESCAPED = re.compile(rb"\\(.)")
 
 
 class Site(NamedTuple):
@@ -185,33 +190,60 @@ class PageProps(NamedTuple):
     qid: NDArray[np.uint32]
 
     def qids(self, pages: NDArray[np.uint32]) -> NDArray[np.uint32]:
-        known = np.flatnonzero(self.qid)
-        if not len(known):
-            return np.zeros_like(pages)
-        known = known[self.page[known].argsort()]
-        rows = known[np.minimum(self.page[known].searchsorted(pages), len(known) - 1)]
-        return np.where(self.page[rows] == pages, self.qid[rows], 0)
+        return _values_of(pages, self.page[self.qid > 0], self.qid[self.qid > 0])
 
     def disambiguates(self, pages: NDArray[np.uint32]) -> NDArray[np.bool_]:
         return np.isin(pages, self.page[self.qid == 0])
 
 
+class EnglishLinks(NamedTuple):
+    """Page ids, with the key of the title that each has on English Wikipedia."""
+
+    page: NDArray[np.uint32]
+    key: NDArray[np.uint64]
+
+    def keys(self, pages: NDArray[np.uint32]) -> NDArray[np.uint64]:
+        return _values_of(pages, self.page, self.key)
+
+
 def read_page_props(paths: Iterable[Path]) -> PageProps:
     """Read Wikidata ids and disambiguation marks."""
     pages, qids = array("I"), array("I")
-    for path in paths:
-        before, last = len(pages), b";"
-        with naming_errors(path), open_decompressed(path) as file:
-            while lines := file.readlines(_CHUNK):
-                for page, qid in _ROW.findall(b"".join(lines)):
-                    pages.append(int(page))
-                    qids.append(int(qid or 0))
-                last = next((line for line in reversed(lines) if line.strip() and not line.startswith(b"--")), last)
-            if len(pages) == before:
-                raise HermesError(f"{path} holds no Wikidata ids. Is it the SQL dump of the page_props table?")
-            if not last.rstrip().endswith(b";"):
-                raise EOFError
+    for page, qid in _sql_rows(paths, _ROW, "Wikidata ids", "page_props"):
+        pages.append(int(page))
+        qids.append(int(qid or 0))
     return PageProps(np.array(pages, np.uint32), np.array(qids, np.uint32))
 
 
-NO_PROPS = read_page_props(())
+def read_langlinks(paths: Iterable[Path]) -> EnglishLinks:
+    pages, keys = array("I"), array("Q")
+    for page, title in _sql_rows(paths, _ENGLISH_ROW, "links to English Wikipedia", "langlinks"):
+        pages.append(int(page))
+        keys.append(title_key(_ESCAPED.sub(rb"\1", title).decode(errors="replace")))
+    return EnglishLinks(np.array(pages, np.uint32), np.array(keys, np.uint64))
+
+
+def _sql_rows(paths: Iterable[Path], row: re.Pattern[bytes], content: str, table: str) -> Iterator[tuple[bytes, bytes]]:
+    for path in paths:
+        is_empty, last = True, b";"
+        with naming_errors(path), open_decompressed(path) as file:
+            while lines := file.readlines(_CHUNK):
+                yield from (rows := row.findall(b"".join(lines)))
+                is_empty = is_empty and not rows
+                last = next((line for line in reversed(lines) if line.strip() and not line.startswith(b"--")), last)
+            if is_empty:
+                raise HermesError(f"{path} holds no {content}. Is it the SQL dump of the {table} table?")
+            if not last.rstrip().endswith(b";"):
+                raise EOFError
+
+
+def _values_of(pages: NDArray[np.uint32], listed: NDArray[np.uint32], values: NDArray[Value]) -> NDArray[Value]:
+    """The value that is listed for each page, or 0."""
+    if not len(listed):
+        return np.zeros(len(pages), values.dtype)
+    order = listed.argsort()
+    rows = order[np.minimum(listed[order].searchsorted(pages), len(order) - 1)]
+    return np.where(listed[rows] == pages, values[rows], 0)
+
+
+NO_PROPS, NO_LINKS = read_page_props(()), read_langlinks(())
