@@ -59,3 +59,10 @@ def test_a_result_is_looked_through_for_names_once(shelved, reader, monkeypatch)
     monkeypatch.setattr(Names, "__init__", lambda names, document: scanned.append(document.id) or scan(names, document))
     reader.get("/api/search", params={"q": "list:banks risk:fraud"}).raise_for_status()
     assert scanned == ["a"]
+
+
+def test_an_entity_and_a_watchlist_count_the_partys_own_risks(shelved, reader):
+    risks = reader.get("/api/entity", params={"name": "Aster Bank"}).json()["risks"]
+    (standing,) = reader.get("/api/watchlists/banks", params={"days": 2}).json()
+    assert [(each["value"], each["count"]) for each in risks] == [("fraud", 1)]
+    assert (standing["count"], standing["risks"], standing["period"]) == (3, 1, "2025-02-28..2025-03-01")

@@ -18,6 +18,7 @@ from hermes_ops.context import Context
 from hermes_ops.parties import PartyOps
 from hermes_web.access.callers import Admin, Reader
 from hermes_web.cards import Count
+from hermes_web.risks import risk_facets
 from hermes_web.timeline import Timeline, timeline
 
 routes = Routes("entities", "/api")
@@ -65,6 +66,8 @@ class Profile(Struct):
     negative: list[Quotation]
     positive: list[Quotation]
     """The sentences behind each tone: the strongest of the recent ones, newest first."""
+    risks: list[Count]
+    """Its documents by the type of its risk."""
     companions: list[Count]
     relations: list[StatedRelation]
     events: list[StatedEvent]
@@ -152,6 +155,7 @@ def read_entity(context: Reader, name: str) -> Profile:
         timeline=timeline(search, text),
         negative=_evidence(context, text, "negative"),
         positive=_evidence(context, text, "positive"),
+        risks=risk_facets(search, text)["risk"],
         companions=[
             Count(other, count, narrowed(text, f"entity:{quote(other)}"))
             for other, count in search.parties.commonest(query, _MOST_COMPANIONS, besides=shown).items()

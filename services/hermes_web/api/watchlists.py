@@ -42,6 +42,10 @@ class Standing(Struct):
     positive: int
     daily: list[int]
     query: str
+    risks: int
+    """Its documents that give it a risk, which ``risk:any`` finds."""
+    period: str | None
+    """The days that were counted, as ``written:`` takes them."""
 
 
 @routes.get("/watchlists")
@@ -89,7 +93,7 @@ def compare_watchlist(
     """A list's entities side by side, over the days up to the newest document."""
     entities = Watchlists(context.backend).get(name)[offset : offset + limit]
     if not (newest := context.search.last_written()):
-        return [Standing(entity, 0, 0, 0, [0] * days, f"entity:{quote(entity)}") for entity in entities]
+        return [Standing(entity, 0, 0, 0, [0] * days, f"entity:{quote(entity)}", 0, None) for entity in entities]
     last = newest.astimezone(UTC).date()
     search = context.search
     return [_standing(search, entity, last - timedelta(days=days - 1), last) for entity in entities]
@@ -103,4 +107,5 @@ def _standing(search: Search, entity: str, first: date, last: date) -> Standing:
         buckets[at].documents if at in buckets else 0 for at in range(start, start + (last - first).days * DAY + 1, DAY)
     ]
     negative, positive = (index.count(search.parse(f"{text} sentiment:{tone}")) for tone in ("negative", "positive"))
-    return Standing(entity, sum(daily), negative, positive, daily, text)
+    risks = index.count(search.parse(f"{text} risk:any"))
+    return Standing(entity, sum(daily), negative, positive, daily, text, risks, f"{first}..{last}")

@@ -10,6 +10,7 @@ import { Details, Panel } from "../../components/Page";
 import { capitalised, language, relation, signed, validity } from "../../text/format";
 import { quote } from "../../text/query";
 import { cutter } from "../../text/spans";
+import { StageBadge } from "../screening/Matters";
 
 type Document = Schema<"TaggedDocument">;
 
@@ -29,6 +30,12 @@ export function Findings({ document }: { document: Document }) {
   return (
     <>
       <Overview document={document} />
+      <List title="Risks" items={document.risks}>
+        {(risk) => <Risk document={document} risk={risk} />}
+      </List>
+      <List title="Marked wrong" items={document.wrong_risks}>
+        {(risk) => <Risk document={document} risk={risk} />}
+      </List>
       <List title="Entities" items={document.entities}>
         {(entity) => (
           <div className="spread">
@@ -40,13 +47,6 @@ export function Findings({ document }: { document: Document }) {
             </Link>
             {entity.sentiment && entity.sentiment.label !== "neutral" && <ToneBadge tone={entity.sentiment.label} />}
           </div>
-        )}
-      </List>
-      <List title="Risks" items={document.risks}>
-        {({ entity, type, stage }) => (
-          <>
-            {document.entities[entity]?.name} <span className="muted">{`${type} (${stage})`}</span>
-          </>
         )}
       </List>
       <List title="Events" items={document.events}>
@@ -83,6 +83,26 @@ export function Findings({ document }: { document: Document }) {
         )}
       </List>
     </>
+  );
+}
+
+function Risk({ document, risk }: { document: Document; risk: Schema<"Risk"> }) {
+  const party = document.entities[risk.entity]?.name ?? "";
+  const [start = 0, end = 0] = (risk.sentence !== null && document.sentences[risk.sentence]) || [];
+  return (
+    <div className="risk">
+      <div>
+        <Link href={to.screening({ names: [party] })} title={`Screen ${party}`}>
+          {party}
+        </Link>
+        : {risk.type}
+      </div>
+      <div className="row tight">
+        <StageBadge stage={risk.stage} />
+        {risk.confirmed && <span className="badge accent">Confirmed</span>}
+      </div>
+      <small dir="auto">“{risk.sentence === null ? document.title : cutter(document.text)({ start, end })}”</small>
+    </div>
   );
 }
 

@@ -4,7 +4,7 @@ import { api, type Schema, type Tone } from "../../api/client";
 import { LIVE } from "../../api/live";
 import { TimelineChart } from "../../charts/TimelineChart";
 import { netTone, toneAddress } from "../../charts/ToneBar";
-import { EntityCounts } from "../../components/Counts";
+import { Counts, EntityCounts } from "../../components/Counts";
 import { Quotation } from "../../components/Documents";
 import { FollowButton } from "../../components/Following";
 import { Icon } from "../../components/Icon";
@@ -15,6 +15,7 @@ import { Meaning } from "../../components/Resolutions";
 import { Results } from "../../components/Results";
 import { capitalised, number, signed } from "../../text/format";
 import { quote } from "../../text/query";
+import { MattersOf } from "../screening/MattersOf";
 import { Events, Relations } from "./Facts";
 import { Ties } from "./Ties";
 
@@ -77,6 +78,7 @@ function Kind({ entity: { type, qid, linked } }: { entity: Profile }) {
 
 function Coverage({ entity }: { entity: Profile }) {
   const { query, total, timeline } = entity;
+  const names = [entity.resolution.name];
   const sum = (tone: Tone) => timeline.points.reduce((all, point) => all + point[tone], 0);
   const tones = { count: total, negative: sum("negative"), positive: sum("positive") };
   const toned = (tone: "negative" | "positive") => (
@@ -86,6 +88,15 @@ function Coverage({ entity }: { entity: Profile }) {
   );
   const side = (
     <>
+      <Panel title="Risks">
+        {entity.risks.length ? (
+          <Counts counts={entity.risks} label={capitalised} />
+        ) : (
+          <p className="muted">
+            No document gives it one. <Link href={to.screening({ names })}>Screen it</Link> to see how many were read.
+          </p>
+        )}
+      </Panel>
       {entity.companions.length > 0 && (
         <Panel title="Appears with">
           <EntityCounts counts={entity.companions} />
@@ -110,6 +121,7 @@ function Coverage({ entity }: { entity: Profile }) {
         <Panel title="Coverage and tone">
           <TimelineChart timeline={timeline} netTone />
         </Panel>
+        {entity.risks.length > 0 && <MattersOf names={names} />}
         <div className="halves">
           <Sentences tone="negative" quotations={entity.negative} />
           <Sentences tone="positive" quotations={entity.positive} />

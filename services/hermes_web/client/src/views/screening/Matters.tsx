@@ -22,6 +22,11 @@ const STAGES: Record<Matter["stage"], { label: string; tone: string }> = {
 };
 const DOUBTFUL = { label: "An uncertain reading", tone: "neutral" };
 
+export function StageBadge({ stage, doubtful }: { stage: Matter["stage"]; doubtful?: boolean }) {
+  const { label, tone } = doubtful ? DOUBTFUL : STAGES[stage];
+  return <span className={`badge ${tone}`}>{label}</span>;
+}
+
 export function Matters({ party, matters }: { party: Party; matters: Matter[] }) {
   const [shown, more] = useFirst(matters, FIRST_MATTERS, "matter");
   return (
@@ -37,7 +42,6 @@ export function Matters({ party, matters }: { party: Party; matters: Matter[] })
 }
 
 function MatterEntry({ party, matter }: { party: Party; matter: Matter }) {
-  const { label, tone } = matter.doubtful ? DOUBTFUL : STAGES[matter.stage];
   // One sentence may give several types, and is quoted once.
   const sentences = Map.groupBy(matter.findings, ({ document, evidence }) => `${document} ${evidence}`);
   const [quotes, more] = useFirst([...sentences], FIRST_QUOTES, "sentence");
@@ -53,7 +57,7 @@ function MatterEntry({ party, matter }: { party: Party; matter: Matter }) {
       <header>
         <div className="row">
           <h3>{matter.doubtful ? `Possibly ${matter.type}` : capitalised(matter.type)}</h3>
-          <span className={`badge ${tone}`}>{label}</span>
+          <StageBadge stage={matter.stage} doubtful={matter.doubtful} />
           {matter.confirmed && <span className="badge accent">Confirmed</span>}
         </div>
         <Verdicts findings={matter.findings} of="matter" />

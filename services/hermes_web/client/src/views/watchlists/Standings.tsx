@@ -15,6 +15,7 @@ export function Standings({ rows, onRemove }: { rows: Schema<"Standing">[]; onRe
         <tr>
           <th>Entity</th>
           <th className="numeric">Documents</th>
+          <th className="numeric wide-only">With risks</th>
           <th className="chart wide-only">By day</th>
           <th className="numeric wide-only">Negative</th>
           <th>Tone</th>
@@ -44,6 +45,14 @@ export function Standings({ rows, onRemove }: { rows: Schema<"Standing">[]; onRe
                 <td className="numeric">
                   <Link href={to.search(row.query)} className="count">
                     {number(row.count)}
+                  </Link>
+                </td>
+                <td className="numeric wide-only">
+                  <Link
+                    href={to.search(`${row.query} risk:any`)}
+                    className={`count toned ${row.risks ? "negative" : "neutral"}`}
+                  >
+                    {number(row.risks)}
                   </Link>
                 </td>
                 <td className="wide-only">

@@ -15,6 +15,7 @@ import { Panel } from "../../components/Page";
 import { QueryActions } from "../../components/QueryActions";
 import { Results } from "../../components/Results";
 import { number } from "../../text/format";
+import { MattersOf } from "../screening/MattersOf";
 import { Names } from "./Names";
 import { Standings } from "./Standings";
 
@@ -99,33 +100,37 @@ function Comparison({ list, onRemove }: { list: List; onRemove: (name: string) =
       <Select bare label="Period" options={PERIODS} value={days} onChange={(value) => change({ days: value })} />
     </div>
   );
+  const during = standings.data?.[0]?.period;
   return (
-    <Panel title="Side by side" extra={period}>
-      <Loaded query={standings}>{(rows) => <Standings rows={rows} onRemove={onRemove} />}</Loaded>
-      {total > PAGE && (
-        <div className="row end">
-          <small>
-            {number(offset + 1)} to {number(Math.min(total, offset + PAGE))} of {number(total)}
-          </small>
-          <button
-            type="button"
-            aria-label="Earlier entities"
-            disabled={!offset}
-            onClick={() => setPage(offset / PAGE - 1)}
-          >
-            <Icon name="left" />
-          </button>
-          <button
-            type="button"
-            aria-label="Later entities"
-            disabled={offset + PAGE >= total}
-            onClick={() => setPage(offset / PAGE + 1)}
-          >
-            <Icon name="right" />
-          </button>
-        </div>
-      )}
-    </Panel>
+    <>
+      <Panel title="Side by side" extra={period}>
+        <Loaded query={standings}>{(rows) => <Standings rows={rows} onRemove={onRemove} />}</Loaded>
+        {total > PAGE && (
+          <div className="row end">
+            <small>
+              {number(offset + 1)} to {number(Math.min(total, offset + PAGE))} of {number(total)}
+            </small>
+            <button
+              type="button"
+              aria-label="Earlier entities"
+              disabled={!offset}
+              onClick={() => setPage(offset / PAGE - 1)}
+            >
+              <Icon name="left" />
+            </button>
+            <button
+              type="button"
+              aria-label="Later entities"
+              disabled={offset + PAGE >= total}
+              onClick={() => setPage(offset / PAGE + 1)}
+            >
+              <Icon name="right" />
+            </button>
+          </div>
+        )}
+      </Panel>
+      {during && <MattersOf list={list.name} during={during} />}
+    </>
   );
 }
 
