@@ -5,19 +5,23 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from typing import Protocol
+from functools import partial
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec.structs import replace
 
 from hermes.alerts import Alerts, renamed
 from hermes.alerts.definitions import Alert, Channel
-from hermes.alerts.matches import Match
-from hermes.alerts.state import Notice, Trouble, Undelivered
+from hermes.alerts.matches import Match, PartyNews
+from hermes.alerts.state import BRIEFING, Notice, Trouble, Undelivered
 from hermes.batching import batches
 from hermes.errors import describe
 from hermes.fetching.errors import FetchError
 from hermes.ports.backend import Backend
 from hermes_alerts.errors import GoneError, MessageRefusedError, SetupError, TooLargeError
+
+if TYPE_CHECKING:
+    from hermes.alerts.briefings import Briefing
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +31,7 @@ _LONGEST_RETRY = timedelta(hours=1)  # A receiver that comes back gets its match
 _MAX_DOUBLINGS = 10  # Enough to reach the longest retry; without a limit the product would overflow.
 _REFUSAL_PATIENCE = timedelta(days=3)  # The span of that schedule: a bad deployment on a Friday loses nothing.
 
-# With these, one match fits a webhook's 20 kB even at four bytes a character. The whole is a click away.
+# With these, one match fits a webhook's 20 kB, unless it has many very long names. The whole is a click away.
 _MAX_TITLE, _MAX_URL, _MAX_MATCHED, _MAX_NAME = 300, 2000, 20, 100
 
 
@@ -37,6 +41,10 @@ class _Sender(Protocol):
     def split(self, alert: Alert, matches: list[Match]) -> Iterator[list[Match]]: ...
 
     def send(self, backend: Backend, alert: Alert, channel: Channel, message_id: str, matches: list[Match]) -> None: ...
+
+    def send_briefing(
+        self, backend: Backend, alert: Alert, channel: Channel, message_id: str, briefing: "Briefing"
+    ) -> None: ...
 
 
 class Sending:
@@ -63,8 +71,8 @@ class Sending:
             return
         messages: defaultdict[str | None, list[tuple[str, Notice]]] = defaultdict(list)
         for name, notice in reversed(notices.items()):
-            messages[notice.message].append((name, notice))
-        new = messages.pop(None, [])
+            messages[BRIEFING if notice.reason == BRIEFING else notice.message].append((name, notice))
+        new, briefings = messages.pop(None, []), messages.pop(BRIEFING, [])
         try:
             for message_id, tried in messages.items():
                 if message_id and (matches := self._matches(tried)):
@@ -72,6 +80,8 @@ class Sending:
             for batch in batches(new, _MAX_MATCHES_A_MESSAGE):
                 for matches in self._sender.split(self._alert, self._matches(self._stored(batch))):
                     self._send_message(self._assign_id(matches), matches)
+            for name, notice in briefings:
+                self._send_briefing(name, notice)
             self._clear_trouble()
         except Exception as error:  # Whatever befalls one channel is its own trouble, and the others go on.
             self._record_failure(error)
@@ -92,28 +102,52 @@ class Sending:
     def _assign_id(self, matches: list[Match]) -> str:
         """Note that these matches make one message, before it is first sent, and return its id."""
         names = self._names(matches)
-        message_id = "msg_" + hashlib.sha256(" ".join(names).encode()).hexdigest()[:32]
+        message_id = _message_id(names)
         self._alerts.outbox.put_many({name: replace(self._notices[name], message=message_id) for name in names})
         return message_id
 
     def _send_message(self, message_id: str, matches: list[Match]) -> None:
-        """Send one message, or give it up if it is refused for good. Raises if it has to wait."""
+        send = partial(self._sender.send, self._backend, self._alert, self._channel, message_id, matches)
+        if not self._try(send, self._names(matches), can_shrink=len(matches) > 1):
+            halves = matches[: len(matches) // 2], matches[len(matches) // 2 :]
+            for half_id, half in [(self._assign_id(half), half) for half in halves]:
+                self._send_message(half_id, half)
+
+    def _send_briefing(self, name: str, notice: Notice) -> None:
+        """One that is too large goes as its summary, with a link to the whole."""
+        from hermes.alerts.briefings import Briefings
+
+        if not (briefing := Briefings(self._backend, self._alert).get(notice.document)):
+            self._alerts.outbox.remove(name)
+            return
+        send = partial(self._sender.send_briefing, self._backend, self._alert, self._channel)
+        if not self._try(
+            partial(send, _message_id([name]), briefing), [name], can_shrink=bool(briefing.report.parties)
+        ):
+            summary = f"{briefing.summary} The report is too large to send here. It is in the page."
+            short = replace(briefing, summary=summary, report=replace(briefing.report, summary=summary, parties=[]))
+            self._try(partial(send, _message_id([name, "short"]), short), [name], can_shrink=False)
+
+    def _try(self, send: Callable[[], None], names: list[str], *, can_shrink: bool) -> bool:
+        """Send one message, or give it up if it is refused for good. Raises if it has to wait.
+
+        Return False, and leave it in the outbox, if it is too large and can be made smaller.
+        """
         try:
-            self._sender.send(self._backend, self._alert, self._channel, message_id, matches)
+            send()
         except MessageRefusedError as error:
-            if isinstance(error, TooLargeError) and (middle := len(matches) // 2):
-                for half_id, half in [(self._assign_id(half), half) for half in (matches[:middle], matches[middle:])]:
-                    self._send_message(half_id, half)
-                return
-            self._give_up(matches, error)
+            if isinstance(error, TooLargeError) and can_shrink:
+                return False
+            self._give_up(len(names), error)
         except FetchError as error:
-            since = max(self._refused_since(), *(match.found for match in matches))
+            since = max(self._refused_since(), *(self._notices[name].found for name in names))
             if not error.permanent or self._clock() - since < _REFUSAL_PATIENCE:
                 raise
-            self._give_up(matches, error)
+            self._give_up(len(names), error)
         else:
             self._clear_trouble()
-        self._alerts.outbox.remove(*self._names(matches))
+        self._alerts.outbox.remove(*names)
+        return True
 
     def _names(self, matches: list[Match]) -> list[str]:
         """Their names in this channel's outbox."""
@@ -129,10 +163,10 @@ class Sending:
             self._alerts.troubles.remove(self._key)
             self._trouble = None
 
-    def _give_up(self, matches: list[Match], error: Exception) -> None:
+    def _give_up(self, matches: int, error: Exception) -> None:
         log.warning("The alert %s gave up a message that was refused: %s", self._alert.id, error)
         before = self._alerts.undelivered.get(self._key)
-        count = len(matches) + (before.matches if before else 0)
+        count = matches + (before.matches if before else 0)
         self._alerts.undelivered.put(self._key, Undelivered(count, str(error), self._clock()))
 
     def _record_failure(self, error: Exception) -> None:
@@ -155,6 +189,10 @@ class Sending:
             self._alerts.troubles.put(self._key, trouble)
 
 
+def _message_id(names: list[str]) -> str:
+    return "msg_" + hashlib.sha256(" ".join(names).encode()).hexdigest()[:32]
+
+
 def _shortened(match: Match) -> Match:
     """Bound the fields that a document can make as long as it likes. A link that was cut would lead nowhere."""
     return replace(
@@ -163,4 +201,10 @@ def _shortened(match: Match) -> Match:
         source=match.source and match.source[:_MAX_NAME],
         url=match.url if len(match.url or "") <= _MAX_URL else None,
         matched=[name[:_MAX_NAME] for name in match.matched[:_MAX_MATCHED]],
+        parties=list(map(_with_short_name, match.parties[:_MAX_MATCHED])),
     )
+
+
+def _with_short_name(news: PartyNews) -> PartyNews:
+    name = news.party or ""
+    return replace(news, party=name[:_MAX_NAME] or None, summary=news.summary.replace(name, name[:_MAX_NAME]))

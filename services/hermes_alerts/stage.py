@@ -1,23 +1,26 @@
 """The stage that decides which alerts fire."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import msgspec
 
 from hermes.alerts import Alerts
 from hermes.alerts.definitions import Alert
-from hermes.alerts.state import KEPT, Notice, Told
+from hermes.alerts.state import KEPT
 from hermes.errors import UsageError
-from hermes.messages import TaggedDocument, Tone
-from hermes.messages.identity import revision_at
+from hermes.messages import TaggedDocument
 from hermes.messages.topics import TAGGED_NEWS
 from hermes.pipeline.stage import Output, Stage
 from hermes.ports.backend import Backend
 from hermes.ports.bus import Delivery
 from hermes.ports.index.tantivy import matching
+from hermes.query.filters import ON_RISK
 from hermes.query.tree import Query
-from hermes.search.snippets import wanted_entities
+from hermes_alerts.briefing import note_arrivals
+from hermes_alerts.firing import Firing
 
 _documents = msgspec.json.Decoder(TaggedDocument)
 
@@ -43,22 +46,38 @@ class AlertsStage(Stage):
             if not document.deleted
         ]
         latest = {document.id: (document, delivery.sent) for document, delivery in decoded}
-        found = matching([document for document, _ in latest.values()], [query for _, query in standing])
-        for (alert, query), ids in zip(standing, found, strict=True):
-            fresh = [
-                document for document, sent in latest.values() if document.id in ids and _is_news(alert, document, sent)
-            ]
-            _fire(alerts, alert, query, fresh)
+        documents = [document for document, _ in latest.values()]
+        corrected = [document for document in documents if document.wrong_risks]
+        queries = [query for each in standing for query in (each.query, each.briefed) if query]
+        found = iter(matching(documents, queries))
+        for alert, query, briefed in standing:
+            ids, briefed_ids = next(found), next(found) if briefed else set()
+            either = {*ids, *briefed_ids}
+            fresh = [each for each, sent in latest.values() if each.id in either and _is_news(alert, each, sent)]
+            if fresh or corrected:
+                with suppress(UsageError):  # Its watchlist or its owner was removed just now.
+                    firing = Firing(self._backend, alert, query)
+                    firing.take_back(corrected)
+                    firing.consider([each for each in fresh if each.id in ids])
+                    if briefed:
+                        note_arrivals(alerts, alert, fresh, {notice.document for notice in firing.notices.values()})
+                    firing.save()
         return output
 
 
-def _standing(alerts: Alerts) -> list[tuple[Alert, Query]]:
+class _Standing(NamedTuple):
+    alert: Alert
+    query: Query
+    briefed: Query | None
+    """The documents that its briefing covers. Those with no risk count too, as it says how many were read."""
+
+
+def _standing(alerts: Alerts) -> list[_Standing]:
     standing = []
     for alert in alerts.all():
-        try:
-            standing.append((alert, alerts.query(alert)))
-        except UsageError:
-            continue  # Its watchlist or its owner is gone. Listing the alerts says so.
+        with suppress(UsageError):  # Its watchlist or its owner is gone. Listing the alerts says so.
+            briefed = alerts.query(alert, ignored=ON_RISK) if alert.briefing else None
+            standing.append(_Standing(alert, alerts.query(alert), briefed))
     return standing
 
 
@@ -66,41 +85,3 @@ def _is_news(alert: Alert, document: TaggedDocument, sent: float) -> bool:
     """What was tagged before the alert was made is not news, even when it is replayed. Nor is what it has forgotten."""
     remembered_since = max(alert.redefined or alert.created, datetime.now(UTC) - KEPT)
     return sent >= alert.created.timestamp() and not (document.replay and document.fetched < remembered_since)
-
-
-def _fire(alerts: Alerts, alert: Alert, query: Query, documents: list[TaggedDocument]) -> None:
-    now = datetime.now(UTC)
-    names = [f"{alert.id}-{document.story or document.id}" for document in documents]
-    told, notices = alerts.told.get_many(names), {}
-    for name, document in zip(names, documents, strict=True):
-        said = Told({event.type for event in document.events}, _tones(document, query), now)
-        before = told.get(name)
-        if reason := _reason(document, said, before):
-            notices[_notice_name(alert, document)] = Notice(document.id, reason, now)
-        told[name] = Told(before.events | said.events, before.tones | said.tones, now) if before else said
-    # What was told is saved last: a crash before it repeats a notice under its own name, and loses none.
-    alerts.notices.put_many(notices)
-    alerts.queue(alert, notices)
-    alerts.told.put_many(told)
-
-
-def _notice_name(alert: Alert, document: TaggedDocument) -> str:
-    """It is the same at every delivery, and counts down so that a scan starts with the last to arrive."""
-    return f"{alert.id}-{2**63 - revision_at(document.fetched)}-{document.id}-{document.revision}"
-
-
-def _reason(document: TaggedDocument, said: Told, before: Told | None) -> str | None:
-    if before is None:
-        return "new story"
-    if document.replay or document.duplicate_of:
-        return None
-    if events := sorted(said.events - before.events):
-        return f"new event: {', '.join(events)}"
-    # Each tone is told once, since the sources of a long story disagree back and forth.
-    return next((f"tone turned {tone}" for tone in sorted(said.tones - before.tones)), None)
-
-
-def _tones(document: TaggedDocument, query: Query) -> set[Tone]:
-    """Toward the entities that the alert names, or else of the whole document."""
-    sentiments = [entity.sentiment for entity in wanted_entities(document, query)] or [document.sentiment]
-    return {sentiment.label for sentiment in sentiments if sentiment and sentiment.label != "neutral"}

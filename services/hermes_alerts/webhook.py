@@ -11,12 +11,14 @@ from http.client import responses
 import msgspec
 
 from hermes.access.users import Users
+from hermes.alerts.briefings import Briefing
 from hermes.alerts.definitions import Alert, Channel
 from hermes.alerts.matches import Match
 from hermes.fetching.client import Client
 from hermes.fetching.errors import FetchError, RefusedError
 from hermes.fetching.exchange import Request, Response, typed_request
 from hermes.ports.backend import Backend
+from hermes.screening.wording import quoted
 from hermes_alerts.errors import GoneError, MessageRefusedError, SetupError, TooLargeError
 
 _MAX_BODY_BYTES = 20_000  # The size that the specification advises staying under.
@@ -39,8 +41,20 @@ def split(alert: Alert, matches: list[Match]) -> Iterator[list[Match]]:
 
 
 def send(backend: Backend, alert: Alert, channel: Channel, message_id: str, matches: list[Match]) -> None:
+    _post(backend, alert, channel, message_id, _body(alert, matches))
+
+
+def send_briefing(backend: Backend, alert: Alert, channel: Channel, message_id: str, briefing: Briefing) -> None:
+    """The body has ``matches`` too, with none, so that a receiver which knows only those does not fail."""
+    for party in briefing.report.parties:
+        for matter in (*party.matters, *party.wrong):
+            matter.findings = quoted(matter)[0]  # A long matter has hundreds.
+    _post(backend, alert, channel, message_id, _body(alert, [], briefing=briefing))
+
+
+def _post(backend: Backend, alert: Alert, channel: Channel, message_id: str, body: bytes) -> None:
     """Post one signed message. Raises unless the answer is a 2xx."""
-    body, timestamp = _body(alert, matches), str(int(time.time()))
+    timestamp = str(int(time.time()))
     key = base64.b64decode(channel.secret.removeprefix("whsec_"))
     signature = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
     headers = {
@@ -62,9 +76,9 @@ def send(backend: Backend, alert: Alert, channel: Channel, message_id: str, matc
     _check(response)
 
 
-def _body(alert: Alert, matches: list[Match]) -> bytes:
+def _body(alert: Alert, matches: list[Match], **more: object) -> bytes:
     return msgspec.json.encode(
-        {"alert": {"id": alert.id, "name": alert.label, "query": alert.query}, "matches": matches}
+        {"alert": {"id": alert.id, "name": alert.label, "query": alert.query}, "matches": matches, **more}
     )
 
 

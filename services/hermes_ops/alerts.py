@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import UNSET
 
 from hermes.access.users import User, Users, listed
 from hermes.alerts import Alerts
-from hermes.alerts.definitions import Alert, AlertChange, Channel, ChannelKind, NewAlert, NewChannel
+from hermes.alerts.definitions import Alert, AlertChange, Channel, ChannelKind, NewAlert, NewChannel, Schedule
 from hermes.alerts.editing import typed
 from hermes.alerts.matches import Match
 from hermes.alerts.reports import AlertReport
 from hermes.errors import ForbiddenError, UnknownNameError, UsageError
 from hermes.messages.identity import checked_collections
 from hermes_ops.context import Operations
+
+if TYPE_CHECKING:
+    from hermes.alerts.briefings import Briefing, Briefings
 
 
 class AlertOps(Operations):
@@ -34,13 +37,14 @@ class AlertOps(Operations):
         target: str | None = None,
         channels: Iterable[NewChannel | Mapping[str, str]] = (),
         digest_minutes: float = 0,
+        briefing: Schedule | Mapping[str, str] | None = None,
         user: str | None = None,
         collections: Iterable[str] = (),
     ) -> AlertReport:
         """Make a query into an alert, for documents tagged from now on. A local caller may make it a ``user``'s.
 
-        Each of ``channels`` has a ``kind`` and a ``target``. A feed, webhook or mail with no user covers the
-        ``collections`` and those in its query, or else ``public``.
+        Each of ``channels`` has a ``kind`` and a ``target``, and ``briefing`` has ``at`` and ``zone``. A feed, webhook
+        or mail with no user covers the ``collections`` and those in its query, or else ``public``.
         """
         self._check_query(query)
         owner = self._owner(user)
@@ -51,9 +55,10 @@ class AlertOps(Operations):
             target=target,
             channels=typed(list(channels), list[NewChannel]),
             digest_minutes=digest_minutes,
+            briefing=None if briefing is None else typed(briefing, Schedule),
             collections=_granted(collections, owner),
         )
-        alert = Alerts(self._backend).add(wanted, owner.name if owner else None)
+        alert = Alerts(self._backend).add(wanted, owner.name if owner else None, self._check_briefing)
         report = self._report(alert)
         self._context.audit("alert added", f"{_reach(alert, report)} for", query=query)
         return report
@@ -73,7 +78,7 @@ class AlertOps(Operations):
         if change.collections is not UNSET:
             owner = Users(self._backend.store).require(before.owner) if before.owner else None
             change.collections = _granted(change.collections, owner)
-        edited = Alerts(self._backend).edit(before.id, change)
+        edited = Alerts(self._backend).edit(before.id, change, self._check_briefing)
         report = self._report(edited)
         detail = f"{', '.join(change.named)}: {_reach(edited, report)} for"
         self._context.audit("alert changed", detail, query=edited.query)
@@ -92,6 +97,24 @@ class AlertOps(Operations):
                 with suppress(UsageError):  # The list of alerts says what is wrong with this one.
                     found += Alerts(self._backend).newest(each, limit)
         return sorted(found, key=lambda match: match.found, reverse=True)[:limit]
+
+    def briefings(self, alert: str, limit: int = 1) -> list["Briefing"]:
+        """An alert's latest daily briefings, newest first."""
+        return self._briefings(self._named(alert)).newest(limit)
+
+    def briefing(self, briefing_id: str) -> "Briefing":
+        if not (found := self._briefings(self._named(briefing_id.partition("-")[0])).get(briefing_id)):
+            raise UnknownNameError("There is no such briefing.")
+        return found
+
+    def _briefings(self, alert: Alert) -> "Briefings":
+        from hermes.alerts.briefings import Briefings  # It loads screening, which listing alerts does without.
+
+        return Briefings(self._backend, alert)
+
+    def _check_briefing(self, alert: Alert) -> None:
+        if alert.briefing:
+            self._briefings(alert).check()
 
     def _check_query(self, query: str) -> None:
         if not query.strip() and self._context.is_local:  # In a script, an unset variable would ask for everything.

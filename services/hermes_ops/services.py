@@ -55,7 +55,7 @@ def _alerts(supervisor: Supervisor) -> None:
     from hermes_alerts.delivery import Dispatcher
     from hermes_alerts.stage import AlertsStage
 
-    dispatcher = Dispatcher(supervisor.backend)
+    dispatcher = Dispatcher(supervisor.backend, is_busy=lambda: is_busy(supervisor.backend))
     sending = supervisor.start("dispatcher", lambda: dispatcher.run(supervisor.stop))
     supervisor.run_stages(AlertsStage(supervisor.backend))
     sending.join()

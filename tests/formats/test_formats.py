@@ -61,6 +61,11 @@ def test_a_home_opens_whole_and_goes_on(folder, hermes, settings, tmp_path):
     assert "1 tagged" in hermes("replay", "kind:mail").stderr
     assert len(lines(hermes("search", f"copies:{fined['id']}", "--no-fold", "--json"))) == 2
 
+    # The alert told that story before the upgrade, and neither the copy nor reading it for risks tells it again.
+    hermes("replay", "kind:article")
+    with Backend(settings) as backend:
+        assert [match.document for match in Alerts(backend).newest(alert, 9)] == [fined["id"]]
+
 
 @each_version
 def test_a_backup_restores(folder, hermes, tmp_path):

@@ -92,7 +92,12 @@ class Command:
         options += [
             word for number, url in change.get("targets", {}).items() for word in ("--target", str(number), url)
         ]
+        if "briefing" in change:
+            options += ["--briefing", " ".join((change["briefing"] or {"at": "off"}).values())]
         return self.call("alert", "edit", alert_id, *options, "--json")[0]
+
+    def briefings(self, alert_id):
+        return self.call("alert", "briefing", alert_id, "--json")
 
     def remove_alert(self, alert_id):
         self.call("alert", "remove", alert_id)
@@ -207,6 +212,9 @@ class Api:
     def edit_alert(self, alert_id, change):
         return self.call("PATCH", f"alerts/{alert_id}", change)
 
+    def briefings(self, alert_id):
+        return self.call("GET", f"alerts/{alert_id}/briefings")
+
     def remove_alert(self, alert_id):
         self.call("DELETE", f"alerts/{alert_id}")
 
@@ -269,6 +277,7 @@ class Library:
             "alerts": hermes.alerts.all,
             "add_alert": hermes.alerts.add,
             "edit_alert": lambda alert_id, change: hermes.alerts.edit(alert_id, **change),
+            "briefings": hermes.alerts.briefings,
             "remove_alert": hermes.alerts.remove,
             "watchlists": hermes.watchlists.all,
             "import_watchlist": lambda name, table: hermes.watchlists.add(name, table=table),

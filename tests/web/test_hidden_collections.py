@@ -54,6 +54,7 @@ REQUESTS = {
 }
 """For each route that can tell of documents, what fills in its path or follows it."""
 UNAFFECTED = {"/api/me": [""], "/api/watchlists": [""], "/api/alerts": [""], "/feeds/{alert_id}/{secret}": []}
+UNAFFECTED |= {"/api/alerts/{alert_id}/briefings": [], "/api/briefings/{briefing_id}": []}  # See test_alerts.py.
 
 
 def documents(collection, first, names, written, **fields):

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from hermes.access.users import listed
-from hermes.alerts.definitions import NewChannel
+from hermes.alerts.definitions import NewChannel, Schedule
 from hermes.alerts.reports import AlertReport, ChannelReport
 from hermes_cli.options import Command, QueryCommand, collections_option, query_argument, read_seconds
 from hermes_cli.running import local
@@ -38,6 +38,12 @@ def _alert_options(command: Command) -> Command:
             "--digest",
             metavar="TIME",
             help="Gather matches for this long, such as 1h or 1d, before sending them. With off, they go at once.",
+        ),
+        click.option(
+            "--briefing",
+            metavar="'HH:MM [ZONE]'",
+            help="Send the screening report daily, in place of each match: '07:30 Europe/Rome'. With no zone it is "
+            "UTC, and off ends it.",
         ),
         collections_option("Cover this collection."),
         json_option,
@@ -118,6 +124,25 @@ def list_alerts(as_json: bool) -> None:
     print_each(AlertOps(local()).all(), as_json, _describe)
 
 
+@alert_command.command("briefing")
+@click.argument("alert", metavar="ID|NAME")
+@click.option("--limit", "-n", type=click.IntRange(1), default=1, help="How many to print, newest first.")
+@json_option
+def briefing(alert: str, limit: int, as_json: bool) -> None:
+    """Print an alert's latest daily briefing.
+
+    \b
+    Examples:
+      hermes alert briefing Clients
+    """
+    from hermes.screening.reports import as_text
+
+    briefings = AlertOps(local()).briefings(alert, limit)
+    print_each(briefings, as_json, lambda each: plain(as_text(each.report)))
+    if not briefings:
+        tell("It has made no briefing yet. `hermes alert list` shows whether it has a time for one.")
+
+
 @alert_command.command("remove")
 @click.argument("alert", metavar="ID|NAME")
 def remove(alert: str) -> None:
@@ -143,7 +168,11 @@ def _fields(options: dict[str, Any]) -> dict[str, Any]:
     fields = {"name": options["name"], "collections": list(options["collections"]) or None}
     if digest := options["digest"]:
         fields["digest_minutes"] = 0 if digest == "off" else read_seconds(digest, "--digest") / 60
-    return {name: value for name, value in fields.items() if value is not None}
+    fields = {name: value for name, value in fields.items() if value is not None}
+    if (briefing := options["briefing"]) is not None:
+        at, _, zone = briefing.strip().partition(" ")
+        fields["briefing"] = None if briefing == "off" else Schedule(at, zone.strip() or "UTC")
+    return fields
 
 
 def _print_saved(report: AlertReport, added: int, as_json: bool) -> None:
@@ -152,6 +181,8 @@ def _print_saved(report: AlertReport, added: int, as_json: bool) -> None:
         print_json(report)
         return
     tell(f"Saved the alert {report.id}, which covers {listed(report.covers)}.")
+    if report.briefing:
+        tell(_describe_schedule(report.briefing))
     for channel in report.channels[len(report.channels) - added :]:
         if channel.secret:
             tell(f"The signing secret of {channel.target} is:")
@@ -168,8 +199,13 @@ def _describe(report: AlertReport) -> str:
     label = f"{report.name}: {report.query}" if report.name else report.query
     channels = ", ".join(map(_describe_channel, report.channels)) or "page"
     line = f"{report.id}  {label}  in {listed(report.covers)}  → {channels}"
-    return plain(f"\n{'':14}".join(filter(None, [line, report.note, report.trouble])))
+    briefing = _describe_schedule(report.briefing) if report.briefing else None
+    return plain(f"\n{'':14}".join(filter(None, [line, briefing, report.note, report.trouble])))
 
 
 def _describe_channel(channel: ChannelReport) -> str:
     return f"{channel.target or channel.feed} (channel {channel.id})"
+
+
+def _describe_schedule(schedule: Schedule) -> str:
+    return f"Its briefing is made each day at {schedule.at} {schedule.zone}."

@@ -8,16 +8,19 @@ from fastapi import Query as Parameter
 from msgspec.structs import asdict
 
 from hermes.alerts import Alerts
+from hermes.alerts.briefings import Briefing, Briefings
 from hermes.alerts.definitions import Alert, AlertChange, NewAlert
 from hermes.alerts.matches import Match
 from hermes.alerts.reports import AlertReport
 from hermes.process.serving import MOST_FORM_BYTES, Routes
+from hermes.screening.page import as_html
 from hermes_ops.alerts import AlertOps
 from hermes_web.access.callers import Reader, site_of
 
 routes = Routes("alerts", most_bytes=MOST_FORM_BYTES)
 
 _FEED_LENGTH = 100  # More than a feed reader misses between two polls.
+_FEED_BRIEFINGS = 7  # A week. Each is screened again at every poll.
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -51,6 +54,19 @@ def list_matches(
     return AlertOps(context).matches(alert, limit)
 
 
+@routes.get("/api/alerts/{alert_id}/briefings")
+def list_briefings(
+    context: Reader, alert_id: str, limit: Annotated[int, Parameter(ge=1, le=100)] = 1
+) -> list[Briefing]:
+    """An alert's latest daily briefings, newest first."""
+    return AlertOps(context).briefings(alert_id, limit)
+
+
+@routes.get("/api/briefings/{briefing_id}")
+def read_briefing(context: Reader, briefing_id: str) -> Briefing:
+    return AlertOps(context).briefing(briefing_id)
+
+
 @routes.get("/feeds/{alert_id}/{secret}")
 def read_feed(request: Request, alert_id: str, secret: str) -> Response:
     """An alert's private Atom feed. Its address is its key."""
@@ -60,19 +76,26 @@ def read_feed(request: Request, alert_id: str, secret: str) -> Response:
     if not alert or not any(hmac.compare_digest(secret.encode(), key.encode()) for key in keys):
         raise HTTPException(404, "There is no such feed.")
     Alerts(site.backend).mended(alert, "feed")  # Its owner has found the address.
-    feed = _atom(alert, Alerts(site.backend).newest(alert, _FEED_LENGTH), site.address)
+    briefings = Briefings(site.backend, alert).newest(_FEED_BRIEFINGS)
+    feed = _atom(alert, briefings, Alerts(site.backend).newest(alert, _FEED_LENGTH), site.address)
     return Response(feed, media_type="application/atom+xml")
 
 
-def _atom(alert: Alert, matches: list[Match], address: str) -> bytes:
+def _atom(alert: Alert, briefings: list[Briefing], matches: list[Match], address: str) -> bytes:
     def add(parent: Element, **texts: str) -> None:
         for tag, text in texts.items():
             SubElement(parent, tag).text = _NOT_IN_XML.sub("", text)
 
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    updated = max((match.found for match in matches), default=alert.created)
+    updated = max([alert.created, *(match.found for match in matches), *(each.until for each in briefings)])
     add(feed, id=f"urn:hermes:alert:{alert.id}", title=alert.label, updated=updated.isoformat())
     add(SubElement(feed, "author"), name="Hermes")
+    for each in briefings:
+        entry = SubElement(feed, "entry")
+        add(entry, id=f"urn:hermes:briefing:{each.id}", title=each.title, updated=each.until.isoformat())
+        add(entry, summary=each.summary, content=as_html(each.report))
+        entry[-1].set("type", "html")
+        SubElement(entry, "link", href=each.link(address))
     for match in matches:
         entry = SubElement(feed, "entry")
         add(

@@ -2,8 +2,9 @@
 
 import dataclasses
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
@@ -12,9 +13,9 @@ import msgspec
 from hermes.access.users import Users
 from hermes.alerts.definitions import Alert, AlertChange, Channel, ChannelKind, NewAlert, read_alert
 from hermes.alerts.editing import asked_for, changed, is_unbounded, made
-from hermes.alerts.matches import Match, match_of
+from hermes.alerts.matches import Match, match_of, stands
 from hermes.alerts.reports import AlertReport, alert_report, channel_report
-from hermes.alerts.state import Notice, Told, Trouble, Undelivered
+from hermes.alerts.state import Arrival, Covered, Memory, Notice, Told, Trouble, Undelivered
 from hermes.batching import batches
 from hermes.errors import UnknownNameError, UsageError
 from hermes.ports.backend import Backend
@@ -43,6 +44,11 @@ class Alerts:
         self.notices = Records(store, "alert-notices", Notice)
         self.outbox = Records(store, "alert-outbox", Notice)
         self.told = Records(store, "alert-told", Told)
+        self.memories = Records(store, "alert-memories", Memory)
+        self.arrivals = Records(store, "alert-arrivals", Arrival)
+        self.briefings = Records(store, "alert-briefings", Covered)
+        self.briefed = Records(store, "alert-briefed", datetime)
+        """When each alert's last briefing was made, or else when its briefings began."""
         self.troubles = Records(store, "alert-troubles", Trouble)
         self.undelivered = Records(store, "alert-undelivered", Undelivered)
 
@@ -52,15 +58,19 @@ class Alerts:
     def get(self, alert_id: str) -> Alert | None:
         return None if (stored := self._alerts.get(alert_id)) is None else read_alert(stored)
 
-    def add(self, wanted: NewAlert, owner: str | None) -> Alert:
+    def add(self, wanted: NewAlert, owner: str | None, check: Callable[[Alert], None] = lambda alert: None) -> Alert:
+        """``check`` may refuse the alert before it is saved."""
         alert = made(wanted, owner, self._backend.settings)
         self._check_query(alert)
+        check(alert)
         if owner and sum(each.owner == owner for each in self.all()) >= MOST_ALERTS_A_USER:
             raise UsageError(f"A user can have at most {MOST_ALERTS_A_USER} alerts.")
+        if alert.briefing:
+            self.briefed.put(alert.id, alert.created)
         self.save(alert)
         return alert
 
-    def edit(self, alert_id: str, change: AlertChange) -> Alert:
+    def edit(self, alert_id: str, change: AlertChange, check: Callable[[Alert], None] = lambda alert: None) -> Alert:
         """Make a change to the alert as it is now. It keeps its id, its matches and its memory of what it has told."""
         with self._turn_to_change():
             if not (before := self.get(alert_id)):
@@ -68,6 +78,11 @@ class Alerts:
             alert = changed(before, change, self._backend.settings)
             if alert.query != before.query:
                 self._check_query(alert)
+            if (alert.query, alert.briefing) != (before.query, before.briefing):
+                check(alert)
+            if alert.briefing and not before.briefing:
+                self.arrivals.remove(*(name for name, _ in self.arrivals.items(alert.id)))
+                self.briefed.put(alert.id, datetime.now(UTC))
             self.save(alert)
         for key in before.sending.keys() - alert.sending.keys():
             self.empty_channel(key)
@@ -97,7 +112,8 @@ class Alerts:
         self.left_out.remove(alert.id)
         with self._turn_to_change():
             self._alerts.remove(alert.id)
-        for records in (self.notices, self.outbox, self.told, self.troubles, self.undelivered):
+        found = (self.notices, self.told, self.memories, self.arrivals, self.briefings, self.briefed)
+        for records in (*found, self.outbox, self.troubles, self.undelivered):
             records.remove(*(name for name, _ in records.items(alert.id)))
 
     def queue(self, alert: Alert, notices: Mapping[str, Notice]) -> None:
@@ -123,11 +139,12 @@ class Alerts:
     def search(self, alert: Alert) -> Search:
         return Search(self._backend, within(self.covers(alert)))
 
-    def query(self, alert: Alert) -> Query:
-        """What it asks for now, within the collections that it covers."""
+    def query(self, alert: Alert, ignored: Sequence[str] = ()) -> Query:
+        """What it asks for now, within the collections that it covers, and less the filters that are ``ignored``."""
         search = self.search(alert)
         # A type of event that this machine does not know, or no longer, must not silence the rest of a saved query.
-        return all_of(dataclasses.replace(search.interpreter, own_types=None).parse(alert.query), search.scope)
+        interpreter = dataclasses.replace(search.interpreter, own_types=None, ignored=ignored)
+        return all_of(interpreter.parse(alert.query), search.scope)
 
     def report(self, alert: Alert, address: str) -> AlertReport:
         covers: list[str] | None = []
@@ -144,7 +161,7 @@ class Alerts:
         return list(islice(self.matches(alert, self.notices.items(alert.id), limit), limit))
 
     def matches(self, alert: Alert, notices: Iterable[tuple[str, Notice]], at_a_time: int) -> Iterator[Match]:
-        """Those whose documents still exist, and lie in a collection that it covers."""
+        """Those whose documents still exist and lie in a collection that it covers, and that were not marked wrong."""
         covers = self.covers(alert)
         try:
             query = self.query(alert)
@@ -153,7 +170,8 @@ class Alerts:
         for batch in batches(notices, at_a_time):
             documents = {each.id: each for each in self._backend.documents.get_many([n.document for _, n in batch])}
             for name, notice in batch:
-                if (document := documents.get(notice.document)) and (covers is None or document.collection in covers):
+                document = documents.get(notice.document)
+                if document and (covers is None or document.collection in covers) and stands(notice, document):
                     yield match_of(renamed(name, alert.id), notice, document, query)
 
     def _check_query(self, alert: Alert) -> None:

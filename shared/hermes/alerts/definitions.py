@@ -1,8 +1,9 @@
 """What an alert is: as it is asked for, as it is changed, and as it is stored."""
 
 import secrets
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType, field
@@ -43,6 +44,22 @@ class Channel(NewChannel, kw_only=True):
         return self.target and redact(self.target, endpoint=True)
 
 
+class Schedule(Struct, forbid_unknown_fields=True):
+    """A time of each day."""
+
+    at: str
+    """Hours and minutes, such as ``07:30``."""
+    zone: str = "UTC"
+    """An IANA time zone, such as ``Europe/Rome``."""
+
+    def after(self, moment: datetime) -> datetime:
+        """Its first time after a moment. One that the clocks skip comes an hour late, and one they repeat, once."""
+        zone = ZoneInfo(self.zone)
+        days = (moment.astimezone(zone).date() + timedelta(days=ahead) for ahead in range(3))
+        times = (datetime.combine(day, time.fromisoformat(self.at.zfill(5)), zone).astimezone(UTC) for day in days)
+        return next(each for each in times if each > moment)
+
+
 class AlertFields(Struct, kw_only=True):
     query: str
     name: Name = ""
@@ -50,6 +67,8 @@ class AlertFields(Struct, kw_only=True):
     """Gather matches for this long before sending them. With 0, they are sent at once."""
     collections: Collections = []
     """Keep it to these. With none, a user's alert covers all that the user may see."""
+    briefing: Schedule | None = None
+    """When to make the daily briefing. Mail and webhooks are then sent that, and not each match."""
 
 
 class NewAlert(AlertFields, kw_only=True):
@@ -72,6 +91,8 @@ class AlertChange(Struct, kw_only=True, forbid_unknown_fields=True):
     name: Name | UnsetType = UNSET
     digest_minutes: Minutes | UnsetType = UNSET
     collections: Collections | UnsetType = UNSET
+    briefing: Schedule | UnsetType | None = UNSET
+    """Null ends the briefings."""
     add_channels: list[NewChannel] = []
     remove_channels: list[int] = []
     """By their ids. What waits to be sent to one goes with it."""
@@ -110,7 +131,7 @@ class Alert(AlertFields, kw_only=True):
 
 
 class _FirstFormat(NewAlert, kw_only=True):
-    """It had one channel, and one secret."""
+    """It had one channel and one secret, and no briefing."""
 
     id: str
     owner: str | None = None

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 from typing import TypeVar
+from zoneinfo import available_timezones
 
 import msgspec
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from hermes.alerts.definitions import (
     Channel,
     NewAlert,
     NewChannel,
+    Schedule,
 )
 from hermes.errors import UsageError
 from hermes.fetching.redaction import MASK, redact
@@ -36,6 +38,7 @@ def made(wanted: NewAlert, owner: str | None, settings: Settings) -> Alert:
     """Raises ``UsageError`` for one that could not work."""
     _check_limits(wanted)
     wanted = typed(wanted, NewAlert)
+    _check_schedule(wanted.briefing)
     alert = Alert(**{name: getattr(wanted, name) for name in AlertFields.__struct_fields__}, owner=owner)
     return _bounded(_with_channels(alert, wanted.every_channel, settings))
 
@@ -47,6 +50,7 @@ def changed(before: Alert, change: AlertChange, settings: Settings) -> Alert:
     fields = {name: getattr(change, name) for name in change.named if name in AlertFields.__struct_fields__}
     _check_limits(replace(before, **fields))
     change = typed(change, AlertChange)
+    _check_schedule(change.briefing or None)
     if unknown := {*change.remove_channels, *change.targets} - {channel.id for channel in before.channels}:
         raise UsageError(f"The alert has no channel {min(unknown)}. It may have been removed meanwhile.")
     kept = [each for each in before.channels if each.id not in change.remove_channels]
@@ -109,6 +113,13 @@ def _check_target(channel: NewChannel, settings: Settings) -> None:
         raise UsageError(f"{target!r} is not one e-mail address.")
     if channel.kind == "email" and not settings.smtp:
         raise UsageError("Alerts by e-mail need a mail server: set HERMES_SMTP, such as smtp://mail.example.com:587.")
+
+
+def _check_schedule(schedule: Schedule | None) -> None:
+    if schedule and not re.fullmatch("([01]?[0-9]|2[0-3]):[0-5][0-9]", schedule.at):
+        raise UsageError(f"A briefing's time is hours and minutes, such as 07:30 or 18:00, not {schedule.at!r}.")
+    if schedule and schedule.zone not in available_timezones():
+        raise UsageError(f"{schedule.zone!r} is not a time zone. Give one such as Europe/Rome or UTC.")
 
 
 def _check_limits(wanted: AlertFields) -> None:

@@ -12,7 +12,7 @@ from hermes.search.parties import Resolution
 QUOTED = 3
 """How many of a matter's sentences are quoted. More would bury the next matter."""
 
-_STAGES: dict[RiskStage, str] = {
+STAGES: dict[RiskStage, str] = {
     "alleged": "alleged, not proven",
     "investigated": "under investigation, not proven",
     "charged": "charged or sued, not proven",
@@ -66,7 +66,7 @@ def taken_for(resolution: Resolution) -> str:
 def heading(matter: Matter) -> str:
     if matter.doubtful:
         return f"Possibly {matter.type}: an uncertain reading"
-    return f"{matter.type.capitalize()}: {_STAGES[matter.stage]}"
+    return f"{matter.type.capitalize()}: {STAGES[matter.stage]}"
 
 
 def facts(party: Screened, matter: Matter) -> Iterator[str]:

@@ -124,7 +124,7 @@ class Parties:
 
         groups: dict[frozenset[str], list[str]] = {}
         for name in names:
-            groups.setdefault(self._identity(name), []).append(name)
+            groups.setdefault(self.identity(name), []).append(name)
         labels = [self._label(group) for group in groups.values()]
         full_names = [words for words in map(str.split, labels) if len(words) > 1 and is_given_name(fold(words[0]))]
         halves = {word for words in full_names for word in (words[0], words[-1])}
@@ -135,7 +135,8 @@ class Parties:
             if label not in halves or self._is_title(label) or (keep_first and at == 0)
         ]
 
-    def _identity(self, name: str) -> frozenset[str]:
+    def identity(self, name: str) -> frozenset[str]:
+        """What all the names of one party share, merged ones too."""
         resolve = self._backend.resolver.resolve
         merged = [other for _, other, _ in self.ties.reached(resolve(name).ids, merged_only=True)]
         return frozenset(resolve(each).identity for each in (name, *merged))

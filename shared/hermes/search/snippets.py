@@ -28,9 +28,9 @@ def snippet(document: TaggedDocument, query: Query, length: int = 240, wanted: W
     """
     wanted = wanted or Wanted(document, query)
     spotted = wanted.names
-    entities, names = [entity for entity, _ in spotted], {entity.name for entity, _ in spotted}
+    entities, names = [each.entity for each in spotted], {each.entity.name for each in spotted}
     marks = _word_marks(document, query, length) + _identifier_marks(document, query)
-    marks += [span for _, span in spotted if span]
+    marks += [each.span for each in spotted if each.span]
     marks += [
         (mention.start, mention.end)
         for mention in document.mentions

@@ -23,6 +23,8 @@ class _Resolved(msgspec.Struct):
     stamp: str
     keys: tuple[str, ...]
     ids: list[str]
+    bearers: list[int] = []
+    """For each key, the place in the list of the first name that has it. Earlier releases did not save it."""
 
 
 class Watchlists:
@@ -42,16 +44,13 @@ class Watchlists:
 
     def resolved(self, name: str) -> tuple[tuple[str, ...], list[str]]:
         """The keys and ids of a list's parties. They are saved, as a long list takes seconds to resolve."""
-        entities, resolver = self.get(name), self._backend.resolver
-        stamp = xxhash.xxh3_128_hexdigest(msgspec.json.encode([resolver.version, entities]))
-        saved = self._resolved.get(name.lower())
-        if not saved or saved.stamp != stamp:
-            parties = list(map(resolver.resolve, entities))
-            keys = tuple(sorted({key for party in parties for key in party.keys}))
-            saved = _Resolved(stamp, keys, [each for party in parties for each in party.ids])
-            with suppress(ReadOnlyError):
-                self._resolved.put(name.lower(), saved)
+        saved = self._saved(name, self.get(name))
         return saved.keys, saved.ids
+
+    def names_by_key(self, name: str) -> dict[str, str]:
+        """For each key of a list, the name on it that has the key."""
+        saved = self._saved(name, entities := self.get(name))
+        return {key: entities[at] for key, at in zip(saved.keys, saved.bearers, strict=True)}
 
     def all(self) -> dict[str, list[str]]:
         return dict(self._records.items())
@@ -86,6 +85,19 @@ class Watchlists:
         self.get(name)
         self._records.remove(name.lower())
         self._resolved.remove(name.lower())
+
+    def _saved(self, name: str, entities: list[str]) -> _Resolved:
+        resolver = self._backend.resolver
+        stamp = xxhash.xxh3_128_hexdigest(msgspec.json.encode([resolver.version, entities]))
+        saved = self._resolved.get(name.lower())
+        if not saved or saved.stamp != stamp or len(saved.bearers) != len(saved.keys):
+            parties = list(map(resolver.resolve, entities))
+            bearers = {key: at for at in reversed(range(len(parties))) for key in parties[at].keys}
+            keys, ids = tuple(sorted(bearers)), [each for party in parties for each in party.ids]
+            saved = _Resolved(stamp, keys, ids, [bearers[key] for key in keys])
+            with suppress(ReadOnlyError):
+                self._resolved.put(name.lower(), saved)
+        return saved
 
 
 def checked_names(names: Iterable[str]) -> list[str]:

@@ -24,7 +24,7 @@ export const to = {
   story: (id: string) => `/stories/${encodeURIComponent(id)}`,
   entity: (name: string) => address("/entity", { name }),
   watchlist: (list: string) => address("/watchlists", { list }),
-  alert: (alert?: string) => address("/alerts", { alert }),
+  alert: (alert?: string, briefing?: string) => address("/alerts", { alert, briefing }),
   screening: ({ names, ...rest }: Screening) => address("/screening", { names: names?.join("\n"), ...rest }),
   screeningReport: ({ names, ...rest }: Screening, format: string) =>
     address("/api/screen/report", { name: names, ...rest, format }),

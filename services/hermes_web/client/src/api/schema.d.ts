@@ -512,6 +512,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/alerts/{alert_id}/briefings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["list_briefings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/briefings/{briefing_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["read_briefing"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/feeds/{alert_id}/{secret}": {
         parameters: {
             query?: never;
@@ -1078,6 +1110,7 @@ export interface components {
             timeline: components["schemas"]["Timeline"];
             negative: components["schemas"]["Quotation"][];
             positive: components["schemas"]["Quotation"][];
+            risks: components["schemas"]["Count"][];
             companions: components["schemas"]["Count"][];
             relations: components["schemas"]["StatedRelation"][];
             events: components["schemas"]["StatedEvent"][];
@@ -1207,6 +1240,8 @@ export interface components {
             positive: number;
             daily: number[];
             query: string;
+            risks: number;
+            period: string | null;
         };
         Screening: {
             made: string;
@@ -1285,6 +1320,8 @@ export interface components {
             digest_minutes: number;
             /** @default [] */
             collections: string[];
+            /** @default null */
+            briefing: components["schemas"]["Schedule"] | null;
             id: string;
             owner: string | null;
             created: string;
@@ -1296,6 +1333,11 @@ export interface components {
             covers: string[] | null;
             note: string | null;
             trouble: string | null;
+        };
+        Schedule: {
+            at: string;
+            /** @default UTC */
+            zone: string;
         };
         ChannelReport: {
             id: number;
@@ -1311,6 +1353,7 @@ export interface components {
             name?: string;
             digest_minutes?: number;
             collections?: string[];
+            briefing?: components["schemas"]["Schedule"] | null;
             channel?: ("email" | "feed" | "webhook") | "page";
             target?: string | null;
             channels?: components["schemas"]["NewChannel"][];
@@ -1326,6 +1369,7 @@ export interface components {
             name?: string;
             digest_minutes?: number;
             collections?: string[];
+            briefing?: components["schemas"]["Schedule"] | null;
             add_channels?: components["schemas"]["NewChannel"][];
             remove_channels?: number[];
             targets?: {
@@ -1345,6 +1389,25 @@ export interface components {
             url: string | null;
             story: string | null;
             published: string | null;
+            parties: components["schemas"]["PartyNews"][];
+        };
+        PartyNews: {
+            reason: string;
+            party: string | null;
+            type: ("corruption" | "cyber" | "distress" | "fraud" | "lawsuit" | "misconduct" | "money laundering" | "other crime" | "regulatory" | "safety" | "sanctions" | "terrorism") | null;
+            stage: ("alleged" | "charged" | "cleared" | "established" | "investigated") | null;
+            allegation: boolean;
+            uncertain: boolean;
+            summary: string;
+        };
+        Briefing: {
+            id: string;
+            alert: string;
+            since: string;
+            until: string;
+            title: string;
+            summary: string;
+            report: components["schemas"]["Screening"];
         };
         Counts: {
             documents: number;
@@ -2629,6 +2692,66 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Match"][];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_briefings: {
+        parameters: {
+            query?: {
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                alert_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Briefing"][];
+                };
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_briefing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                briefing_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Briefing"];
                 };
             };
             default: {

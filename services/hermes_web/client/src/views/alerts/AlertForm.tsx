@@ -1,7 +1,7 @@
-import { useState } from "react";
+import { useId, useState } from "react";
 import type { Schema } from "../../api/client";
 import { RemoveButton } from "../../components/Chips";
-import { Field, Form, Select } from "../../components/Form";
+import { Checkbox, Field, Form, Select } from "../../components/Form";
 import { Icon } from "../../components/Icon";
 import "./alerts.css";
 
@@ -35,6 +35,7 @@ export interface Draft {
   name: string;
   query: string;
   digest_minutes: number;
+  briefing: Schema<"Schedule"> | null;
   rows: Row[];
 }
 
@@ -53,6 +54,7 @@ interface AlertFormProps {
 export function AlertForm({ initial, action, onSave }: AlertFormProps) {
   const [rows, setRows] = useState(initial.rows);
   const [digest, setDigest] = useState(String(initial.digest_minutes));
+  const [isBriefed, setBriefed] = useState(initial.briefing !== null);
   const digests = { [initial.digest_minutes]: `Every ${initial.digest_minutes} minutes`, ...DIGESTS };
   const add = () =>
     setRows([...rows, { key: Math.max(0, ...rows.map(({ key }) => key)) + 1, kind: "email", target: "" }]);
@@ -60,10 +62,18 @@ export function AlertForm({ initial, action, onSave }: AlertFormProps) {
     <Form
       verb="Save alert"
       action={action}
-      onSubmit={(field) => onSave({ name: field("name"), query: field("query"), digest_minutes: Number(digest), rows })}
+      onSubmit={(field) =>
+        onSave({
+          name: field("name"),
+          query: field("query"),
+          digest_minutes: Number(digest),
+          briefing: isBriefed ? { at: field("at"), zone: field("zone") } : null,
+          rows,
+        })
+      }
     >
       <p className="muted">
-        It fires once for each new story that matches, and again if the story gains an event or its tone turns.
+        It fires once for each new story or matter of a party, and again when a matter reaches a new stage.
       </p>
       <Field label="Name" name="name" defaultValue={initial.name} maxLength={100} placeholder="Optional" data-first />
       <Field label="Query" name="query" defaultValue={initial.query} placeholder="Everything" spellCheck={false} />
@@ -84,10 +94,33 @@ export function AlertForm({ initial, action, onSave }: AlertFormProps) {
           </button>
         </div>
       )}
-      {rows.some(({ kind }) => kind === "email" || kind === "webhook") && (
+      <Checkbox label="Send a daily briefing, in place of each match" on={isBriefed} onChange={setBriefed} />
+      {isBriefed && <ScheduleFields initial={initial.briefing} />}
+      {!isBriefed && rows.some(({ kind }) => kind === "email" || kind === "webhook") && (
         <Select label="How often" options={digests} value={digest} onChange={setDigest} />
       )}
     </Form>
+  );
+}
+
+function ScheduleFields({ initial }: { initial: Draft["briefing"] }) {
+  const zones = useId();
+  return (
+    <div className="schedule">
+      <Field label="At" name="at" type="time" defaultValue={initial?.at.padStart(5, "0") ?? "07:00"} required />
+      <Field
+        label="Time zone"
+        name="zone"
+        list={zones}
+        defaultValue={initial?.zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone}
+        required
+      />
+      <datalist id={zones}>
+        {Intl.supportedValuesOf("timeZone").map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+    </div>
   );
 }
 

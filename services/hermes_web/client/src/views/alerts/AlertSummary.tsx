@@ -15,7 +15,9 @@ export function labelOf(alert: Alert): string {
 
 export function AlertSummary({ alert }: { alert: Alert }) {
   const remove = api.useMutation("delete", "/api/alerts/{alert_id}");
-  const pace = DIGESTS[alert.digest_minutes]?.toLowerCase() ?? `every ${alert.digest_minutes} minutes`;
+  const pace = alert.briefing
+    ? "as the briefing"
+    : (DIGESTS[alert.digest_minutes]?.toLowerCase() ?? `every ${alert.digest_minutes} minutes`);
   return (
     <Panel title={labelOf(alert)}>
       <p>
@@ -23,6 +25,7 @@ export function AlertSummary({ alert }: { alert: Alert }) {
       </p>
       <p className="muted">
         It covers {alert.covers ? alert.covers.join(", ") || "no collection" : "every collection"}.
+        {alert.briefing && ` Its briefing is made each day at ${alert.briefing.at} ${alert.briefing.zone}.`}
       </p>
       {alert.note && <Notice>{alert.note}</Notice>}
       {!alert.channels.length && <p className="muted">{CHANNELS.page}.</p>}

@@ -8,7 +8,9 @@ import { When } from "../../components/Chips";
 import { Empty, Loaded } from "../../components/Loaded";
 import { Columns, Page, Panel } from "../../components/Page";
 import { capitalised } from "../../text/format";
+import { StageBadge } from "../screening/Matters";
 import { AlertSummary, labelOf } from "./AlertSummary";
+import { Briefings, WholeBriefing } from "./Briefings";
 import { NewAlertButton } from "./NewAlert";
 import { useSeeing } from "./unread";
 
@@ -19,7 +21,7 @@ const MOST_SHOWN = 450; // The route gives at most 500.
 const POLLED = { refetchInterval: POLL_MILLISECONDS };
 
 export function AlertsView() {
-  const [{ alert: wanted }] = useParameters();
+  const [{ alert: wanted, briefing }] = useParameters();
   const alerts = api.useQuery("get", "/api/alerts", {}, POLLED);
   return (
     <Page
@@ -31,6 +33,12 @@ export function AlertsView() {
         {(all) =>
           all.length ? (
             <Columns side={all.toReversed().map((alert) => <AlertSummary key={alert.id} alert={alert} />)}>
+              {briefing && <WholeBriefing id={briefing} />}
+              {all
+                .filter((alert) => (wanted ? alert.id === wanted : alert.briefing))
+                .map((alert) => (
+                  <Briefings key={`briefings ${alert.id}`} alert={alert} />
+                ))}
               <Matches key={wanted} alerts={all} only={all.find(({ id }) => id === wanted)} />
             </Columns>
           ) : (
@@ -96,10 +104,12 @@ function Matches({ alerts, only }: { alerts: Alert[]; only?: Alert }) {
 }
 
 function Match({ match, alert, isNew }: { match: Schema<"Match">; alert?: Alert; isNew: boolean }) {
+  const others = match.parties.filter(({ party, stage }) => party && !stage).map(({ party }) => party);
   return (
     <li className="card">
       <div className="byline">
         <span className={`badge ${isNew ? "accent" : ""}`}>{capitalised(match.reason)}</span>
+        {others.length > 0 && <strong>{others.join(", ")}</strong>}
         {match.source && <span className="source">{match.source}</span>}
         {match.published && <When at={match.published} />}
         {match.story && <Link href={to.story(match.story)}>Story</Link>}
@@ -107,6 +117,18 @@ function Match({ match, alert, isNew }: { match: Schema<"Match">; alert?: Alert;
       <h3 dir="auto" className={match.title ? undefined : "untitled"}>
         <Link href={to.document(match.document)}>{match.title ?? match.snippet}</Link>
       </h3>
+      {match.parties.map(
+        ({ party, type, stage, uncertain }) =>
+          stage && (
+            <div key={`${party} ${type}`} className="row tight">
+              <strong>
+                {party ?? "A party"}: {uncertain ? `possibly ${type}` : type}
+              </strong>
+              <StageBadge stage={stage} />
+              {uncertain && <span className="badge">Uncertain reading</span>}
+            </div>
+          ),
+      )}
       {match.title && <p dir="auto">{match.snippet}</p>}
       <small>
         {alert && labelOf(alert)}

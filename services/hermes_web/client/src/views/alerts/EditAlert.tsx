@@ -8,6 +8,7 @@ export function EditAlert({ alert, onDone }: { alert: Schema<"AlertReport">; onD
     name: alert.name,
     query: alert.query,
     digest_minutes: alert.digest_minutes,
+    briefing: alert.briefing,
     rows: alert.channels.map(({ id, kind, target }) => ({ key: id, id, kind, target: target ?? "" })),
   });
   const edit = api.useMutation("patch", "/api/alerts/{alert_id}", { onSuccess: onDone });

@@ -30,7 +30,7 @@ function NewAlert({ query, name, onDone }: { query: string; name: string; onDone
   });
   return (
     <AlertForm
-      initial={{ query, name, digest_minutes: 0, rows: [{ key: 0, kind: "page", target: "" }] }}
+      initial={{ query, name, digest_minutes: 0, briefing: null, rows: [{ key: 0, kind: "page", target: "" }] }}
       action={add}
       onSave={({ rows, ...fields }) => add.mutate({ body: { ...fields, channels: newChannels(rows) } })}
     />

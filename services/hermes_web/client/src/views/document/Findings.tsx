@@ -99,7 +99,11 @@ function Risk({ document, risk }: { document: Document; risk: Schema<"Risk"> }) 
       </div>
       <div className="row tight">
         <StageBadge stage={risk.stage} />
-        {risk.confirmed && <span className="badge accent">Confirmed</span>}
+        {risk.confirmed ? (
+          <span className="badge accent">Confirmed</span>
+        ) : (
+          <small>score {risk.score.toFixed(2)}</small>
+        )}
       </div>
       <small dir="auto">“{risk.sentence === null ? document.title : cutter(document.text)({ start, end })}”</small>
     </div>
