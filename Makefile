@@ -16,7 +16,7 @@ test: .venv/installed-dev  ## The tests that need only Python
 	$(BIN)/pytest
 
 test-bounds: .venv/installed-dev  ## The kernels' tests again, with every array index checked
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(addprefix tests/,nlp times linking sentiment topics facts stories kb)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest $(addprefix tests/,nlp times linking sentiment topics facts quotations stories kb)
 
 test-training: .venv/installed-training  ## Run every training script on made-up data
 	$(BIN)/pytest -m "" tests/training

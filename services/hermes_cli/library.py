@@ -124,6 +124,12 @@ class Hermes(DocumentOps, AnnotationOps, CoverageOps, MaintenanceOps, ScreeningO
         """Run one service, for the length of a ``with`` block."""
         return serving.serving(self._context, service)
 
+    def serve_mcp(self, host: str = "127.0.0.1", port: int = serving.MCP_PORT) -> AbstractContextManager[str]:
+        """Serve users' assistants over HTTP, for the length of a ``with`` block, which is given the address."""
+        from hermes_mcp.transports import serving_http
+
+        return serving_http(self._backend, host, port)
+
     def __enter__(self) -> Self:
         return self
 

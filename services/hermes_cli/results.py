@@ -1,6 +1,7 @@
 """Documents as a person reads them in a terminal."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterable
 
 import click
@@ -51,6 +52,7 @@ def format_document(document: TaggedDocument, history: str) -> str:
         "events": plain("; ".join(_events(document))),
         "identifiers": plain("; ".join(dict.fromkeys(f"{each.type} {each.value}" for each in document.identifiers))),
         "risks": plain("; ".join(map(document.describe, document.risks))),
+        "speakers": plain("; ".join(_speakers(document))),
         "story": plain(document.story or ""),
         "copy of": plain(document.duplicate_of or ""),
     }
@@ -96,6 +98,11 @@ def _events(document: TaggedDocument) -> Iterable[str]:
     for event in document.events:
         roles = ", ".join(f"{role.role}: {document.words(role)}" for role in event.roles)
         yield f"{event.type} ({roles})"
+
+
+def _speakers(document: TaggedDocument) -> Iterable[str]:
+    counts = Counter(document.entities[each.entity].name for each in document.quotations if each.entity is not None)
+    return (f"{name} ({counted(count, 'quotation')})" for name, count in counts.items())
 
 
 def _marked(found: Snippet) -> str:

@@ -1,6 +1,7 @@
 """Running services until they are stopped. The web service joins the others here, as it lies above the operations."""
 
 import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -11,6 +12,7 @@ from hermes_ops.context import Context
 from hermes_ops.services import BACKGROUND, OPTIONAL, PIPELINE, owning_home
 
 SERVICES = (*PIPELINE, *BACKGROUND, "web", *OPTIONAL)
+MCP_PORT = 8702
 
 
 def web_service(context: Context, on_listening: Callable[[str], None] | None = None) -> Service:
@@ -53,14 +55,14 @@ def up(context: Context, on_listening: Callable[[str], None] | None = None) -> I
             yield supervisor
 
 
-def until_signalled(supervisor: Supervisor, announce: Callable[[], None]) -> None:
+def until_signalled(stopped: threading.Event, announce: Callable[[], None]) -> None:
     """Say that the services run, and wait for Ctrl-C or SIGTERM. A second Ctrl-C ends the process at once."""
 
     def stop(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        supervisor.stop.set()
+        stopped.set()
 
     signal.signal(signal.SIGINT, stop)
     signal.signal(signal.SIGTERM, stop)
     announce()
-    supervisor.stop.wait()
+    stopped.wait()

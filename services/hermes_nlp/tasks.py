@@ -43,6 +43,12 @@ BUILT_IN: Specs = {
         needs=["times", "mentions", "risks"],
         description="Find relations and events, and choose a summary",
     ),
+    "quotations": AnnotatorSpec(
+        "hermes_nlp.quotations.annotator:QuotationAnnotator",
+        produces=["quotations"],
+        needs=["mentions", "entities"],
+        description="Find direct speech, and who spoke it",
+    ),
     "identifiers": AnnotatorSpec(
         "hermes_nlp.identifiers:IdentifierAnnotator",
         produces=["identifiers"],

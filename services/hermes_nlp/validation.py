@@ -52,6 +52,11 @@ def _check_references(document: TaggedDocument) -> None:
     ends = [end for relation in document.relations for end in (relation.head, relation.tail)]
     _check_numbers("mention", [*ends, *(risk.mention for risk in document.risks)], len(document.mentions))
     _check_numbers("entity", (risk.entity for risk in document.risks), len(document.entities))
+    for quotation in document.quotations:
+        _check_numbers("entity", [] if quotation.entity is None else [quotation.entity], len(document.entities))
+        _check_numbers("mention", [] if quotation.mention is None else [quotation.mention], len(document.mentions))
+        if not 0 <= quotation.start < quotation.end <= len(document.text):
+            raise ValueError(f"{quotation} is not a stretch of the text")
     for event in document.events:
         for role in event.roles:
             if not 0 <= role.start < role.end <= len(document.title or "" if role.in_title else document.text):
@@ -108,6 +113,8 @@ def _sort_mentions(document: TaggedDocument) -> None:
         relation.head, relation.tail = moved[relation.head], moved[relation.tail]
     for risk in document.risks:
         risk.mention = moved[risk.mention]
+    for quotation in document.quotations:
+        quotation.mention = None if quotation.mention is None else moved[quotation.mention]
 
 
 def _place_entities(document: TaggedDocument, before: TaggedDocument, places_before: Ints) -> Ints:

@@ -1,11 +1,14 @@
-"""Stories and trends: what many documents add up to."""
+"""Counts, stories and trends: what many documents add up to."""
 
 import re
 from datetime import UTC, datetime
+from typing import Literal, get_args
 
 from hermes.errors import NotFoundError, UsageError
 from hermes.messages.coverage import Story, Trend
 from hermes.query.periods import read_period
+from hermes.search.facets import FILTERS, Count, risk_facets, tone_facet, value_facets
+from hermes.search.timeline import timeline
 from hermes_ops.checks import require_whole
 from hermes_ops.context import Operations
 from hermes_stories.telling import largest_stories, read_story
@@ -15,7 +18,31 @@ from hermes_trends.scoring import PERIOD_HOURS, Period, hour_of, moment_of
 _ID = re.compile(r"(?=.*\d)[0-9a-f]{12,}")
 
 
+Grouping = Literal[
+    "entity", "topic", "source", "event", "kind", "language", "collection", "sentiment", "risk", "stage",
+    "day", "week", "month", "year",
+]  # fmt: skip
+
+
 class CoverageOps(Operations):
+    def count_by(self, by: Grouping, query: str = "", limit: int = 20) -> list[Count]:
+        """How many matches have each value, the commonest first; or lie in each period, the newest first."""
+        self._context.require_current_index()
+        search = self._context.search
+        match by:
+            case "day" | "week" | "month" | "year":
+                points = [point for point in timeline(search, query, by).points if point.count][::-1]
+                counts = [Count(point.start.date().isoformat(), point.count, point.query) for point in points]
+            case "sentiment":
+                counts = sorted(tone_facet(query, timeline(search, query)), key=lambda each: -each.count)
+            case "risk" | "stage":
+                counts = risk_facets(search, query, with_stages=by == "stage")[by]
+            case _ if by in FILTERS:
+                counts = value_facets(search, query, [by], limit)[by]
+            case _:
+                raise UsageError(f"Documents cannot be counted by {by!r}. Choose from {', '.join(get_args(Grouping))}.")
+        return counts[:limit]
+
     def stories(self, query: str = "", limit: int = 5) -> list[Story]:
         """The stories in which most documents match. The id of a story, or of one of its documents, gives that one."""
         backend, search = self._backend, self._context.search
@@ -24,11 +51,16 @@ class CoverageOps(Operations):
             if not stories:
                 require_whole(backend)
             return stories
-        full_id = search.full_id(query)
+        return [self.story(query)]
+
+    def story(self, story_id: str) -> Story:
+        """One story, by its id or that of one of its documents."""
+        backend, search = self._backend, self._context.search
+        full_id = search.full_id(story_id)
         document = backend.documents.get(full_id)
         if story := read_story(backend, (document and document.story) or full_id, search.scope):
-            return [story]
-        raise NotFoundError(f"No story, and no tagged document, has the id {query}.")
+            return story
+        raise NotFoundError(f"No story, and no tagged document, has the id {story_id}.")
 
     def trends(self, query: str = "", during: str | Period | None = None, limit: int = 20) -> list[Trend]:
         """The entities whose coverage bursts, or toward which the tone swings, by default in the latest 24 hours."""

@@ -31,6 +31,10 @@ _UNREAD = (
     "`hermes replay` reads stored documents again."
 )
 _SKIPPED = "{0} matched all but the filter on {1}, but had no {1} looked for, as there was no model for the language."
+_UNQUOTED = (
+    "{} may match too, but had no quotations looked for: in a language with no rules, or stored by an earlier release. "
+    "`hermes replay` reads stored documents again."
+)
 _FOUND_BY = {"topics": "topics", "facts": "events or relations", "times": "times"}
 
 
@@ -50,6 +54,15 @@ class Found(NamedTuple):
     notes: list[str]
     """What each name was taken for, unless that is just what was typed; the watchlists that match nobody; and
     how many documents a filter could not apply to."""
+
+    def remarks(self) -> Iterator[str]:
+        """``unjudged``, ``notes`` and ``suggestions``, in sentences."""
+        if self.unjudged:
+            yield f"{self.unjudged:,} more matched all but the tone, in a language whose tone is not judged."
+        yield from self.notes
+        for name, others in self.suggestions.items():
+            advice = f" Did you mean {' or '.join(map(repr, others))}?" if others else ""
+            yield f'No document names "{name}".{advice}'
 
 
 class DocumentOps(Operations):
@@ -101,7 +114,9 @@ class DocumentOps(Operations):
         notes = [str(each) for each in names if not (each.is_as_typed and (each.documents or not total))]
         notes += [_UNSEEN_LIST.format(name) for name in ([] if total else search.unseen_lists(query))]
         notes += [
-            _SKIPPED.format(counted(count, "more document", "more documents"), _FOUND_BY[name])
+            (_SKIPPED if name in _FOUND_BY else _UNQUOTED).format(
+                counted(count, "more document", "more documents"), _FOUND_BY.get(name)
+            )
             for name, count in search.skipped(query).items()
         ]
         return Found(parsed, results, total, search.unjudged(query), suggestions, warning, notes)

@@ -22,7 +22,7 @@ MEDIA_TYPES: dict[Format, str] = {
 _TEXTS = ("id", "collection", "kind", "source", "url", "title", "language", "story", "duplicate_of", "sentiment")
 _TIMES = ("published", "fetched", "valid_from", "valid_until")
 _LISTS = ("authors", "topics", "entities", "positive_toward", "negative_toward", "times", "events")
-COLUMNS = (*_TEXTS, "sentiment_score", *_TIMES, *_LISTS, "text", "fields", "identifiers", "risks")
+COLUMNS = (*_TEXTS, "sentiment_score", *_TIMES, *_LISTS, "text", "fields", "identifiers", "risks", "quotations")
 
 _ROWS_A_PIECE = 256  # Enough that a write is worth its cost, and few enough that a download starts at once.
 _ROWS_A_GROUP = 4096  # Parquet compresses each row group alone, and a whole group is held in memory.
@@ -58,6 +58,7 @@ def flat(document: TaggedDocument) -> dict[str, Any]:
         "times": [time.value for time in document.times],
         "events": [event.type for event in document.events],
         "risks": list(map(document.describe, document.risks)),
+        "quotations": list(map(document.spoken, document.quotations)),
         "identifiers": list(dict.fromkeys(f"{each.type}:{each.value}" for each in document.identifiers)),
     }
     return {name: derived[name] if name in derived else getattr(document, name) for name in COLUMNS}
@@ -87,7 +88,7 @@ class _Pieces(io.BytesIO):
 
 def _parquet(documents: Iterable[TaggedDocument], arrow: Any) -> Iterator[bytes]:
     types = dict.fromkeys(_TIMES, arrow.timestamp("us", "UTC")) | dict.fromkeys(
-        (*_LISTS, "identifiers", "risks"), arrow.list_(arrow.string())
+        (*_LISTS, "identifiers", "risks", "quotations"), arrow.list_(arrow.string())
     )
     types |= {"sentiment_score": arrow.float64(), "fields": arrow.map_(arrow.string(), arrow.list_(arrow.string()))}
     schema, file = arrow.schema([(name, types.get(name, arrow.string())) for name in COLUMNS]), _Pieces()

@@ -12,11 +12,11 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from hermes.access.http import SecurityMiddleware
 from hermes.ports.backend import Backend
 from hermes.process.serving import Routes, application, listen, serve
 from hermes_web.access import signing_in
 from hermes_web.access.callers import Reader, caller
-from hermes_web.access.middleware import SecurityMiddleware
 from hermes_web.access.site import Site
 from hermes_web.api import (
     account,

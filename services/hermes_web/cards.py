@@ -14,14 +14,6 @@ from hermes.search.wanted import Wanted
 _MOST_ENTITIES = 6  # One line under a result.
 
 
-class Count(Struct):
-    """A number of documents, with the query that finds them."""
-
-    value: str
-    count: int
-    query: str
-
-
 class Card(Struct):
     """A document in brief. ``marks`` are the offsets in ``snippet``, in code points, of what matched."""
 

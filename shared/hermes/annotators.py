@@ -21,6 +21,7 @@ ANNOTATIONS = (
     "events",
     "risks",
     "summary",
+    "quotations",
     "identifiers",
 )
 """The attributes of a tagged document that annotators fill in. Any other product is a key of its ``fields``."""

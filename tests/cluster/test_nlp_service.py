@@ -46,7 +46,7 @@ def results(service, task, *documents):
 
 def test_each_task_has_an_endpoint_that_gives_its_part_of_the_whole(service):
     fields = {"times": "times", "linking": "entities", "sentiment": "sentiment", "topics": "topics", "facts": "summary"}
-    fields |= {"identifiers": "identifiers", "reader": "risks"}
+    fields |= {"identifiers": "identifiers", "reader": "risks", "quotations": "quotations"}
     whole = results(service, "annotate", TEXT)[0]["document"]
     assert whole["times"][0]["value"] == "2025-01-06"
     parts = {task: results(service, task, TEXT)[0]["document"] for task in BUILT_IN}

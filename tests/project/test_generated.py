@@ -41,3 +41,4 @@ def test_commands_that_annotate_nothing_do_not_import_numba(arguments):
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "hermes_cli" in imports
     assert "numba" not in imports
+    assert "mcp.server" not in imports

@@ -71,12 +71,8 @@ def search_command(query: str, as_json: bool, limit: int, sort: Sort, no_fold: b
     elif not as_json:
         is_empty = not found.warning and not context.backend.index.count(EVERYTHING)
         tell("There are no documents yet. `hermes push` takes some in." if is_empty else "Nothing matches.")
-    if found.unjudged:
-        tell(f"{found.unjudged:,} more matched all but the tone, in a language whose tone is not judged.")
-    for note in found.notes:
-        tell(note)
-    for name, others in found.suggestions.items():
-        tell(f'No document names "{name}".' + (f" Did you mean {' or '.join(map(repr, others))}?" if others else ""))
+    for remark in found.remarks():
+        tell(remark)
 
 
 @click.command("show")

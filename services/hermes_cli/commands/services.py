@@ -40,7 +40,9 @@ def up_command(host: str | None, port: int | None) -> None:
       hermes up --port 9000
     """
     with up(context := local(load_settings(host=host, port=port))) as supervisor:
-        until_signalled(supervisor, lambda: tell(f"Hermes is running in {context.settings.home}. Ctrl-C stops it."))
+        until_signalled(
+            supervisor.stop, lambda: tell(f"Hermes is running in {context.settings.home}. Ctrl-C stops it.")
+        )
 
 
 @click.command("serve")
@@ -70,7 +72,7 @@ def serve_command(stage: str, host: str | None, port: int | None, health_port: i
             monitor = Monitor(supervisor, stage)
             bound = endpoints.enter_context(monitoring(monitor, settings.host, settings.health_port))
             log.info("/health and /metrics are on port %d.", bound)
-        until_signalled(supervisor, lambda: log.info("The %s stage is running.", stage))
+        until_signalled(supervisor.stop, lambda: log.info("The %s stage is running.", stage))
 
 
 @click.command("demo")
@@ -92,7 +94,7 @@ def demo_command(port: int | None, no_web: bool) -> None:
     tell(f"Try your own: hermes --home {shlex.quote(str(context.settings.home))} search Lisbon")
     if not no_web:
         with up(context, partial(_open_page, context.backend)) as supervisor:
-            until_signalled(supervisor, lambda: tell("Starting the web page. Ctrl-C stops it."))
+            until_signalled(supervisor.stop, lambda: tell("Starting the web page. Ctrl-C stops it."))
 
 
 def _push_sample(context: Context) -> None:

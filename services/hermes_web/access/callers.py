@@ -1,6 +1,5 @@
 """Who sent a request."""
 
-import ipaddress
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -26,7 +25,7 @@ def caller(request: Request, bearer: Annotated[HTTPAuthorizationCredentials | No
     credentials, header = Credentials(site.backend.store), site.backend.settings.proxy_user_header
     if bearer:
         name = credentials.holder(bearer.credentials, "token")
-    elif header and header in request.headers and _is_proxy(site, _peer(request)):
+    elif header and header in request.headers and site.proxies.forwarded(request):
         name = request.headers[header]
     else:
         name = credentials.holder(request.cookies.get(cookie_name(request), ""), "session")
@@ -62,20 +61,4 @@ def cookie_name(request: Request) -> str:
 
 
 def address_of(request: Request) -> str:
-    """The nearest address that is not one of our own proxies."""
-    hops = [hop.strip() for line in request.headers.getlist("x-forwarded-for") for hop in line.split(",")]
-    address = _peer(request)
-    while hops and _is_proxy(site_of(request), address):
-        address = hops.pop()
-    return address
-
-
-def _peer(request: Request) -> str:
-    return request.client.host if request.client else ""
-
-
-def _is_proxy(site: Site, address: str) -> bool:
-    try:
-        return any(ipaddress.ip_address(address) in network for network in site.proxies)
-    except ValueError:
-        return False
+    return site_of(request).proxies.client_of(request)

@@ -1,7 +1,6 @@
 """What the routes share for as long as the web service runs."""
 
-import ipaddress
-
+from hermes.access.http import Proxies
 from hermes.errors import UsageError
 from hermes.ports.backend import Backend
 from hermes_ops.annotating import AnnotationOps
@@ -19,9 +18,6 @@ class Site:
         self.cursors = Cursors()
         settings = backend.settings
         self.address = settings.web_address(port)
-        try:
-            self.proxies = [ipaddress.ip_network(proxy, strict=False) for proxy in settings.trusted_proxies]
-        except ValueError as error:
-            raise UsageError(f"trusted_proxies: {error}") from None
-        if settings.proxy_user_header and not self.proxies:
+        self.proxies = Proxies(settings)
+        if settings.proxy_user_header and not settings.trusted_proxies:
             raise UsageError("proxy_user_header needs trusted_proxies, to say who may send it.")

@@ -11,7 +11,7 @@ from hermes.process.serving import Routes
 from hermes.query.syntax import narrowed
 from hermes_ops.context import Context
 from hermes_web.access.callers import Reader
-from hermes_web.api.entities import Quotation, quotation
+from hermes_web.api.entities import Excerpt, quotation
 
 routes = Routes("calendar", "/api")
 
@@ -23,7 +23,7 @@ class Day(Struct):
     date: dt.date  # From Python 3.14, a bare ``date`` here would name this very field.
     count: int
     query: str
-    quotations: list[Quotation]
+    quotations: list[Excerpt]
 
 
 @routes.get("/calendar")
@@ -46,7 +46,7 @@ def _day(context: Context, q: str, day: str, count: int) -> Day:
     return Day(dt.date.fromisoformat(day), count, text, [_naming(document, day) for document, _ in results])
 
 
-def _naming(document: TaggedDocument, day: str) -> Quotation:
+def _naming(document: TaggedDocument, day: str) -> Excerpt:
     starts = (time.start for time in document.times if coming_day(document, time) == day)
     sentences = (bisect.bisect(document.sentences, start, key=lambda span: span[0]) - 1 for start in starts)
     return quotation(document, next(sentences, None))

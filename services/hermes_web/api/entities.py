@@ -11,15 +11,15 @@ from hermes.process.serving import Routes
 from hermes.query.keys import fold
 from hermes.query.syntax import narrowed, quote
 from hermes.query.tree import EVERYTHING, AnyOf, Keys, Query, Words, all_of
+from hermes.search.facets import Count, risk_facets
 from hermes.search.parties import Resolution
 from hermes.search.snippets import wanted_entities
 from hermes.search.ties import Tie
+from hermes.search.timeline import Timeline, timeline
+from hermes.search.wanted import Wanted
 from hermes_ops.context import Context
 from hermes_ops.parties import PartyOps
 from hermes_web.access.callers import Admin, Reader
-from hermes_web.cards import Count
-from hermes_web.risks import risk_facets
-from hermes_web.timeline import Timeline, timeline
 
 routes = Routes("entities", "/api")
 
@@ -31,7 +31,7 @@ _DOCUMENTS_FOR_FACTS = 200
 _MOST_FACTS = 20
 
 
-class Quotation(Struct):
+class Excerpt(Struct):
     """A sentence, and where it stands."""
 
     sentence: str
@@ -45,13 +45,13 @@ class StatedRelation(Struct):
     head: str
     type: str
     tail: str
-    quotation: Quotation
+    quotation: Excerpt
 
 
 class StatedEvent(Struct):
     type: str
     roles: dict[str, str]
-    quotation: Quotation
+    quotation: Excerpt
 
 
 class Profile(Struct):
@@ -63,11 +63,15 @@ class Profile(Struct):
     query: str
     resolution: Resolution
     timeline: Timeline
-    negative: list[Quotation]
-    positive: list[Quotation]
+    negative: list[Excerpt]
+    positive: list[Excerpt]
     """The sentences behind each tone: the strongest of the recent ones, newest first."""
     risks: list[Count]
     """Its documents by the type of its risk."""
+    quotations: list[Excerpt]
+    """Its own words: the longest quotation of each of the newest documents that quote it."""
+    spoken: Count
+    """The documents that quote it."""
     companions: list[Count]
     relations: list[StatedRelation]
     events: list[StatedEvent]
@@ -144,6 +148,7 @@ def read_entity(context: Reader, name: str) -> Profile:
         for each in _relations(document, entity.name)
     }
     shown = newest.name if is_newest and newest.linked else resolution.entity or name
+    spoken = search.parse(speaker := f"speaker:{quote(name)}")
     return Profile(
         name=shown,
         qid=resolution.qid or (newest.qid if is_newest else None),
@@ -156,6 +161,8 @@ def read_entity(context: Reader, name: str) -> Profile:
         negative=_evidence(context, text, "negative"),
         positive=_evidence(context, text, "positive"),
         risks=risk_facets(search, text)["risk"],
+        quotations=list(_quotations(context, spoken)),
+        spoken=Count(shown, context.backend.index.count(spoken), speaker),
         companions=[
             Count(other, count, narrowed(text, f"entity:{quote(other)}"))
             for other, count in search.parties.commonest(query, _MOST_COMPANIONS, besides=shown).items()
@@ -165,9 +172,9 @@ def read_entity(context: Reader, name: str) -> Profile:
     )
 
 
-def quotation(document: TaggedDocument, sentence: int | None) -> Quotation:
+def quotation(document: TaggedDocument, sentence: int | None) -> Excerpt:
     """With no sentence, the title stands for it."""
-    return Quotation(document.sentence(sentence), document.id, document.title, document.source, document.written)
+    return Excerpt(document.sentence(sentence), document.id, document.title, document.source, document.written)
 
 
 def _newest(context: Context, query: Query, limit: int) -> Iterator[tuple[TaggedDocument, Entity]]:
@@ -176,11 +183,18 @@ def _newest(context: Context, query: Query, limit: int) -> Iterator[tuple[Tagged
             yield document, entity
 
 
-def _evidence(context: Context, text: str, tone: Tone) -> list[Quotation]:
+def _evidence(context: Context, text: str, tone: Tone) -> list[Excerpt]:
     found = list(_newest(context, context.search.parse(f"{text} sentiment:{tone}"), _DOCUMENTS_FOR_QUOTATIONS))
     found.sort(key=lambda pair: -abs(pair[1].sentiment.score) if pair[1].sentiment else 0)
     strongest = [quotation(document, entity.evidence) for document, entity in found[:_MOST_QUOTATIONS]]
     return sorted(strongest, key=lambda each: each.written, reverse=True)
+
+
+def _quotations(context: Context, query: Query) -> Iterator[Excerpt]:
+    for document, _ in context.search.results(query, "newest", _MOST_QUOTATIONS):
+        spoken = [document.text[each.start : each.end] for each in Wanted(document, query).quotations]
+        for words in sorted(spoken, key=len)[-1:]:
+            yield Excerpt(words, document.id, document.title, document.source, document.written)
 
 
 def _relations(document: TaggedDocument, name: str) -> Iterator[StatedRelation]:

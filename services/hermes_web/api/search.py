@@ -12,30 +12,18 @@ from msgspec.structs import replace
 from hermes.ports.index import Sort
 from hermes.ports.index.entries import group_of
 from hermes.process.serving import Routes
-from hermes.query import syntax
-from hermes.query.filters import OF_PARTIES, asks
-from hermes.query.keys import TONES
-from hermes.query.syntax import narrowed, quote
-from hermes.query.tree import Facet, Keys
+from hermes.query.syntax import narrowed
+from hermes.query.tree import Keys
+from hermes.search.facets import FILTERS, Count, risk_facets, tone_facet, value_facets
+from hermes.search.timeline import Timeline, timeline
 from hermes_ops.documents import DocumentOps
 from hermes_ops.exporting import MEDIA_TYPES, Format, export
 from hermes_web.access.callers import Reader, ThisSite
-from hermes_web.cards import Card, Count, cards
+from hermes_web.cards import Card, cards
 from hermes_web.paging import MOST_RESULTS, Cursors
-from hermes_web.risks import risk_facets
-from hermes_web.timeline import Timeline, timeline
 
 routes = Routes("search", "/api")
 
-_FILTERS: dict[Facet, str] = {
-    "entity": "entity",
-    "topic": "topic",
-    "source": "source",
-    "event": "event",
-    "kind": "kind",
-    "language": "lang",
-    "collection": "collection",
-}
 _FACET_SIZE = 12
 MOST_FOR_ENTITIES = 30_000
 """A document has dozens of entities, so counting them costs more than all the other facets together."""
@@ -79,11 +67,14 @@ def search(
     with ThreadPoolExecutor(1) as beside:
         listing = beside.submit(_page, context, site.cursors, q, sort, limit, cursor, fold)
         line = timeline(context.search, q)
-        others = beside.submit(_facets, context, q, [facet for facet in _FILTERS if facet != "entity"])
+        others = beside.submit(
+            value_facets, context.search, q, [each for each in FILTERS if each != "entity"], _FACET_SIZE
+        )
         risks = beside.submit(risk_facets, context.search, q)
         since = _start_of_newest(line)
-        entities = _facets(context, narrowed(q, f"written:{since:%Y-%m-%dT%H:%MZ}..") if since else q, ["entity"])
-    counts = {"sentiment": _tones(q, line)} | risks.result() | entities | others.result()
+        newest = narrowed(q, f"written:{since:%Y-%m-%dT%H:%MZ}..") if since else q
+        entities = value_facets(context.search, newest, ["entity"], _FACET_SIZE)
+    counts = {"sentiment": tone_facet(q, line)} | risks.result() | entities | others.result()
     return replace(listing.result(), facets=counts, timeline=line, entities_since=since)
 
 
@@ -111,26 +102,6 @@ def _page(
         warning=found.warning,
         notes=found.notes,
     )
-
-
-def _facets(context: Reader, q: str, names: list[Facet]) -> dict[str, list[Count]]:
-    search = context.search
-    if names == ["entity"]:
-        counted = {names[0]: search.parties.commonest(search.parse(q), _FACET_SIZE)}
-    else:
-        counted = context.backend.index.facets(search.parse(q), dict.fromkeys(names, _FACET_SIZE))
-    # Another entity: would tie a filter on tone, risk or event to that entity, and so change the count.
-    filters = _FILTERS | ({"entity": "with"} if asks(syntax.read(q), OF_PARTIES) else {})
-    starts = {facet: narrowed(q, f"{name}:") for facet, name in filters.items()}
-    return {
-        facet: [Count(value, count, starts[facet] + quote(value)) for value, count in values.items()]
-        for facet, values in counted.items()
-    }
-
-
-def _tones(q: str, line: Timeline) -> list[Count]:
-    totals = {tone: sum(getattr(point, tone) for point in line.points) for tone in TONES}
-    return [Count(tone, count, narrowed(q, f"sentiment:{tone}")) for tone, count in totals.items() if count]
 
 
 def _start_of_newest(line: Timeline) -> datetime | None:

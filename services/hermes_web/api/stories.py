@@ -15,14 +15,15 @@ from hermes.query.filters import naming
 from hermes.query.keys import TONES
 from hermes.query.syntax import narrowed, quote
 from hermes.query.tree import EVERYTHING, Keys, Query, all_of
+from hermes.search.facets import Count
 from hermes.search.snippets import wanted_entities
+from hermes.search.timeline import Timeline, timeline
 from hermes_ops.context import Context
 from hermes_stories.telling import tell_story
 from hermes_web.access.callers import Reader, ThisSite
-from hermes_web.api.entities import Quotation, quotation
-from hermes_web.cards import Card, Count, card
+from hermes_web.api.entities import Excerpt, quotation
+from hermes_web.cards import Card, card
 from hermes_web.ranking import Candidate, Rank, ranked_stories
-from hermes_web.timeline import Timeline, timeline
 
 routes = Routes("stories", "/api")
 
@@ -65,7 +66,7 @@ class SourceTone(Struct):
     positive: int
     score: float | None
     """The mean of its documents' tones, from -1 to 1. Null if none was judged."""
-    latest: Quotation | None
+    latest: Excerpt | None
     """Its newest headline."""
     query: str
 

@@ -10,11 +10,11 @@ from hermes.query.keys import seconds
 from hermes.query.syntax import quote
 from hermes.search import Search
 from hermes.search.parties import Resolution
+from hermes.search.timeline import DAY
 from hermes.search.watchlists import Watchlists
 from hermes_ops.watchlists import WatchlistOps
 from hermes_web.access.callers import Reader
 from hermes_web.api.documents import FILE_BODY
-from hermes_web.timeline import DAY
 
 routes = Routes("watchlists", "/api", most_bytes=MOST_FORM_BYTES)
 

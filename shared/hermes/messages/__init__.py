@@ -228,6 +228,15 @@ class Risk(Struct, gc=False, omit_defaults=True):
     confirmed: Annotated[bool, Meta(description="An analyst has confirmed it.")] = False
 
 
+class Quotation(Struct, gc=False):
+    """Direct speech in the text, without its marks. The speaker indexes ``entities`` and ``mentions``, or is null."""
+
+    start: int
+    end: int
+    entity: int | None
+    mention: int | None
+
+
 class Identifier(Struct, gc=False, omit_defaults=True):
     """An account, number, address or sum in the text, or in the title if ``in_title``. ``value`` is its plain form."""
 
@@ -256,6 +265,7 @@ class TaggedDocument(CleanDocument, kw_only=True):
     risks: list[Risk] = []
     wrong_risks: Annotated[list[Risk], Meta(description="Those that an analyst marked wrong.")] = []
     summary: list[int] = []
+    quotations: list[Quotation] = []
     identifiers: list[Identifier] = []
     fields: Annotated[dict[str, list[str]], Meta(description="The values of each field that a plug-in adds.")] = {}
     story: str | None = None
@@ -274,6 +284,11 @@ class TaggedDocument(CleanDocument, kw_only=True):
 
     def describe(self, risk: Risk) -> str:
         return f"{self.entities[risk.entity].name}: {risk.type} ({risk.stage})"
+
+    def spoken(self, quotation: Quotation) -> str:
+        """Its words on one line, in quotation marks, after its speaker's name if that is known."""
+        speaker = "" if quotation.entity is None else f"{self.entities[quotation.entity].name}: "
+        return f"{speaker}“{' '.join(self.text[quotation.start : quotation.end].split())}”"
 
     def name_of(self, mention: Mention) -> str:
         """Its entity, or else its words."""

@@ -1,10 +1,11 @@
-"""The index keys of a document's risks and events: alone, and tied to each key of their party."""
+"""The index keys of a document's risks, events and quotations: alone, and tied to each key of their party."""
 
 from collections.abc import Iterator
 
 from hermes.messages import Entity, Role, TaggedDocument
 from hermes.names.spotting import Names
-from hermes.query.keys import WRONG_RISK, key, risk_keys, tied_key
+from hermes.query.choices import QUOTATION
+from hermes.query.keys import SPOKE, WRONG_RISK, key, risk_keys, tied_key
 
 _ONLOOKERS = ("authority", "attacker")  # An event does not befall those in these roles.
 
@@ -16,6 +17,9 @@ def matter_keys(document: TaggedDocument, names: Names) -> Iterator[str]:
             yield from (each, *(tied_key(party, each) for party in parties))
     for risk in document.wrong_risks:  # Only screening looks for these, so that a verdict can be seen and undone.
         yield from (tied_key(party, WRONG_RISK) for party in names.keys_of(document.entities[risk.entity]))
+    yield from [key("has", QUOTATION)] if document.quotations else []
+    for speaker in {quotation.entity for quotation in document.quotations if quotation.entity is not None}:
+        yield from (tied_key(party, SPOKE) for party in names.keys_of(document.entities[speaker]))
     for event in document.events:
         yield (each := key("event", event.type))
         for role in event.roles:

@@ -7,7 +7,8 @@ from hermes.settings import Settings
 
 Closed = Literal["event", "relation", "topic"]
 
-HAS: tuple[str, ...] = get_args(IdentifierType)
+QUOTATION = "quotation"
+HAS: tuple[str, ...] = (*get_args(IdentifierType), QUOTATION)
 SHIPPED: dict[Closed, tuple[str, ...]] = {
     "event": (
         "acquisition",

@@ -25,11 +25,16 @@ Subjects = tuple[tuple[Sought, ...], ...]
 
 _EXACT: dict[str, KeyField] = {"id": "id", "parent": "parent", "story": "story"}
 _FOLDED = ("source", "author", "version")
-_NAMED = ("entity", "with", "list", "kind", "collection", "lang", "is", "has", "copies", syntax.TITLE)
+_NAMED = ("entity", "with", "speaker", "list", "kind", "collection", "lang", "is", "has", "copies", syntax.TITLE)
 ON_TONE, ON_RISK = ("sentiment",), ("risk", "stage")
 OF_PARTIES = (*ON_TONE, *ON_RISK, "event")  # Beside an entity, each is that entity's.
 _TIMED = ("published", "fetched", "written", "about", "coming", "valid")
-ON_ANNOTATOR = {"topics": ("topic",), "facts": ("event", "relation"), "times": ("about", "coming", "valid")}
+ON_ANNOTATOR = {
+    "topics": ("topic",),
+    "facts": ("event", "relation"),
+    "times": ("about", "coming", "valid"),
+    "quotations": ("speaker",),
+}
 """The other filters that cannot apply to a document whose language an annotator skipped."""
 FIELDS = tuple(sorted({*_EXACT, *_FOLDED, *choices.SHIPPED, *_NAMED, *OF_PARTIES, *_TIMED}))
 """The built-in filters. Plug-in annotators add theirs."""
@@ -85,8 +90,8 @@ class Interpreter:
                 return node
             case Negation(part):
                 return all_of() if asks(part, self.ignored) else Not(self._lower(part, subjects))
-            case Filter(name) if name in self.ignored:
-                return all_of()
+            case Filter(name, value) if asks(node, self.ignored):
+                return naming(self.party(value)) if name == "speaker" else all_of()
             case Group(True, parts):
                 return AnyOf(tuple(self._lower(part, subjects) for part in parts))
             case Group(_, parts):
@@ -135,6 +140,8 @@ class Interpreter:
         match name:
             case "entity" | "with" | "list":
                 return naming(self.watchlist(value) if name == "list" else self.party(value))
+            case "speaker":
+                return naming(self.party(value), tied_to=keys.SPOKE)
             case "kind":
                 return Keys("kind", (_choose(name, value, get_args(Kind)),))
             case "collection":
@@ -179,7 +186,7 @@ class Interpreter:
 
 
 def naming(*parties: Sought, tied_to: str | None = None) -> Query:
-    """Documents that name any of these; if it is given, in a tone or with the key of a risk or an event."""
+    """Documents that name any of these; if it is given, tied to a tone, to speaking, or to a risk or an event."""
     parts: list[Query] = []
     for collections, found in (pair for sought in parties for pair in sought.items()):
         named = Keys("key", tuple(keys.tied_key(each, tied_to) for each in found) if tied_to else found)
@@ -209,8 +216,11 @@ def _staged_risks(parts: Sequence[Filter]) -> list[str]:
 
 
 def asks(node: Node, fields: Sequence[str]) -> bool:
-    """Whether the query has any of these filters, anywhere."""
-    return any(found.field in fields for found in filters_in(node))
+    """Whether the query has any of these filters, anywhere. ``has:quotation`` counts as ``speaker:``."""
+    return any(
+        ("speaker" if (found.field, found.value.lower()) == ("has", choices.QUOTATION) else found.field) in fields
+        for found in filters_in(node)
+    )
 
 
 def named_collections(node: Node) -> list[str]:

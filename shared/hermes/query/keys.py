@@ -15,6 +15,7 @@ READ_CAREFULLY = "read carefully"
 ANY_VALUE = "*"
 ANY_RISK = "any"
 WRONG_RISK = "wrong risk"
+SPOKE = "spoke"
 TONES: tuple[Tone, ...] = ("negative", "neutral", "positive")
 
 _ACCENTS = re.compile("[\u0300-\u036f]")

@@ -124,8 +124,8 @@ class Search:
         return report
 
     def resolutions(self, text: str) -> list[Resolution]:
-        """What each ``entity:`` and ``with:`` was taken for."""
-        return self.parties.report(names) if (names := _values(text, "entity", "with")) else []
+        """What each ``entity:``, ``with:`` and ``speaker:`` was taken for."""
+        return self.parties.report(names) if (names := _values(text, "entity", "with", "speaker")) else []
 
     def coverage(self, text: str) -> list[str]:
         """Whom a query's names and lists stand for, a sentence each, for someone about to erase or move its matches."""
@@ -140,8 +140,8 @@ class Search:
         return said
 
     def require_unambiguous(self, text: str) -> None:
-        """Raise ``UsageError`` if an ``entity:`` or ``with:`` could mean several parties."""
-        for name in _values(text, "entity", "with"):
+        """Raise ``UsageError`` if an ``entity:``, ``with:`` or ``speaker:`` could mean several parties."""
+        for name in _values(text, "entity", "with", "speaker"):
             self.parties.require_unambiguous(name)
 
     def unseen_lists(self, text: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hermes.messages import Entity, TaggedDocument
+from hermes.messages import Entity, Quotation, TaggedDocument
 from hermes.query import choices
 from hermes.query.keys import key
 from hermes.query.tree import Query, wanted_words
@@ -22,7 +22,7 @@ class Snippet(NamedTuple):
 
 
 def snippet(document: TaggedDocument, query: Query, length: int = 240, wanted: Wanted | None = None) -> Snippet:
-    """The evidence for a risk or entity that was asked for, else the first match, the summary or the opening.
+    """The quotation, risk or entity that was asked for, else the first match, the summary or the opening.
 
     A caller that has ``wanted`` already passes it, which saves looking through the text for names again.
     """
@@ -39,7 +39,10 @@ def snippet(document: TaggedDocument, query: Query, length: int = 240, wanted: W
     marks.sort(key=lambda mark: (mark[0], -mark[1]))
     evidence = [risk.sentence for risk in wanted.risks if risk.sentence is not None]
     evidence += [entity.evidence for entity in entities if entity.evidence is not None]
-    if evidence and not wanted_words(query):
+    if spoken := _spoken(wanted, marks if wanted_words(query) else None):
+        first = spoken.start
+        begin = max((start for start, _ in document.sentences if start <= first), default=0)
+    elif evidence and not wanted_words(query):
         begin, end = document.sentences[evidence[0]]
         first = next((start for start, _ in marks if begin <= start < end), begin)
     elif marks:
@@ -54,6 +57,12 @@ def snippet(document: TaggedDocument, query: Query, length: int = 240, wanted: W
 
 def wanted_entities(document: TaggedDocument, query: Query) -> list[Entity]:
     return Wanted(document, query).entities
+
+
+def _spoken(wanted: Wanted, marks: list[tuple[int, int]] | None) -> Quotation | None:
+    """The first quotation that was asked for. If there are marks, it must hold one."""
+    held = (each for each in wanted.quotations if marks is None or any(each.start <= at < each.end for at, _ in marks))
+    return next(held, None)
 
 
 def _word_marks(document: TaggedDocument, query: Query, length: int) -> list[tuple[int, int]]:

@@ -1,11 +1,12 @@
-"""The parties and risks in a document that a query asks for."""
+"""The parties, risks and quotations in a document that a query asks for."""
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from hermes.messages import Entity, Risk, TaggedDocument
-from hermes.query.keys import TONES, key, risk_keys, tied_key
+from hermes.messages import Entity, Quotation, Risk, TaggedDocument
+from hermes.query.choices import QUOTATION
+from hermes.query.keys import SPOKE, TONES, key, risk_keys, tied_key
 from hermes.query.tree import All, AnyOf, Keys, Query
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ class Wanted:
         if not self._keys:
             return []
         document = self._document
-        ties = {*TONES, *(key("event", event.type) for event in document.events)}.union(*map(risk_keys, document.risks))
+        events = (key("event", event.type) for event in document.events)
+        ties = {*TONES, SPOKE, *events}.union(*map(risk_keys, document.risks))
         return [
             name for name in map(Name._make, self.spotted.located()) if self.asks(_tied(name.keys, ties), name.keys)
         ]
@@ -61,6 +63,15 @@ class Wanted:
             if self.asks(keys := [*own, *_tied(self.spotted.keys_of(entities[risk.entity]), own)]):
                 asked.append((risk, keys))
         return [risk for risk, keys in asked if _satisfies(keys, self._query)] or [risk for risk, _ in asked]
+
+    @cached_property
+    def quotations(self) -> list[Quotation]:
+        entities, quotations = self._document.entities, self._document.quotations if self._keys else []
+        if self.asks([key("has", QUOTATION)]):
+            return quotations
+        speakers = {each.entity for each in quotations if each.entity is not None}
+        asked = {each for each in speakers if self.asks(_tied(self.spotted.keys_of(entities[each]), [SPOKE]))}
+        return [each for each in quotations if each.entity in asked]
 
     def asks(self, *keys: Collection[str]) -> bool:
         """Whether the query looks for any of these."""

@@ -132,6 +132,7 @@ def _keys(document: TaggedDocument, names: "Names") -> list[str]:
     if document.versions.get("reader", "fast") != "fast":
         keys.append(READ_CAREFULLY)
     keys += [key("skipped", name) for name in _skipped(document)]
+    keys += [key("skipped", "quotations")] if document.versions and "quotations" not in document.versions else []
     keys += _party_keys(document, names)
     for topic in document.topics:
         keys += _topic_keys(topic.label)

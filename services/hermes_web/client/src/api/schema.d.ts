@@ -901,6 +901,8 @@ export interface components {
             /** @default [] */
             summary: number[];
             /** @default [] */
+            quotations: components["schemas"]["Quotation"][];
+            /** @default [] */
             identifiers: components["schemas"]["Identifier"][];
             /** @default {} */
             fields: {
@@ -980,6 +982,12 @@ export interface components {
             score: number;
             /** @default false */
             confirmed: boolean;
+        };
+        Quotation: {
+            start: number;
+            end: number;
+            entity: number | null;
+            mention: number | null;
         };
         Identifier: {
             /** @enum {unknown} */
@@ -1108,14 +1116,16 @@ export interface components {
             query: string;
             resolution: components["schemas"]["Resolution"];
             timeline: components["schemas"]["Timeline"];
-            negative: components["schemas"]["Quotation"][];
-            positive: components["schemas"]["Quotation"][];
+            negative: components["schemas"]["Excerpt"][];
+            positive: components["schemas"]["Excerpt"][];
             risks: components["schemas"]["Count"][];
+            quotations: components["schemas"]["Excerpt"][];
+            spoken: components["schemas"]["Count"];
             companions: components["schemas"]["Count"][];
             relations: components["schemas"]["StatedRelation"][];
             events: components["schemas"]["StatedEvent"][];
         };
-        Quotation: {
+        Excerpt: {
             sentence: string;
             document: string;
             title: string | null;
@@ -1126,14 +1136,14 @@ export interface components {
             head: string;
             type: string;
             tail: string;
-            quotation: components["schemas"]["Quotation"];
+            quotation: components["schemas"]["Excerpt"];
         };
         StatedEvent: {
             type: string;
             roles: {
                 [key: string]: string;
             };
-            quotation: components["schemas"]["Quotation"];
+            quotation: components["schemas"]["Excerpt"];
         };
         Home: {
             as_of: string | null;
@@ -1197,7 +1207,7 @@ export interface components {
             neutral: number;
             positive: number;
             score: number | null;
-            latest: components["schemas"]["Quotation"] | null;
+            latest: components["schemas"]["Excerpt"] | null;
             query: string;
         };
         Trend: {
@@ -1219,7 +1229,7 @@ export interface components {
             date: string;
             count: number;
             query: string;
-            quotations: components["schemas"]["Quotation"][];
+            quotations: components["schemas"]["Excerpt"][];
         };
         Watchlist: {
             name: string;

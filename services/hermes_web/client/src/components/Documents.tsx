@@ -85,7 +85,7 @@ function Byline({ card, children }: { card: Card; children?: ReactNode }) {
   );
 }
 
-export function Quotation({ of, className = "" }: { of: Schema<"Quotation">; className?: string }) {
+export function Quotation({ of, className = "" }: { of: Schema<"Excerpt">; className?: string }) {
   return (
     <figure className={`quotation ${className}`}>
       <blockquote dir="auto">

@@ -64,6 +64,19 @@ export function Findings({ document }: { document: Document }) {
           </>
         )}
       </List>
+      <List title="Quotations" items={document.quotations}>
+        {(quotation) => {
+          const speaker = quotation.entity === null ? undefined : document.entities[quotation.entity]?.name;
+          return (
+            <>
+              <div className="clamped" dir="auto">
+                “{cut(quotation)}”
+              </div>
+              {speaker ? <Link href={to.entity(speaker)}>{speaker}</Link> : <small>Speaker not known</small>}
+            </>
+          );
+        }}
+      </List>
       <List title="Identifiers" items={identifiers}>
         {({ type, value }) => (
           <div className="spread">

@@ -126,6 +126,7 @@ function Coverage({ entity }: { entity: Profile }) {
           <Sentences tone="negative" quotations={entity.negative} />
           <Sentences tone="positive" quotations={entity.positive} />
         </div>
+        <OwnWords entity={entity} />
         <Panel title="Latest documents">
           <Results q={query} sort="newest" limit={6} />
         </Panel>
@@ -134,7 +135,18 @@ function Coverage({ entity }: { entity: Profile }) {
   );
 }
 
-function Sentences({ tone, quotations }: { tone: Tone; quotations: Schema<"Quotation">[] }) {
+function OwnWords({ entity: { quotations, spoken } }: { entity: Profile }) {
+  if (!quotations.length) return null;
+  return (
+    <Panel title="Quotations" extra={<Link href={to.search(spoken.query)}>Quoted in {number(spoken.count)}</Link>}>
+      {quotations.map((quotation) => (
+        <Quotation key={quotation.document} of={{ ...quotation, sentence: `“${quotation.sentence}”` }} />
+      ))}
+    </Panel>
+  );
+}
+
+function Sentences({ tone, quotations }: { tone: Tone; quotations: Schema<"Excerpt">[] }) {
   return (
     <Panel title={`Behind the ${tone} tone`}>
       {quotations.map((quotation) => (

@@ -60,7 +60,7 @@ export function Events({ entity }: { entity: Profile }) {
   );
 }
 
-function Source({ of }: { of: Schema<"Quotation"> }) {
+function Source({ of }: { of: Schema<"Excerpt"> }) {
   return (
     <div className="byline">
       <Link href={to.document(of.document)} className="plain source" title={of.sentence}>

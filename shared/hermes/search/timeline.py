@@ -38,12 +38,13 @@ class Timeline(Struct):
     points: list[Point]
 
 
-def timeline(search: Search, text: str) -> Timeline:
+def timeline(search: Search, text: str, step: Step | None = None) -> Timeline:
+    """By default, the step suits the span of the matches."""
     counts = _counts(search, text, DAY)
     if not counts:
         return Timeline("day", [])
     days = (max(counts) - min(counts)).days + 1
-    step: Step = next((step for step, longest in _STEPS.items() if days <= longest), "year")
+    step = step or next((step for step, longest in _STEPS.items() if days <= longest), "year")
     if step == "hour":
         counts = _counts(search, text, HOUR) or counts
     merged: defaultdict[datetime, Counter[str]] = defaultdict(Counter)

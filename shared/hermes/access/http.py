@@ -1,11 +1,13 @@
-"""What every request passes through: the Host check on the way in, and security headers on the way out."""
+"""What every request of a user passes through: the Host check, security headers, and trusted proxies."""
 
 import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from hermes.errors import UsageError
 from hermes.process.serving import Problem, json_response
 from hermes.settings import Settings
 
@@ -18,6 +20,33 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+class Proxies:
+    """The reverse proxies that the settings trust."""
+
+    def __init__(self, settings: Settings) -> None:
+        try:
+            self._networks = [ipaddress.ip_network(proxy, strict=False) for proxy in settings.trusted_proxies]
+        except ValueError as error:
+            raise UsageError(f"trusted_proxies: {error}") from None
+
+    def forwarded(self, request: Request) -> bool:
+        return bool(request.client and self._has(request.client.host))
+
+    def client_of(self, request: Request) -> str:
+        """The nearest address that is not one of these."""
+        hops = [hop.strip() for line in request.headers.getlist("x-forwarded-for") for hop in line.split(",")]
+        address = request.client.host if request.client else ""
+        while hops and self._has(address):
+            address = hops.pop()
+        return address
+
+    def _has(self, address: str) -> bool:
+        try:
+            return any(ipaddress.ip_address(address) in network for network in self._networks)
+        except ValueError:
+            return False
 
 
 class SecurityMiddleware:

@@ -1,0 +1,1 @@
+"""The interface for assistants, by the Model Context Protocol. It only reads."""
