@@ -68,7 +68,7 @@ def head(symbols: Bytes, first: int) -> int:
 
     The person in "the head of Acme Ana Varn" is the head. The one in "an aide to Ana Varn" or "Varn's aide" is not.
     """
-    noun, body, governed, titled = NONE, NONE, False, False
+    noun, body, outlet, governed, titled = NONE, NONE, NONE, False, False
     for item in range(first, first + _LONGEST_PHRASE):
         symbol, previous = symbols[item], symbols[item - 1]
         if symbol <= CONJUNCTION or (symbol == PREPOSITION and not _is_outlet(symbols, item)):
@@ -79,9 +79,11 @@ def head(symbols: Bytes, first: int) -> int:
             is_named_post = previous in (CAPITALISED, ORGANISATION, NAME)
             if not governed or (is_named_post and not titled and (noun == NONE or symbols[noun] != SPOKESPERSON)):
                 return item
-        if symbol == ORGANISATION and previous != PREPOSITION and symbols[item - 2] != PREPOSITION and body == NONE:
+        if symbol == ORGANISATION and body == NONE and item > outlet:
             body = item
-        if symbol == OF:
+        if symbol == PREPOSITION:
+            outlet = item + 1 + (symbols[item + 1] == DEFINITE)
+        elif symbol == OF:
             governed, titled = True, False
         elif governed:
             titled |= is_role(symbol)
