@@ -15,6 +15,7 @@ from hermes_ops.context import open_directory
 from hermes_ops.services import PIPELINE
 from tests.cluster.namespaces import cluster, either_backend  # noqa: F401
 
+os.environ["HF_HUB_OFFLINE"] = "1"  # For the processes that tests start, too. The one test that downloads lifts it.
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 hypothesis.settings.load_profile("seeded")
 
@@ -25,6 +26,7 @@ def home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("HERMES_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HERMES_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("HERMES_ANSWER_MODELS", str(tmp_path / "answer-models"))  # So none is used, or fetched.
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
 

@@ -12,9 +12,11 @@ from hermes.messages import TaggedDocument
 from hermes.pipeline.supervisor import Supervisor
 from hermes.ports.index import Sort
 from hermes.settings import load_settings
+from hermes_answers.results import Passage
 from hermes_cli import serving
 from hermes_ops.alerts import AlertOps
 from hermes_ops.annotating import AnnotationOps
+from hermes_ops.answers import AnswerOps
 from hermes_ops.context import Operations, Reporter, local_context
 from hermes_ops.coverage import CoverageOps
 from hermes_ops.documents import DocumentOps
@@ -40,6 +42,8 @@ class Documents(list[TaggedDocument]):
         super().__init__(documents)
         self.failed: list[Unreadable] = []
         """The rows that could not be annotated, each with its cause."""
+        self.passages: list[Passage] = []
+        """If a search for several plain words found nothing: the passages that have most of them."""
 
     @classmethod
     def of(cls, results: Iterable[TaggedDocument | Unreadable]) -> Self:
@@ -76,7 +80,7 @@ class Documents(list[TaggedDocument]):
         ]
 
 
-class Hermes(DocumentOps, AnnotationOps, CoverageOps, MaintenanceOps, ScreeningOps):
+class Hermes(DocumentOps, AnnotationOps, AnswerOps, CoverageOps, MaintenanceOps, ScreeningOps):
     """Takes any setting by name, or their file as ``config``. Use it in a ``with`` block, or call ``close``."""
 
     def __init__(self, **settings: object) -> None:
@@ -114,7 +118,9 @@ class Hermes(DocumentOps, AnnotationOps, CoverageOps, MaintenanceOps, ScreeningO
         found = self.find(query, limit, sort, fold=fold)
         for notice in filter(None, [found.warning, *([] if found.total else found.notes)]):
             self._context.reporter.notice(notice)
-        return Documents(result.document for result in found.results)
+        documents = Documents(result.document for result in found.results)
+        documents.passages = found.passages
+        return documents
 
     def up(self) -> AbstractContextManager[Supervisor]:
         """Run every stage, the saved sources and the web page, for the length of a ``with`` block."""

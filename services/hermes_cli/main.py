@@ -23,7 +23,9 @@ _GROUPED = {
     "maintenance": "status doctor audit failed retention reindex backup restore migrate",
     "services": "up serve demo",
 }
-_MODULE_OF = {name: name for name in ("alert", "entity", "kb", "mcp", "oauth", "source", "time", "user", "watchlist")}
+_MODULE_OF = {
+    name: name for name in ("alert", "ask", "entity", "kb", "mcp", "oauth", "source", "time", "user", "watchlist")
+}
 _MODULE_OF |= {name: module for module, names in _GROUPED.items() for name in names.split()}
 
 

@@ -28,10 +28,10 @@ def format_result(result: Result, query: Query) -> str:
     asked = wanted.entities
     entities = asked + [entity for entity in document.entities if entity not in asked]
     lines = [
-        click.style(_one_line(document.title or document.text), bold=True),
+        click.style(one_line(document.title or document.text), bold=True),
         click.style(" · ".join([*facts, plain(document.id[:SHORT_ID])]), dim=True),
-        _wrapped(_marked(snippet(document, query, wanted=wanted))),
-        _wrapped(_entities(entities[:_MOST_ENTITIES])),
+        wrapped(marked(snippet(document, query, wanted=wanted))),
+        wrapped(_entities(entities[:_MOST_ENTITIES])),
     ]
     return "\n".join(filter(None, lines)) + "\n"
 
@@ -59,8 +59,8 @@ def format_document(document: TaggedDocument, history: str) -> str:
     lines = [click.style(plain(document.title), bold=True)] if document.title else []
     lines += [click.style(" · ".join([*_facts(document), document.collection]), dim=True), ""]
     added = [(plain(name), plain(", ".join(values))) for name, values in document.fields.items()]
-    lines += [_wrapped(value, f"{name:<11} ") for name, value in (*fields.items(), *added) if value]
-    return "\n".join([*lines, "", *(_wrapped(line, "") for line in plain(text).splitlines())])
+    lines += [wrapped(value, f"{name:<11} ") for name, value in (*fields.items(), *added) if value]
+    return "\n".join([*lines, "", *(wrapped(line, "") for line in plain(text).splitlines())])
 
 
 def _facts(document: TaggedDocument) -> list[str]:
@@ -72,7 +72,7 @@ def _facts(document: TaggedDocument) -> list[str]:
         document.sentiment and document.sentiment.label,
         document.validity and document.validity.end and f"valid {_window(document.validity)}",
     ]
-    return [_one_line(fact) for fact in facts if isinstance(fact, str)]
+    return [one_line(fact) for fact in facts if isinstance(fact, str)]
 
 
 def _window(validity: Validity) -> str:
@@ -105,7 +105,7 @@ def _speakers(document: TaggedDocument) -> Iterable[str]:
     return (f"{name} ({counted(count, 'quotation')})" for name, count in counts.items())
 
 
-def _marked(found: Snippet) -> str:
+def marked(found: Snippet) -> str:
     pieces, at = [], 0
     for start, end in found.marks:
         pieces += [plain(found.text[at:start]), click.style(plain(found.text[start:end]), fg="yellow", bold=True)]
@@ -113,12 +113,12 @@ def _marked(found: Snippet) -> str:
     return "".join([*pieces, plain(found.text[at:])])
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     line = " ".join(plain(text[:400]).split())
     return line if len(line) <= _width() else line[: _width() - 1] + "…"
 
 
-def _wrapped(text: str, label: str = "  ") -> str:
+def wrapped(text: str, label: str = "  ") -> str:
     """Unlike ``textwrap``, this does not count colours as width."""
     lines: list[list[str]] = [[]]
     room = left = _width() - len(label)

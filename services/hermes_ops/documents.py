@@ -17,6 +17,8 @@ from hermes.ports.store.documents import Cleaned
 from hermes.process.progress import counted
 from hermes.query.tree import Keys, Not, Query, all_of
 from hermes.search import Result
+from hermes_answers.nearest import nearest_passages
+from hermes_answers.results import Passage
 from hermes_ops.checks import index_gap, recent_index_gap, store_gap
 from hermes_ops.context import Operations
 from hermes_ops.failures import FailureOps
@@ -54,6 +56,8 @@ class Found(NamedTuple):
     notes: list[str]
     """What each name was taken for, unless that is just what was typed; the watchlists that match nobody; and
     how many documents a filter could not apply to."""
+    passages: list[Passage]
+    """When several plain words match nothing: the passages that have most of them."""
 
     def remarks(self) -> Iterator[str]:
         """``unjudged``, ``notes`` and ``suggestions``, in sentences."""
@@ -119,7 +123,8 @@ class DocumentOps(Operations):
             )
             for name, count in search.skipped(query).items()
         ]
-        return Found(parsed, results, total, search.unjudged(query), suggestions, warning, notes)
+        passages = [] if total else nearest_passages(search, query)
+        return Found(parsed, results, total, search.unjudged(query), suggestions, warning, notes, passages)
 
     def count(self, query: str = "") -> int:
         """How many documents match, copies included."""

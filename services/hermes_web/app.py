@@ -22,6 +22,7 @@ from hermes_web.api import (
     account,
     alerts,
     annotations,
+    answers,
     calendar,
     documents,
     entities,
@@ -36,6 +37,7 @@ CLIENT = Path(__file__).with_name("static")
 
 _SUBJECTS = (
     search,
+    answers,
     documents,
     annotations,
     entities,

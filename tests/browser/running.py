@@ -36,6 +36,7 @@ def running(command, folder, variables):
     """Run ``hermes up`` or ``hermes demo`` on a free port, with these ``HERMES_*`` variables and no others."""
     kept = {name: value for name, value in os.environ.items() if not re.match(r"(?i)hermes_|\w+_proxy$", name)}
     variables = kept | {"HERMES_HOME": str(folder / "home"), "HERMES_WORKERS": "1"} | variables
+    variables.setdefault("HERMES_ANSWER_MODELS", str(folder / "answer-models"))
     log = folder / "log"
     with log.open("w") as file:
         process = subprocess.Popen([*_HERMES, command, "--port", "0"], env=variables, stdout=file, stderr=file)

@@ -36,6 +36,13 @@ class Command:
     def search(self, query):
         return [each["id"] for each in self.call("search", query, "--json")], self.result.stderr
 
+    def ask(self, question, within, asked):
+        return self.call("ask", question, "--in", within, *(["--asked", asked] if asked else []), "--json")[0]
+
+    def nearest(self, query):
+        self.call("search", query, "--json")
+        return self.result.stderr
+
     def get(self, document_id):
         return self.call("show", document_id, "--json")[0]
 
@@ -161,6 +168,12 @@ class Api:
         page = self.call("GET", "search", q=query)
         return [card["id"] for card in page["results"]], page["warning"] or ""
 
+    def ask(self, question, within, asked):
+        return self.call("GET", "ask", question=question, asked=asked, **{"in": within})
+
+    def nearest(self, query):
+        return str(self.call("GET", "search", q=query)["passages"])
+
     def get(self, document_id):
         return self.call("GET", f"documents/{document_id}")
 
@@ -260,6 +273,8 @@ class Library:
             "annotate": lambda row: hermes.annotate(**row),
             "explain": lambda document_id: hermes.explain(hermes.get(document_id)),
             "search": lambda query: ([each.id for each in hermes.search(query)], caplog.text),
+            "ask": hermes.ask,
+            "nearest": lambda query: str(hermes.search(query).passages),
             "get": hermes.get,
             "export": lambda query: list(hermes.export(query)),
             "delete": hermes.delete,

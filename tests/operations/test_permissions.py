@@ -4,6 +4,7 @@ import pytest
 
 from hermes.access.users import User
 from hermes.errors import ForbiddenError, NotFoundError
+from hermes_ops.answers import AnswerOps
 from hermes_ops.context import Context
 from hermes_ops.coverage import CoverageOps
 from hermes_ops.documents import DocumentOps
@@ -32,6 +33,7 @@ FOR_ADMINS = [
     (SourceOps, "remove", "any"),
 ]
 FOR_ADMINS_OF_EVERYTHING = [
+    (AnswerOps, "fetch_answer_models"),
     (MaintenanceOps, "audit"),
     (MaintenanceOps, "backup", "saved.tar"),
     (MaintenanceOps, "reindex"),

@@ -24,11 +24,21 @@ TEXT = "Aster Bank met Orvane in Lisbon."
 SHARED_START = "abcdef0123"
 OPEN, HIDDEN = f"{SHARED_START}0000", f"{SHARED_START}1000"
 DOCUMENTS = [OPEN, HIDDEN, SHARED_START, HIDDEN[:11]]
-QUERIES = ["", "aster", "collection:hr OR aster", "entity:secret", "isin:x", "sentiment:negative", "is:tagged"]
+QUERIES = [
+    "",
+    "aster",
+    "collection:hr OR aster",
+    "entity:secret",
+    "isin:x",
+    "orvane met nobody",
+    "sentiment:negative",
+    "is:tagged",
+]
 QUERIES += [f"{name}:{start}" for name in ("id", "story", "copies") for start in (SHARED_START, HIDDEN[:11])]
 
 REQUESTS = {
     "/api/search": [f"?facets=true&q={query}" for query in QUERIES],
+    "/api/ask": ["?question=Who met Orvane?", "?question=Who met Aster Bank?&in=collection:hr"],
     "/api/export": ["", "?format=csv"],
     "/api/documents/{document_id}": DOCUMENTS,
     "/api/documents/{document_id}/surroundings": DOCUMENTS,

@@ -78,7 +78,7 @@ def _prune(tokenizer: Tokenizer, texts: Iterable[str]) -> tuple[Tokenizer, list[
 
 
 def _write_network(network: Network, path: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic  # Only after hermes_nlp.reader.runtime, which model imports.
+    from onnxruntime.quantization import quantize_dynamic  # Only after hermes.process.inference, which model imports.
 
     sample = (torch.zeros(1, 9, dtype=torch.int64), torch.zeros(1, 2, 9))
     axes = {"pieces": {1: "pieces"}, "pooling": {1: "subjects", 2: "pieces"}}

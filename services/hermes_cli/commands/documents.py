@@ -73,6 +73,11 @@ def search_command(query: str, as_json: bool, limit: int, sort: Sort, no_fold: b
         tell("There are no documents yet. `hermes push` takes some in." if is_empty else "Nothing matches.")
     for remark in found.remarks():
         tell(remark)
+    if found.passages:
+        from hermes_cli.answers import format_passages
+
+        tell("These passages have most of the words. `hermes ask` answers a question.")
+        click.echo(format_passages(found.passages), err=as_json)
 
 
 @click.command("show")

@@ -11,9 +11,9 @@ from tokenizers import Tokenizer
 
 from hermes.errors import HermesError
 from hermes.messages import RiskStage, RiskType
+from hermes.process.inference import open_session
 from hermes_nlp.findings import Verdict
 from hermes_nlp.reader.encoding import Subject, encode
-from hermes_nlp.reader.runtime import open_session
 
 FORMAT = 1
 CARD, NETWORK, PIECES = "model.json", "network.onnx", "pieces.json"

@@ -12,6 +12,7 @@ import msgspec
 
 from hermes.errors import UsageError
 from hermes.settings.alerts import AlertSettings
+from hermes.settings.answers import AnswerSettings
 from hermes.settings.cleaning import CleaningSettings
 from hermes.settings.cluster import ClusterSettings
 from hermes.settings.nlp import NlpSettings
@@ -34,7 +35,9 @@ def _usual_home() -> Path:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(AlertSettings, CleaningSettings, ClusterSettings, NlpSettings, SourceSettings, WebSettings):
+class Settings(
+    AlertSettings, AnswerSettings, CleaningSettings, ClusterSettings, NlpSettings, SourceSettings, WebSettings
+):
     home: Path = field(default_factory=_usual_home)
     """The folder that holds all state."""
     workers: Annotated[int, msgspec.Meta(ge=1)] = field(default_factory=_usable_cores)

@@ -7,6 +7,7 @@ import { Shell } from "./shell/Shell";
 import { AccountView } from "./views/account/AccountView";
 import { SignInView } from "./views/account/SignInView";
 import { AlertsView } from "./views/alerts/AlertsView";
+import { AskView } from "./views/ask/AskView";
 import { CalendarView } from "./views/calendar/CalendarView";
 import { DocumentView } from "./views/document/DocumentView";
 import { EntityView } from "./views/entity/EntityView";
@@ -40,6 +41,7 @@ function Views() {
     <Switch>
       <Route path="/" component={HomeView} />
       <Route path="/search" component={SearchView} />
+      <Route path="/ask" component={AskView} />
       <Route path="/documents/:id">{({ id }) => <DocumentView key={id} id={decodeURIComponent(id)} />}</Route>
       <Route path="/stories/:id">{({ id }) => <StoryView key={id} id={decodeURIComponent(id)} />}</Route>
       <Route path="/entity" component={EntityView} />

@@ -20,6 +20,7 @@ function address(path: string, parameters: Record<string, string | string[] | un
 
 export const to = {
   search: (q: string, others: Parameters = {}) => address("/search", { ...others, q }),
+  ask: (question: string, others: Parameters = {}) => address("/ask", { ...others, question }),
   document: (id: string) => `/documents/${encodeURIComponent(id)}`,
   story: (id: string) => `/stories/${encodeURIComponent(id)}`,
   entity: (name: string) => address("/entity", { name }),

@@ -64,6 +64,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/ask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["ask"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/documents/{document_id}": {
         parameters: {
             query?: never;
@@ -757,6 +773,7 @@ export interface components {
             };
             warning: string | null;
             notes: string[];
+            passages: components["schemas"]["Passage"][];
             /** @default null */
             facets: {
                 [key: string]: components["schemas"]["Count"][];
@@ -817,6 +834,10 @@ export interface components {
             /** @default false */
             vague: boolean;
         };
+        Passage: {
+            text: string;
+            document: string;
+        };
         Count: {
             value: string;
             count: number;
@@ -834,6 +855,30 @@ export interface components {
             neutral: number;
             positive: number;
             query: string;
+        };
+        Answer: {
+            /** @default null */
+            id: string | number | null;
+            question: string;
+            /** @default null */
+            answer: string | null;
+            /** @default 0 */
+            score: number;
+            /** @default false */
+            is_sure: boolean;
+            /** @default [] */
+            claims: components["schemas"]["Claim"][];
+            /** @default [] */
+            passages: components["schemas"]["Passage"][];
+            /** @default [] */
+            notes: string[];
+        };
+        Claim: {
+            answer: string;
+            sources: number;
+            published: string | null;
+            is_overtaken: boolean;
+            passages: number[];
         };
         TaggedDocument: {
             /**
@@ -1187,10 +1232,6 @@ export interface components {
             copies: number;
             first: string;
             last: string;
-        };
-        Passage: {
-            text: string;
-            document: string;
         };
         StoryDay: {
             /** Format: date */
@@ -1642,6 +1683,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ask: {
+        parameters: {
+            query: {
+                question: string;
+                in?: string;
+                asked?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
             };
             default: {
                 headers: {

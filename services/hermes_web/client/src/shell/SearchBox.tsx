@@ -3,21 +3,22 @@ import { useLocation } from "wouter";
 import { to, useParameters } from "../addresses";
 import { Completion } from "../components/Completion";
 import { Icon } from "../components/Icon";
-import { openNames, quote } from "../text/query";
+import { isQuestion, openNames, quote } from "../text/query";
 
 export function SearchBox() {
   const [path, navigate] = useLocation();
   const [parameters] = useParameters();
   const kept = path === "/search" ? parameters : {};
-  const asked = kept.q ?? "";
+  const asking = path === "/ask" ? parameters : {};
+  const asked = kept.q ?? asking.question ?? "";
   const [text, setText] = useState(asked);
   const input = useSlashKey();
-  const names = openNames(text);
+  const names = isQuestion(text) ? [] : openNames(text);
   useEffect(() => setText(asked), [asked]);
 
   function search(query: string) {
     setText(query);
-    navigate(to.search(query, kept));
+    navigate(isQuestion(query) ? to.ask(query, asking) : to.search(query, kept));
   }
 
   return (
@@ -32,7 +33,7 @@ export function SearchBox() {
         <Completion
           ref={input}
           aria-label="Search"
-          placeholder="Search words and names"
+          placeholder="Search, or ask a question"
           enterKeyHint="search"
           value={text}
           prefixes={names.map((name) => name.prefix)}

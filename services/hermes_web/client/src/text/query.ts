@@ -4,6 +4,7 @@ const TERM = /(?:["“„](?:\\.|[^"“”\\])*["“”]?|«[^«»]*»|»[^«»]
 const FILTER = /^-?[a-z]+:./;
 const OPEN_ENTITY = /(?<=^|[\s(-])(entity|with):(?:"([^"]+)|([^\s"()]+))$/;
 const WORD = /^(?!(?:AND|OR|NOT)$)[\p{L}\p{N}][\p{L}\p{N}.'’&-]*$/u;
+const QUESTION = /\?$|^¿|^(?:[Ww]h(?:o|om|ose|at|en|ere|ich|y)|[Hh]ow)(?:['’]s)? [^\s:"]+ [^:"]+$/;
 const LONGEST_NAME_IN_WORDS = 3;
 
 export interface Term {
@@ -19,6 +20,11 @@ export interface OpenName {
 
 export function quote(value: string): string {
   return `"${value.replace(/["“”\\]/g, "\\$&")}"`;
+}
+
+/** Whether the search box is to answer this, and not to search for it. */
+export function isQuestion(text: string): boolean {
+  return QUESTION.test(text) && text.includes(" ") && !terms(text).some((term) => FILTER.test(term.text));
 }
 
 export function narrowed(query: string, filter: string): string {

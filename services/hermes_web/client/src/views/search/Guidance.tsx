@@ -5,6 +5,7 @@ import { Empty } from "../../components/Loaded";
 import { quote } from "../../text/query";
 
 const EXAMPLES = {
+  "Who bought the shipyard?": "A question, answered with a quotation",
   '"interest rates" -mortgage': "A phrase, without a word",
   "(cut OR hike) econom*": "Either word, and a word that starts so",
   "=AIDS Gaddafi~": "Exactly that word, and one that may be spelt a little differently",

@@ -1,4 +1,5 @@
 import { keepPreviousData } from "@tanstack/react-query";
+import { Link } from "wouter";
 import { to, useParameters } from "../../addresses";
 import { useIsAdmin } from "../../api/account";
 import { api, type Schema } from "../../api/client";
@@ -7,6 +8,7 @@ import { TimelineChart } from "../../charts/TimelineChart";
 import { chosen } from "../../components/Form";
 import { Loaded, Notice } from "../../components/Loaded";
 import { Columns, Page, Panel } from "../../components/Page";
+import { Passages } from "../../components/Passages";
 import { QueryActions } from "../../components/QueryActions";
 import { Results } from "../../components/Results";
 import { plural } from "../../text/format";
@@ -67,7 +69,14 @@ function Matches({ q, overview }: { q: string; overview: Schema<"SearchPage"> })
     return (
       <>
         {notices}
-        <NoMatches query={q} suggestions={overview.suggestions} />
+        {overview.passages.length > 0 ? (
+          <Panel title="No document has all the words" extra={<Link href={to.ask(q)}>Ask it as a question</Link>}>
+            <p className="muted">These passages have most of them.</p>
+            <Passages passages={overview.passages} />
+          </Panel>
+        ) : (
+          <NoMatches query={q} suggestions={overview.suggestions} />
+        )}
       </>
     );
   }

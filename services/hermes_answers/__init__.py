@@ -1,0 +1,1 @@
+"""Answering a question with quoted passages. It reads only what the index and the store already hold."""

@@ -1,0 +1,53 @@
+"""How questions are worded in each language. To add one, add its file here; ``en.toml`` explains the fields."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from hermes.query.keys import fold
+
+AnswerType = Literal["duration", "number", "time", "place", "location", "organisation", "party", "other"]
+
+ENGLISH = "en"
+LANGUAGES = (ENGLISH, *sorted({path.stem for path in Path(__file__).parent.glob("*.toml")} - {ENGLISH}))
+
+
+class Wording(NamedTuple):
+    common: frozenset[str]
+    numbers: frozenset[str]
+    """Both are folded."""
+    capital_nouns: bool
+    lately: re.Pattern[str]
+    yes_or_no: re.Pattern[str]
+    choice: re.Pattern[str]
+    asks: Mapping[AnswerType, re.Pattern[str]]
+
+
+@cache
+def wording(language: str) -> Wording:
+    table = tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text(encoding="utf-8"))
+    common, numbers = (frozenset(map(fold, table[name].split())) for name in ("common", "numbers"))
+    asks = {kind: _whole_words(pattern) for kind, pattern in table["asks"].items()}
+    lately, yes_or_no, choice = (_whole_words(table[name]) for name in ("lately", "yes_or_no", "choice"))
+    return Wording(common, numbers, table.get("capital_nouns", False), lately, yes_or_no, choice, asks)
+
+
+def guess_language(text: str) -> str | None:
+    """The language with most common words in the text, English at a tie. A general detector needs more words."""
+    # A capital marks a name, such as Los Angeles, unless it opens the text.
+    words = [fold(word) for at, word in enumerate(re.findall(r"\w+", text)) if word.islower() or not at]
+    counts = {language: sum(word in wording(language).common for word in words) for language in LANGUAGES}
+    best = max(LANGUAGES, key=lambda language: (counts[language], _asks(text, language)))
+    return best if counts[best] else None
+
+
+def _asks(text: str, language: str) -> bool:
+    known = wording(language)
+    return any(pattern.match(text.lstrip("¿")) for pattern in (known.yes_or_no, *known.asks.values()))
+
+
+def _whole_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)

@@ -1,0 +1,50 @@
+"""Order passages: first by their words and dates, and then the best few by a model too."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hermes_answers.passages import Candidate, passages
+from hermes_answers.questions import Question
+from hermes_answers.retrieval import Retrieved
+from hermes_answers.timing import freshness, mismatch
+
+if TYPE_CHECKING:
+    from hermes_answers.models.running import Ranker
+
+_ALL_WORDS = 12.0  # The log odds between none of the question's words and all. Half of them are an even chance.
+
+RANKED = 7
+"""The model scores so many. Twelve gave no more answers."""
+
+
+def by_words(question: Question, retrieved: Retrieved) -> list[Candidate]:
+    """The best first. A passage that repeats a better one, as wire copy and quoted mail do, is left out."""
+    found = passages(question, retrieved.weights, retrieved.documents)
+    dates = (each.published for each in retrieved.documents if each.published and each.published <= question.asked)
+    newest = max(dates, default=question.asked)
+    for each in found:
+        each.relevance = _ALL_WORDS * (each.coverage - 0.5)
+        each.mismatch = mismatch(question, each.document, each.start, each.end)
+        each.freshness = freshness(question, each.document, newest)
+    return list(_distinct(_in_order(found)))
+
+
+def by_model(question: Question, found: list[Candidate], ranker: "Ranker") -> list[Candidate]:
+    for each in found[:RANKED]:
+        each.relevance = ranker.score(question.text, each.text)
+    return _in_order(found[:RANKED])
+
+
+def _in_order(found: list[Candidate]) -> list[Candidate]:
+    """Ties do not depend on the order in which an index gave the documents."""
+    return sorted(found, key=lambda each: (-each.score, each.document.id, each.start))
+
+
+def _distinct(found: list[Candidate]) -> Iterator[Candidate]:
+    seen: set[str] = set()
+    for each in found:
+        if (sentence := " ".join(each.document.text[slice(*each.focus)].casefold().split())) not in seen:
+            seen.add(sentence)
+            yield each
+            if len(seen) == RANKED:
+                return
