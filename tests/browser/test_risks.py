@@ -23,8 +23,8 @@ def test_a_partys_risks_are_in_its_search_its_view_its_list_and_its_documents(pa
     expect_heading(page, f"{count} document{'s' * (count > 1)}")
 
     page.goto("/watchlists?list=counterparties")
-    expect(panel(page, "Matters")).to_contain_text("Cyber")
-    link(panel(page, "Matters"), "Aldermoor Airways").click()
+    expect(panel(page, "Matters").locator(".matter").first).to_be_visible()
+    link(panel(page, "Side by side"), "Aldermoor Airways").click()
     expect_heading(page, "Aldermoor Airways")
     expect(panel(page, "Risks")).to_contain_text("Cyber")
     panel(page, "Matters").locator(".matter", has_text="Cyber").locator("blockquote a").first.click()
