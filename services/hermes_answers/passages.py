@@ -93,7 +93,7 @@ class _Document:
         self._words: defaultdict[int, set[str]] = defaultdict(set)
         self._marks: defaultdict[int, list[Span]] = defaultdict(list)
         self._in_title: set[str] = set()
-        for word, start, end in _places(question, document):
+        for word, start, end in places(question, document):
             if start > len(document.text):
                 self._in_title.add(word)
             elif (number := bisect_right(starts, start) - 1) >= 0:
@@ -161,7 +161,7 @@ def _sentences(document: TaggedDocument) -> list[Span]:
     return spans
 
 
-def _places(question: Question, document: TaggedDocument) -> Iterator[tuple[str, int, int]]:
+def places(question: Question, document: TaggedDocument) -> Iterator[tuple[str, int, int]]:
     """Each word of the question, or name, wherever the document has it. The title follows the text."""
     analyser, text = analysis.analyser_name(document.language), f"{document.text}\n{document.title or ''}"
     # Stemming all of every text would take longer than the models do, so only words that begin alike are stemmed.

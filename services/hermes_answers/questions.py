@@ -21,7 +21,7 @@ MOST_CHARACTERS = 500  # The models must have room for a passage beside it.
 YEARS = range(1000, 9000)  # Times are counted forwards and back from these, and must stay in the calendar.
 LATELY = timedelta(days=30)
 
-_WORD = re.compile(r"(?:[^\W\d_]\.){2,}|\d+(?:[.,]\d+)+|\w+(?:&\w+)?")
+WORD = re.compile(r"(?:[^\W\d_]\.){2,}|\d+(?:[.,]\d+)+|\w+(?:&\w+)?")
 _CAPITALISED = r"(?:(?:[A-Z]\.){2,}|[^\W\da-zß-ÿ][\w&]*(?:-[A-Z]\w*)*)"
 _RUN = re.compile(rf"\b{_CAPITALISED}(?: (?:(?:of|the|for|&|de|van|von) )*{_CAPITALISED})*")
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3}[.?!])[\"”’]? +(?=[¿A-Z])")
@@ -67,12 +67,12 @@ class Question:
 def read_words(text: str, asked: datetime) -> Question:
     """A question, less its names and times, which need the knowledge base and the time parser."""
     text = " ".join(text.encode(errors="replace").decode().split())
-    if not _WORD.search(text):
+    if not WORD.search(text):
         raise UsageError("Give a question, such as: Who bought the shipyard?")
     if len(text) > MOST_CHARACTERS:
         raise UsageError(f"The question is longer than {MOST_CHARACTERS} characters.")
     language = guess_language(text)
-    words = {fold(word): word for word in _WORD.findall(text) if not _is_common(word, text, language)}
+    words = {fold(word): word for word in WORD.findall(text) if not _is_common(word, text, language)}
     return Question(text, asked, language, tuple(words.values()), _expected(text, language))
 
 
@@ -128,7 +128,7 @@ def _name(words: Sequence[str], question: Question, search: Search, must_be_know
     ):
         return None
     entities = frozenset(map(fold, (typed, *(each.title for each in party.meanings))))
-    own = set(map(fold, _WORD.findall(typed)))
+    own = set(map(fold, WORD.findall(typed)))
     telling = tuple(word for word in question.words if fold(word) in own)
     return Name(typed, telling, entities, naming(search.parties.sought(typed)), kind != "place") if telling else None
 

@@ -15,6 +15,7 @@ from hermes.search import Result
 from hermes.search.parties import Resolution
 from hermes.search.snippets import snippet
 from hermes.search.wanted import Wanted
+from hermes_answers.results import Answer
 
 Brief = dict[str, Any]
 
@@ -91,6 +92,35 @@ def annotations(document: TaggedDocument) -> Brief:
         events=first(events, _MOST_LISTED),
         no_model_for=document.skipped,
     )
+
+
+def answer(found: Answer) -> Brief:
+    passages = [
+        brief(
+            id=short(each.document),
+            title=line(each.title),
+            source=line(each.source),
+            published=day(each.published),
+            url=line(each.url),
+            copies=each.copies or None,
+            start=each.start,
+            text=each.text,
+        )
+        for each in found.passages
+    ]
+    claims = [
+        brief(
+            answer=each.answer,
+            sources=each.sources,
+            published=day(each.published),
+            overtaken=each.is_overtaken,
+            ids=[passages[at]["id"] for at in each.passages],
+        )
+        for each in found.claims
+    ]
+    sure = {"sure": found.is_sure} if found.answer else {}
+    disputed = claims if len(claims) > 1 else []
+    return {"answer": found.answer} | sure | brief(sources_differ=disputed, passages=passages, notes=found.notes)
 
 
 def resolution(found: Resolution) -> Brief:

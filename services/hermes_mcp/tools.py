@@ -12,6 +12,7 @@ from hermes.screening import wording
 from hermes_mcp import results
 from hermes_mcp.guide import QUERIES
 from hermes_mcp.results import Brief, brief
+from hermes_ops.answers import MOST_PASSAGES, PASSAGES, AnswerOps
 from hermes_ops.context import Context
 from hermes_ops.coverage import CoverageOps, Grouping
 from hermes_ops.documents import DocumentOps, Found
@@ -62,6 +63,22 @@ class Search(Tool, kw_only=True):
             next_offset=has_more and stop <= _DEEPEST and stop,
             notes=notes,
         )
+
+
+class Ask(Tool, kw_only=True):
+    """Answer one question of fact, asked as a whole sentence in English, German, French, Spanish or Italian. Gives a
+    short answer quoted from the documents, or none, and the best passages to cite. "What did X say about Y?" gives X's
+    direct quotations. With no answer, the passages are only the nearest, so read them before you conclude anything."""
+
+    name = "ask"
+    question: str
+    query: Narrowing = ""
+    asked: Annotated[str | None, Meta(description="Answer as on this day, such as 2025-02-14. By default, now.")] = None
+    limit: Annotated[int, Meta(ge=1, le=MOST_PASSAGES, description="How many passages.")] = PASSAGES
+
+    def run(self, context: Context) -> Brief:
+        self.audit(context, query=self.query, names=[self.question])
+        return results.answer(AnswerOps(context).ask(self.question, self.query, self.asked, self.limit))
 
 
 class Count(Tool, kw_only=True):
@@ -159,7 +176,9 @@ class ReadStory(Tool, kw_only=True):
         return results.story(CoverageOps(context).story(self.id))
 
 
-TOOLS: dict[str, type[Tool]] = {tool.name: tool for tool in (Search, Screen, Resolve, Count, ReadDocument, ReadStory)}
+TOOLS: dict[str, type[Tool]] = {
+    tool.name: tool for tool in (Search, Ask, Screen, Resolve, Count, ReadDocument, ReadStory)
+}
 
 
 def _notes(found: Found) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from hermes_answers.questions import YEARS, read_question
 from hermes_answers.results import Answer
 from hermes_ops.checks import index_gap, recent_index_gap
 from hermes_ops.context import Operations
+from hermes_ops.quotations import with_quotations
 
 if TYPE_CHECKING:
     from hermes_answers.models.loading import Models
@@ -34,6 +36,7 @@ class AnswerOps(Operations):
         "This week" counts from ``asked``, which by default is now, and what was published later is left out.
         """
         from hermes_answers.answering import answer
+        from hermes_answers.speech import answer_speech, asked_speech, unquoted
 
         if not 1 <= limit <= MOST_PASSAGES:
             raise UsageError(f"An answer has from 1 to {MOST_PASSAGES} passages.")
@@ -42,7 +45,10 @@ class AnswerOps(Operations):
         narrowed = all_of(narrowed, Not(_published_after(moment))) if moment else narrowed
         now = moment if moment and moment.tzinfo else (moment or datetime.now(UTC)).astimezone()
         read = read_question(question, now, search, self._times)
-        found = answer(read, search, narrowed, self._models(), limit)
+        speech, complete = asked_speech(read), partial(with_quotations, self._settings)
+        if not (found := answer_speech(speech, search, narrowed, complete, limit) if speech else None):
+            found = answer(read, search, narrowed, self._models(), limit)
+            found = unquoted(speech, found) if speech else found
         if warning := (recent_index_gap if found.passages else index_gap)(self._backend) or upgrading:
             found.notes.append(warning)
         elif not found.passages and not self._backend.index.count(narrowed):

@@ -93,6 +93,7 @@ async def over_http(url, token, **options):
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
     home = tmp_path_factory.mktemp("archive")
+    (home / "hermes.toml").write_text('answer_models = "none"')  # So that no model is fetched.
     with Backend(load_settings(home=home)) as backend:
         shelve(backend, documents())
         # The start of an id is looked up among the cleaner's receipts.
@@ -157,6 +158,15 @@ def test_a_search_gives_what_is_needed_to_cite_and_what_was_asked_for(ana):
     assert result["quotations"] == ["Ana Varn: “The harbour will stay open.”"]
 
 
+def test_a_question_is_answered_with_a_passage_to_cite(ana):
+    found = ana("ask", question="What did Ana Varn say about the harbour?")
+    assert (found["answer"], found["sure"]) == ("The harbour will stay open.", True)
+    assert [each["id"] for each in found["passages"]] == [QUOTED[:12]]
+    unread = ana("ask", question="Who was charged with fraud?")
+    assert (unread["answer"], unread["passages"][0]["id"]) == (None, FINED[:12])
+    assert "were not read" in unread["notes"][0]
+
+
 def test_pages_of_a_search_follow_one_another(ana):
     first = ana("search", query="", limit=2)
     second = ana("search", query="", limit=2, offset=first["next_offset"])
@@ -216,6 +226,7 @@ def test_a_hidden_collection_is_as_if_it_were_not_there(ana, archive, url):
     calls = [
         ("search", {"query": "harbour"}),
         ("search", {"query": "collection:legal"}),
+        ("ask", {"question": "Who was charged with bribery at the harbour?"}),
         ("count", {"by": "entity"}),
         ("count", {"by": "risk"}),
         ("resolve", {"names": ["Zorvex"]}),
@@ -242,6 +253,7 @@ def test_a_hidden_collection_is_as_if_it_were_not_there(ana, archive, url):
         ("search", {"query": "risk:fruad"}, "Did you mean fraud"),
         ("search", {"query": "a", "limit": 500}, "<= 50 for `limit`"),
         ("search", {"q": "a"}, "search takes query, sort"),
+        ("ask", {"question": "Why? " * 200}, "longer than 500"),
         ("count", {"by": "colour"}, "colour"),
         ("screen", {}, "Name the parties"),
         ("screen", {"watchlist": "clients"}, "no watchlist called"),

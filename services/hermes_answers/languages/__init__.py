@@ -24,6 +24,7 @@ class Wording(NamedTuple):
     yes_or_no: re.Pattern[str]
     choice: re.Pattern[str]
     asks: Mapping[AnswerType, re.Pattern[str]]
+    said: tuple[re.Pattern[str], ...]
 
 
 @cache
@@ -32,7 +33,8 @@ def wording(language: str) -> Wording:
     common, numbers = (frozenset(map(fold, table[name].split())) for name in ("common", "numbers"))
     asks = {kind: _whole_words(pattern) for kind, pattern in table["asks"].items()}
     lately, yes_or_no, choice = (_whole_words(table[name]) for name in ("lately", "yes_or_no", "choice"))
-    return Wording(common, numbers, table.get("capital_nouns", False), lately, yes_or_no, choice, asks)
+    said = tuple(re.compile(pattern, re.IGNORECASE | re.VERBOSE) for pattern in table["said"])
+    return Wording(common, numbers, table.get("capital_nouns", False), lately, yes_or_no, choice, asks, said)
 
 
 def guess_language(text: str) -> str | None:

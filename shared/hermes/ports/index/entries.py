@@ -13,6 +13,7 @@ from hermes.query.calendar import indexed_terms
 from hermes.query.keys import (
     ANY_VALUE,
     LONGEST_KEY,
+    NO_QUOTATIONS_SOUGHT,
     OPEN_END,
     OPEN_START,
     READ_CAREFULLY,
@@ -132,7 +133,7 @@ def _keys(document: TaggedDocument, names: "Names") -> list[str]:
     if document.versions.get("reader", "fast") != "fast":
         keys.append(READ_CAREFULLY)
     keys += [key("skipped", name) for name in _skipped(document)]
-    keys += [key("skipped", "quotations")] if document.versions and "quotations" not in document.versions else []
+    keys += [NO_QUOTATIONS_SOUGHT] if document.versions and "quotations" not in document.versions else []
     keys += _party_keys(document, names)
     for topic in document.topics:
         keys += _topic_keys(topic.label)
