@@ -48,8 +48,9 @@ def test_filters(archive, query, titles):
     assert {document.title for document in archive.search(query)} == titles
 
 
-def test_a_result_shows_the_quotation_that_was_asked_for(archive, hermes):
-    assert "We will repair every jet" in hermes("--home", archive.home, "search", "speaker:Boeing").stdout
+@pytest.mark.parametrize("query", ["speaker:Boeing", "speaker:Boeing repair"])
+def test_a_result_shows_the_quotation_that_was_asked_for(archive, hermes, query):
+    assert "We will repair every jet" in hermes("--home", archive.home, "search", query).stdout
 
 
 def test_an_export_has_each_quotation_with_its_speaker(archive):

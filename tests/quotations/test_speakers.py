@@ -52,6 +52,7 @@ def spoken(marked, language="en"):
         ('"We," <Ana Varn> said, "will stay."', "Varn: “We” Varn: “will stay.”"),
         ('"We stay," <Ana Varn> said. "It is ours. We built it."', "Varn: “We stay” Varn: “It is ours. We built it.”"),
         ('<Ana Varn> said: "We stay.\n\n"It is ours."', 'Varn: “We stay. "It is ours.”'),
+        ('"They call it “junk” here," <Ana Varn> said.', "Varn: “They call it “junk” here”"),
         ("“They call it “junk” here,” <Ana Varn> said.", "Varn: “They call it “junk” here”"),
         ('<Ana Varn> opened the port.\n\n"We will stay," she said.', "Varn: “We will stay”"),
         ('<Ana Varn> said <Tom Vale> had left. "We will stay," she added.', "Varn: “We will stay”"),

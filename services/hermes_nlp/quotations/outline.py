@@ -28,6 +28,7 @@ from hermes_nlp.text.words import PARAGRAPH as BLANK_LINE
 NONE = -1
 _MARGIN = 3  # Paragraph ends on either side, so that rules may look this far without a test.
 _LONGEST_QUOTATION = 1000  # Tokens. A mark that is open for longer was never closed.
+_DEEPEST = 3  # Quotations within quotations. More such marks were never closed.
 _LONGEST_BRACKET = 15  # Tokens: a party, an age or a ticker.
 _LONGEST_ASIDE = 25  # Tokens: a verb, and a name with its post.
 _APOSTROPHE, _CURLY_APOSTROPHE, _BRACKET, _CLOSING_BRACKET, _HYPHEN, _COMMA, _STOP = map(ord, "'’()-,.")
@@ -119,10 +120,11 @@ def _add(items: Outline, count: int, symbol: int, first: int, stop: int, mention
 
 @step
 def _is_break(tokens: TokenArrays, items: Outline, count: int, token: int) -> bool:
-    """A sentence goes on after a colon, and after the question in ``"Why?" Ana asked``."""
+    """A sentence goes on from a colon to a mark, and after the question in ``"Why?" Ana asked``."""
     if items.symbol[count - 1] == QUOTATION and tokens.gap[token] < LINE and items.symbol[count - 2] <= SENTENCE:
         return not runs_on(last_sign(tokens, items.stop[count - 1] + 0))
-    return bool(items.symbol[count - 1] > SENTENCE and items.symbol[count - 1] != COLON)
+    is_introduced = items.symbol[count - 1] == COLON and tokens.shape[token] == PUNCTUATION
+    return bool(items.symbol[count - 1] > SENTENCE and not is_introduced)
 
 
 @step
@@ -162,9 +164,10 @@ def _closing_mark(tokens: TokenArrays, marks: Ints, opening: int) -> int:
         elif tokens.shape[token] != PUNCTUATION:
             continue
         elif _opens(tokens, marks, token):
-            if sign == opener and not is_reopened:
+            is_nested = _share_a_closer(marks, opener, sign)
+            if is_nested and (depth == _DEEPEST or not is_reopened):
                 return NONE
-            depth += sign == opener
+            depth += is_nested
         elif _closes(marks, opener, sign):
             is_apostrophe = sign in (_APOSTROPHE, _CURLY_APOSTROPHE)
             depth -= not is_apostrophe or tokens.shape[token - 1] == PUNCTUATION
@@ -178,6 +181,14 @@ def _closes(marks: Ints, opener: int, sign: int) -> bool:
     found = False
     for row in range(len(marks)):
         found |= marks[row, 0] == opener and marks[row, 1] == sign
+    return found
+
+
+@step
+def _share_a_closer(marks: Ints, opener: int, other: int) -> bool:
+    found = False
+    for row in range(len(marks)):
+        found |= marks[row, 0] == other and _closes(marks, opener, marks[row, 1] + 0)
     return found
 
 

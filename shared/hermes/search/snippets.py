@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hermes.messages import Entity, Quotation, TaggedDocument
+from hermes.messages import Entity, TaggedDocument
 from hermes.query import choices
 from hermes.query.keys import key
 from hermes.query.tree import Query, wanted_words
@@ -11,6 +11,7 @@ from hermes.search.marks import word_marks
 from hermes.search.wanted import Wanted, wanted_keys
 
 _MOST_CHARACTERS = 100_000
+_MOST_QUOTATIONS = 50  # More than an article has, and too few for a book to be slow.
 _PIECE = 800
 _LEAD_IN = 60
 
@@ -30,6 +31,8 @@ def snippet(document: TaggedDocument, query: Query, length: int = 240, wanted: W
     spotted = wanted.names
     entities, names = [each.entity for each in spotted], {each.entity.name for each in spotted}
     marks = _word_marks(document, query, length) + _identifier_marks(document, query)
+    spoken = _spoken(document, query, wanted)
+    marks += [(start, end) for start, end in spoken if start < end]
     marks += [each.span for each in spotted if each.span]
     marks += [
         (mention.start, mention.end)
@@ -39,14 +42,11 @@ def snippet(document: TaggedDocument, query: Query, length: int = 240, wanted: W
     marks.sort(key=lambda mark: (mark[0], -mark[1]))
     evidence = [risk.sentence for risk in wanted.risks if risk.sentence is not None]
     evidence += [entity.evidence for entity in entities if entity.evidence is not None]
-    if spoken := _spoken(wanted, marks if wanted_words(query) else None):
-        first = spoken.start
-        begin = max((start for start, _ in document.sentences if start <= first), default=0)
-    elif evidence and not wanted_words(query):
+    if evidence and not (spoken or wanted_words(query)):
         begin, end = document.sentences[evidence[0]]
         first = next((start for start, _ in marks if begin <= start < end), begin)
-    elif marks:
-        first = marks[0][0]
+    elif spoken or marks:
+        first = (spoken or marks)[0][0]
         begin = max((start for start, _ in document.sentences if start <= first), default=0)
     else:
         first = begin = document.sentences[document.summary[0]][0] if document.summary else 0
@@ -59,10 +59,14 @@ def wanted_entities(document: TaggedDocument, query: Query) -> list[Entity]:
     return Wanted(document, query).entities
 
 
-def _spoken(wanted: Wanted, marks: list[tuple[int, int]] | None) -> Quotation | None:
-    """The first quotation that was asked for. If there are marks, it must hold one."""
-    held = (each for each in wanted.quotations if marks is None or any(each.start <= at < each.end for at, _ in marks))
-    return next(held, None)
+def _spoken(document: TaggedDocument, query: Query, wanted: Wanted) -> list[tuple[int, int]]:
+    """The query's words in the first wanted quotation that has any. With no words, the first one's start."""
+    words = [each for each in wanted_words(query) if not each.title_only]
+    for quotation in wanted.quotations[:_MOST_QUOTATIONS]:
+        start, text = quotation.start, document.text[quotation.start : quotation.end]
+        if marks := sorted(word_marks(text, document.language, words)) if words else [(0, 0)]:
+            return [(start + begin, start + end) for begin, end in marks]
+    return []
 
 
 def _word_marks(document: TaggedDocument, query: Query, length: int) -> list[tuple[int, int]]:
