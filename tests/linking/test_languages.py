@@ -17,7 +17,10 @@ from hermes_nlp.text.words import word_hash
 def test_each_word_is_in_its_own_lists_and_no_other(code):
     language, look_up = load_language(code), kernel(is_listed)
     table = build_word_lists(language)
-    lists = {name: set(words.lower().split()) for name, words in language.words.items()}
+    lists = {
+        name: {*words.lower().split(), *words.lower().replace(".", "").split()}
+        for name, words in language.words.items()
+    }
     words = {word for listed in lists.values() for word in listed if "." not in word}
     for name, listed in lists.items():
         [key] = list_keys(name)

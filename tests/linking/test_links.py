@@ -52,7 +52,10 @@ def test_a_long_text_is_linked_to_its_end(analyse):
     assert "Chicago Bulls" in [mention.entity for mention in document.mentions[-4:]]
 
 
-def test_another_language_is_linked_by_its_own_anchors(links, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("language", "unlinked"), [("sv", {}), ("it", {"Angela Merkel": None})], ids=["alone", "with a finder"]
+)
+def test_another_language_is_linked_by_its_own_anchors(language, unlinked, links, tmp_path, monkeypatch):
     pages = {
         f"Pagina {n}": "La [[Banca di Velmora]] ha sede a [[Velmora]]. Ogni casa ha una [[porta]]." for n in range(30)
     }
@@ -61,11 +64,13 @@ def test_another_language_is_linked_by_its_own_anchors(links, tmp_path, monkeypa
         f"<page><title>{title}</title><ns>0</ns><id>{n}</id><revision><text>{text}</text></revision></page>\n"
         for n, (title, text) in enumerate(pages.items(), 1)
     )
-    (tmp_path / "it.xml").write_text(f'<mediawiki xml:lang="it">\n<siteinfo></siteinfo>\n{xml}</mediawiki>\n')
+    (tmp_path / "it.xml").write_text(f'<mediawiki xml:lang="{language}">\n<siteinfo></siteinfo>\n{xml}</mediawiki>\n')
     build([tmp_path / "it.xml"], tmp_path / "kb", Options())
     monkeypatch.setenv("HERMES_KB", str(tmp_path / "kb"))
-    found = links("Ieri Angela Merkel ha aperto la porta della Banca di Velmora, nell'antica Velmora.", language="it")
-    assert found == {"Banca di Velmora": "Banca di Velmora", "Velmora": "Velmora"}
+    found = links(
+        "Ieri Angela Merkel ha aperto la porta della Banca di Velmora, nell'antica Velmora.", language=language
+    )
+    assert found == {"Banca di Velmora": "Banca di Velmora", "Velmora": "Velmora"} | unlinked
     assert links("Angela Merkel spoke.") == {"Angela Merkel": "Angela Merkel"}
 
 

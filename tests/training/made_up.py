@@ -169,6 +169,8 @@ _CONTENTS = {
     "risk/findings*": _rows(lambda chance: {"id": "held-out", "title": None, "text": "Kept for evaluation."}, 1),
     "risk/*": _rows(lambda chance: _article_row(chance) | {"title": "Harbour news"}),
     "languages/sentiment/*": _rows(_tone_row),
+    "languages/ner/*": _rows(lambda chance: _names_row(chance) | {"language": "en"}, 150),
+    "languages/text/wikinews-it.*": _rows(lambda chance: _article_row(chance) | {"language": "it"}, 3),
     "languages/*": _rows(_article_row),
     "ner/*": _rows(_names_row),
     "linking/*": _rows(_links_row),

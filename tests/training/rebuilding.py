@@ -14,7 +14,14 @@ import msgspec
 from hermes.messages import TaggedDocument
 from tests.training import made_up
 
-_BUILDS_ON = {"local_names": ["kb"], "names": ["kb"], "linking": ["names"], "topics": ["words"], "sentiment": ["words"]}
+_BUILDS_ON = {
+    "local_names": ["kb"],
+    "names": ["kb"],
+    "names.languages": ["kb"],
+    "linking": ["names"],
+    "topics": ["words"],
+    "sentiment": ["words"],
+}
 
 
 def run_script(name, *arguments):
@@ -49,6 +56,8 @@ class Rebuild:
     def arguments(self, name):
         if name in ("words", "sentiment"):
             return [self.work, "--encoder", self.encoder, *(["--scale", 0.1] if name == "sentiment" else [])]
+        if name == "names.languages":
+            return [self.work, "--encoder", self.encoder, "--language", "it", "--scale", 0.1]
         if name == "reader":
             options = ["--labels", self.root / "no-labels", "--scale", 0.04, "--steps", 600]
             return [self.work, "--encoder", self.unigram_encoder, *options]
@@ -98,7 +107,7 @@ class Rebuild:
         PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
         return folder
 
-    def annotate(self, task, *texts):
-        """The documents that the product makes of English texts with the rebuilt models, and no shipped one."""
-        command = [sys.executable, "-P", Path(__file__).with_name("annotate.py"), self.models, task, *texts]
+    def annotate(self, task, *texts, language="en"):
+        """The documents that the product makes of texts with the rebuilt models, and no shipped one."""
+        command = [sys.executable, "-P", Path(__file__).with_name("annotate.py"), self.models, task, language, *texts]
         return msgspec.json.decode(subprocess.check_output(command), type=list[TaggedDocument])

@@ -13,7 +13,8 @@ from tests.training import made_up
 from tests.training.rebuilding import needs, run_script
 
 _HEAVY = [
-    pytest.param(name, marks=pytest.mark.training) for name in ("local_names", "names", "sentiment", "topics", "words")
+    pytest.param(name, marks=pytest.mark.training)
+    for name in ("local_names", "names", "names.languages", "sentiment", "topics", "words")
 ]
 SCRIPTS = ["kb", "linking", "stories", "times", *_HEAVY]
 

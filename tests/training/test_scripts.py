@@ -50,6 +50,19 @@ def test_the_name_finder_finds_and_types_names_that_it_never_saw(rebuild):
 
 
 @pytest.mark.training
+def test_another_languages_name_finder_is_built_from_its_recipe(rebuild):
+    rebuild.run("names.languages")
+    rebuild.run("linking")
+    text = "On the quay at Harnby the crowd heard Ansa Morrowick speak about the debts of Quintel Mills and its owners."
+    [document] = rebuild.annotate("linking", text, language="it")
+    assert [(text[mention.start : mention.end], mention.type) for mention in document.mentions] == [
+        ("Harnby", "place"),
+        ("Ansa Morrowick", "person"),
+        ("Quintel Mills", "organisation"),
+    ]
+
+
+@pytest.mark.training
 def test_the_ranker_links_known_names_and_leaves_a_stranger(rebuild):
     rebuild.run("linking")
     [document] = rebuild.annotate("linking", "Shares in Wexlo Bank were sold by Orla Pennick in Brimwick.")

@@ -8,16 +8,14 @@ import numpy as np
 
 from hermes_nlp.kb import STARTER, KnowledgeBase
 from hermes_nlp.kernels import Codes
+from hermes_nlp.linking.languages import DEFAULT_LANGUAGE
 from hermes_nlp.linking.steps import LEXICON, NAME_WEIGHTS
-from hermes_nlp.linking.units import KNOWN, Units
-from hermes_nlp.text.tokens import Tokens
 from training.arguments import add_scale, input_path, output_path, scaled, training_parser
 from training.data import pages_file, table_file, train_file
 from training.names import corpus
 from training.names.corpus import Example, as_headline
-from training.names.crf import Encoded, encode, fit
+from training.names.crf import Encoded, Encoder, fit
 from training.names.lexicon import build_lexicon
-from training.names.linker_steps import add_lexicon_traits, find_anchors, split_units
 from training.names.wikipedia import Page, read_pages
 from training.reader.sources import SOURCE_FILES, Document, read_documents
 
@@ -44,10 +42,10 @@ NEEDS = (
     train_file("facts/redocred"),
 )
 
+_ROWS = 1 << 18  # Of weights. At 16 bytes each they take 4 MB.
 _EPOCHS = 6
 _PARTY_READINGS = 2  # As for a labelled set.
 _WRITTEN = 18_000  # Sentences made from sentences.txt.
-_HIDDEN_NAMES = 0.25  # The share of known names of several words that are shown as unknown.
 # The share of texts that are also shown in other capitals. Headlines and posts are short, so more short ones are.
 _SHORT_TEXT, _RECASED_SHORT, _RECASED_LONG = 250, 0.3, 0.05
 
@@ -81,7 +79,9 @@ def examples(
     yield from list(corpus.parties(documents, types)) * _PARTY_READINGS
     for name in FINANCE:
         yield from corpus.finance(data, name)
-    yield from corpus.written(types, scaled(_WRITTEN, scale), rng)
+    yield from corpus.written(
+        Path(__file__).with_name("sentences.txt"), DEFAULT_LANGUAGE, types, scaled(_WRITTEN, scale), rng
+    )
     for name, share in PAGES.items():
         yield from (example for example in corpus.wikipedia(pages[name], types, places) if rng.random() < share)
 
@@ -89,21 +89,12 @@ def examples(
 def encoded(texts: Iterator[Example], lexicon: Codes, base: KnowledgeBase) -> Iterator[Encoded]:
     """The features and allowed labels of each text, and of a recased copy of some."""
     rng = random.Random(0)
-
-    def describe(tokens: Tokens) -> Units:
-        units = split_units(tokens.arrays, tokens.bounds)
-        add_lexicon_traits(units.traits, lexicon)
-        # The knowledge base knows nearly every name in Wikipedia's own text, but not in the news.
-        for first, stop, _ in find_anchors(tokens.arrays, units, base.name_tables, False).tolist():
-            if stop - first > 1 and rng.random() < _HIDDEN_NAMES:
-                units.traits[first:stop, KNOWN] = 0
-        return units
-
+    encoder = Encoder(DEFAULT_LANGUAGE, lexicon, base, _ROWS, rng)
     for example in texts:
         cases: list[Callable[[str], str]] = [str]
         if rng.random() < (_RECASED_SHORT if len(example.text) < _SHORT_TEXT else _RECASED_LONG):
             cases.append(rng.choice([as_headline, as_headline, as_headline, str.upper, str.lower]))
-        yield from filter(None, (encode(example, describe, case) for case in cases))
+        yield from filter(None, (encoder.encode(example, case) for case in cases))
 
 
 def main() -> None:
@@ -114,7 +105,7 @@ def main() -> None:
     base = KnowledgeBase(input_path(models, STARTER, "kb"))
     pages, types = {name: read_pages(data, name) for name in PAGES}, corpus.title_types(data)
     lexicon = make_lexicon(data, pages, types)
-    weights = fit(encoded(examples(data, pages, types, arguments.scale), lexicon, base), _EPOCHS)
+    weights = fit(encoded(examples(data, pages, types, arguments.scale), lexicon, base), _ROWS, _EPOCHS)
     # The weights fit only this lexicon, so neither is written until both are made.
     np.save(output_path(models, LEXICON), lexicon)
     np.save(output_path(models, NAME_WEIGHTS), weights)

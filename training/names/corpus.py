@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from hermes_nlp.linking.languages import DEFAULT_LANGUAGE, load_language
+from hermes_nlp.linking.languages import load_language
 from training.data import read_rows, read_table, train_file
 from training.names.wikipedia import Page, Paragraph
 from training.reader.labelled import LABELS, read_labels
@@ -16,8 +16,8 @@ from training.reader.sources import Document, checksum
 
 PERSON, ORGANISATION, PLACE, OTHER = 1, 2, 4, 8  # Bits, so that a number is a set of types.
 NO_NAME, ANY = 0, 15
-_BITS = {"PER": PERSON, "ORG": ORGANISATION, "LOC": PLACE, "MISC": OTHER}
-_BITS |= {"person": PERSON, "organisation": ORGANISATION, "place": PLACE}
+BITS = {"PER": PERSON, "ORG": ORGANISATION, "LOC": PLACE, "MISC": OTHER}
+BITS |= {"person": PERSON, "organisation": ORGANISATION, "place": PLACE}
 _MADE_TYPES = dict.fromkeys(("PER", "SURNAME", "GIVEN", "INITIALLED", "HYPHENATED"), PERSON) | {"SITE": PLACE}
 
 _WORK = re.compile(
@@ -55,7 +55,7 @@ class Example(NamedTuple):
 def title_types(data: Path) -> dict[str, int]:
     """The type of each title, from the table of types or, for a work or an event, from its description."""
     works = {title: OTHER for title, sentence in read_table(data, "descriptions-2020") if _WORK.search(sentence)}
-    return works | {title: _BITS[kind] for title, kind, _ in read_table(data, "types")}
+    return works | {title: BITS[kind] for title, kind, _ in read_table(data, "types")}
 
 
 def bare_title(title: str) -> str:
@@ -72,7 +72,7 @@ def as_headline(text: str) -> str:
 def labelled(data: Path, name: str) -> Iterator[Example]:
     """The examples of one of the ``ner`` sets."""
     for row in read_rows(data / train_file(f"ner/{name}")):
-        labels = [(label["start"], label["end"], _BITS[label["type"]]) for label in row["entities"]]
+        labels = [(label["start"], label["end"], BITS[label["type"]]) for label in row["entities"]]
         if name == "sec-filings":  # It labels "Lender" and "Borrower" as people.
             labels = [label for label in labels if label[2] != PERSON or " " in row["text"][label[0] : label[1]]]
         yield Example(row["text"], labels, NO_NAME if name == "wikigold" else OTHER)
@@ -84,8 +84,8 @@ def redocred(data: Path, places: set[str]) -> Iterator[Example]:
         text, labels = row["text"], []
         for entity in row["entities"]:
             for start, end in ((mention["start"], mention["end"]) for mention in entity["mentions"]):
-                if entity["type"] in _BITS and not text[start:end].islower():
-                    labels.append((start, end, _unless_adjective(text[start:end], _BITS[entity["type"]], places)))
+                if entity["type"] in BITS and not text[start:end].islower():
+                    labels.append((start, end, _unless_adjective(text[start:end], BITS[entity["type"]], places)))
         yield Example(text, labels, OTHER)
 
 
@@ -148,15 +148,15 @@ def finance(data: Path, name: str) -> Iterator[Example]:
     return (Example(text, names, ANY) for text, names in labels.items())
 
 
-def written(types: Mapping[str, int], count: int, rng: random.Random) -> Iterator[Example]:
-    """Fill the news sentences of ``sentences.txt`` with names, since Wikipedia has few such sentences."""
-    lines = Path(__file__).with_name("sentences.txt").read_text(encoding="utf-8").splitlines()
+def written(file: Path, language: str, types: Mapping[str, int], count: int, rng: random.Random) -> Iterator[Example]:
+    """Fill the sentences of a file such as ``sentences.txt`` with names, since the other texts have few like them."""
+    lines = file.read_text(encoding="utf-8").splitlines()
     fillers = {
         name: words.split("|") for name, _, words in (line[1:].partition(" ") for line in lines if line[:1] == "=")
     }
-    fillers = {name: words.split() for name, words in load_language(DEFAULT_LANGUAGE).words.items()} | fillers
+    fillers = {name: words.split() for name, words in load_language(language).words.items()} | fillers
     templates = [line for line in lines if line and line[0] not in "=#"]
-    pools = {kind: [bare_title(t) for t, bit in types.items() if bit == _BITS[kind]] for kind in ("PER", "ORG", "LOC")}
+    pools = {kind: [bare_title(t) for t, bit in types.items() if bit == BITS[kind]] for kind in ("PER", "ORG", "LOC")}
     pools = {
         kind: [name for name in names if _PROPER.fullmatch(name) and " of " not in name]
         for kind, names in pools.items()
@@ -183,7 +183,10 @@ def written(types: Mapping[str, int], count: int, rng: random.Random) -> Iterato
             slot = rng.choice(["ORG", "ORG", "BRAND", "BRAND", "FIRM", "FIRM", "LETTERS", "BODY"])
         if slot in made:
             return made[slot], _MADE_TYPES.get(slot, ORGANISATION)
-        return rng.choice(pools.get(slot) or fillers[slot]), _BITS.get(slot.split(":")[0], NO_NAME)
+        if slot in ("NUMBER", "COINED"):
+            return str(rng.randint(1, 99)) if slot == "NUMBER" else coined(last, brand), NO_NAME
+        words = re.sub(r"{(.+?)}", lambda inner: fill(inner[1])[0], rng.choice(pools.get(slot) or fillers[slot]))
+        return words, BITS.get(slot.split(":")[0], NO_NAME)
 
     for _ in range(count):
         text, labels = "", []
@@ -193,6 +196,11 @@ def written(types: Mapping[str, int], count: int, rng: random.Random) -> Iterato
                 labels.append((len(text), len(text) + len(words), kind))
             text += words
         yield Example(text, labels)
+
+
+def coined(first: str, second: str) -> str:
+    """A name that no table has, from the halves of two others."""
+    return first[: len(first) // 2 + 1] + second[len(second) // 2 :].lower()
 
 
 def _runs(text: str) -> Iterator[re.Match[str]]:

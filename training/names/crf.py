@@ -3,18 +3,21 @@
 import itertools
 import random
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from hermes_nlp.kernels import Floats, Ints, kernel
+from hermes_nlp.kb import KnowledgeBase
+from hermes_nlp.kernels import Codes, Floats, Ints, kernel
 from hermes_nlp.linking import units as traits
-from hermes_nlp.linking.finder import ALONE, FIRST, INNER, LAST, OUTSIDE, ROWS, TYPES, ZERO
+from hermes_nlp.linking.finder import ALONE, FIRST, INNER, LAST, OUTSIDE, TYPES, ZERO
+from hermes_nlp.linking.languages import load_language
 from hermes_nlp.linking.units import Units
 from hermes_nlp.text.tokens import Tokens, tokenise
 from hermes_nlp.text.words import DIGITS, LOWER, PUNCTUATION
 from training.names.corpus import NO_NAME, Example
-from training.names.linker_steps import extract_features
+from training.names.linker_steps import describe, extract_features
 
 _NONE = 1 << OUTSIDE
 _RATE, _DROPOUT = 0.06, 0.2  # AdaGrad's rate, and the share of features that each step leaves out.
@@ -37,23 +40,36 @@ class Encoded(NamedTuple):
     allowed: Ints
 
 
-def encode(example: Example, describe: Callable[[Tokens], Units], recase: Callable[[str], str] = str) -> Encoded | None:
-    """Label the text as it was written, and take its features from its recased form."""
-    tokens = tokenise(example.text)
-    units = describe(tokens)
-    allowed = _allowed_labels(example, tokens, units)
-    if (text := recase(example.text)) != example.text:
-        original, units = units, describe(tokenise(text))
-        if not np.array_equal(units.first, original.first):
-            return None
-    chosen, rows = extract_features(units.traits)
-    return Encoded(np.diff(chosen, prepend=0) == 1, rows, allowed[chosen]) if len(chosen) else None
+@dataclass(frozen=True)
+class Encoder:
+    """Turns one language's examples into features, for weights that have ``size`` rows."""
+
+    language: str
+    lexicon: Codes
+    base: KnowledgeBase
+    size: int
+    rng: random.Random
+
+    def encode(self, example: Example, recase: Callable[[str], str] = str) -> Encoded | None:
+        """Label the text as it was written, and take its features from its recased form."""
+        tokens, units = self._describe(example.text)
+        allowed = allowed_labels(example, tokens, units)
+        if (text := recase(example.text)) != example.text:
+            original, (_, units) = units, self._describe(text)
+            if not np.array_equal(units.first, original.first):
+                return None
+        chosen, rows = extract_features(units.traits, self.size, not load_language(self.language).names_end_in_capital)
+        return Encoded(np.diff(chosen, prepend=0) == 1, rows, allowed[chosen]) if len(chosen) else None
+
+    def _describe(self, text: str) -> tuple[Tokens, Units]:
+        tokens = tokenise(text, language=self.language)
+        return tokens, describe(tokens, self.language, self.lexicon, self.base, self.rng)
 
 
-def fit(examples: Iterable[Encoded], epochs: int) -> np.ndarray:
+def fit(examples: Iterable[Encoded], size: int, epochs: int) -> np.ndarray:
     """Train the weights, and return their mean over the later epochs, scaled to bytes."""
     runs = [run for example in examples for run in _runs(example)]
-    weights, squares = np.zeros((ROWS, OUTSIDE), np.float32), np.full(ROWS, _INITIAL_SQUARE, np.float32)
+    weights, squares = np.zeros((size, OUTSIDE), np.float32), np.full(size, _INITIAL_SQUARE, np.float32)
     rng, dropout_rng = random.Random(0), np.random.default_rng(0)
     total = np.zeros_like(weights)
     for epoch in range(epochs):
@@ -74,7 +90,7 @@ def _runs(example: Encoded) -> Iterable[Encoded]:
             yield Encoded(*(part[first:stop] for part in example))
 
 
-def _allowed_labels(example: Example, tokens: Tokens, units: Units) -> Ints:
+def allowed_labels(example: Example, tokens: Tokens, units: Units) -> Ints:
     """For each unit, a bit for every label that agrees with what the example says of it."""
     form, capitals = units.traits[:, traits.FORM], units.traits[:, traits.CAPITALS]
     is_opener = units.traits[:, traits.SETTING] & traits.OPENER > 0

@@ -2,10 +2,12 @@
 
 ``steps`` runs these modules, in this order:
 
-1. ``units`` joins tokens into words such as "U.S." and "O'Brien", and describes each.
+1. ``units`` joins tokens into words such as "U.S." and "O'Brien", and describes each. ``word_parts`` describes
+   an unknown word by its stem or its end.
 2. ``anchors`` finds the runs of units that the knowledge base has as names.
 3. ``finder`` finds names and their types, known or not, with a trained model. Before it, ``credits`` masks bylines and
    the like, and ``firms`` and ``headers`` impose the names that a rule is sure of.
+   After it, ``repeats`` finds its names again.
 4. ``spans`` merges the two into the spans of text that may be linked.
 5. ``grouping`` groups the spans that are spelled alike into names, and looks each name up. Before it,
    ``genitives`` leaves off the endings that some languages add.

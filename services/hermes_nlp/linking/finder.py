@@ -15,7 +15,7 @@ import numpy as np
 from hermes_nlp.kb import Kind
 from hermes_nlp.kernels import Bytes, Codes, Floats, Hashes, Ints, allocating_step, step
 from hermes_nlp.linking.anchors import FIELDS, LABEL, STOP_UNIT, UNIT, begins_anchor, is_in_longer_anchor
-from hermes_nlp.linking.languages.word_lists import FIRM_ENDING, WordLists, is_listed, list_keys
+from hermes_nlp.linking.languages.word_lists import FIRM_ENDING, NAME_OPENER, WordLists, is_listed, list_keys
 from hermes_nlp.linking.units import (
     ADDRESS,
     CAPITALS,
@@ -55,7 +55,6 @@ FIRST_KIND = int(Kind.PERSON)  # Added to a type, it gives the knowledge base's 
 # A unit's position in a name. Its label is ``position * TYPES + type``, or OUTSIDE, whose score is always zero.
 ALONE, FIRST, INNER, LAST = range(4)
 OUTSIDE = 4 * TYPES  # Also the number of other labels. It equals ``simd.WIDTH``, so a row of weights is one vector.
-ROWS = 1 << 18  # Of weights. At 16 bytes each they take 4 MB.
 ZERO = 128  # A weight is stored as a byte, with this added.
 # A unit's RULED trait has 1 + the label that a rule imposed, if any, and this bit if it is in a mail's header.
 IN_HEADER = 32
@@ -119,26 +118,31 @@ _NEVER = np.float32(-1e9)  # The score of a label that is not allowed.
 _IMPOSED = np.float32(1e5)  # Added to a label that a rule imposed. It is more than all the weights can give.
 _BETWEEN = TYPES  # The decoder's state between names. Its other states are inside a name of each type.
 
+_LOWER_CASE_TAIL = 3  # Where names may end in small words, so many after a capital are scored.
 _LONGEST = 20  # Units. Anything longer is a list or a heading.
 _HYPHEN = word_set("-")[0]
 _ARTICLES, _HONORIFICS, _PARTICLES, _ORGANISATION_HEADS = list_keys("articles honorifics particles organisation_heads")
 _OFFICE_WORDS, _ONE_LETTER_NAMES, _DEALINGS = list_keys("office_words one_letter_names dealings")
+_LEADING_ARTICLES, _OF = list_keys("leading_articles of")
 
 
 @allocating_step
-def extract_features(traits: Codes) -> tuple[Ints, Ints]:
-    """Return the units that may be part of a name, and for each the rows of weights that its features select."""
+def extract_features(traits: Codes, size: int, may_end_lower: bool) -> tuple[Ints, Ints]:
+    """Return the units that may be part of a name, and for each the rows of weights that its features select.
+
+    ``size`` is the number of rows that the weights have, which is a power of two.
+    """
     chosen = np.empty(len(traits), np.int32)
-    chosen = chosen[: _choose_units(traits, np.zeros(len(traits), np.uint8), chosen)]
+    chosen = chosen[: _choose_units(traits, may_end_lower, np.zeros(len(traits), np.uint8), chosen)]
     rows = np.empty((len(chosen), len(FEATURES)), np.int32)
-    _hash_features(traits, chosen, np.empty(AFTER_RUN + 1, np.int32), rows)
+    _hash_features(traits, chosen, size, np.empty(AFTER_RUN + 1, np.int32), rows)
     return chosen, rows
 
 
 @allocating_step
-def find_names(traits: Codes, weights: Bytes) -> Ints:
+def find_names(traits: Codes, weights: Bytes, may_end_lower: bool) -> Ints:
     """Return a row for each name, in order, with the columns ``UNIT``, ``STOP_UNIT`` and ``LABEL``."""
-    chosen, rows = extract_features(traits)
+    chosen, rows = extract_features(traits, len(weights), may_end_lower)
     size = len(chosen)
     scores, best_labels = np.empty((size, OUTSIDE), np.float32), np.empty((size, TYPES + 1), np.int32)
     _score_labels(rows, weights, scores)
@@ -171,7 +175,7 @@ def is_imposed(traits: Codes, unit: int, kind: int) -> bool:
 
 
 @step
-def _choose_units(traits: Codes, likely: Bytes, chosen: Ints) -> int:
+def _choose_units(traits: Codes, may_end_lower: bool, likely: Bytes, chosen: Ints) -> int:
     """List the units that may be part of a name, and return how many there are. All others are ``OUTSIDE``.
 
     The tests use ``&`` and ``|``, since a processor cannot guess how ``and`` and ``or`` would branch here.
@@ -185,6 +189,8 @@ def _choose_units(traits: Codes, likely: Bytes, chosen: Ints) -> int:
         only_opens = (form == TITLE) & (capitals == NEVER_CAPITAL) & (setting == OPENER)
         only_opens &= traits[unit + 1, FORM] == LOWER
         likely[unit] = is_lower_name | (has_capital & (not only_opens)) | (traits[unit, RULED] % IN_HEADER > 0)
+    if may_end_lower:
+        _add_small_words(traits, likely)
     count, follows = 0, False
     for unit in range(MARGIN, len(traits) - MARGIN):
         form, known = traits[unit, FORM], traits[unit, KNOWN]
@@ -198,7 +204,18 @@ def _choose_units(traits: Codes, likely: Bytes, chosen: Ints) -> int:
 
 
 @step
-def _hash_features(traits: Codes, chosen: Ints, sources: Ints, rows: Ints) -> None:
+def _add_small_words(traits: Codes, likely: Bytes) -> None:
+    """Mark as likely the small words that may begin or end a name: "ministère de l'Intérieur", "Union européenne"."""
+    left = 0
+    for unit in range(MARGIN, len(traits) - MARGIN):
+        is_small = traits[unit, FORM] == LOWER
+        begins = likely[unit] | (is_small & (traits[unit, CLASS] & NAME_OPENER > 0))
+        left = _LOWER_CASE_TAIL + 1 if begins else (left - 1) * ((left > 0) & is_small)
+        likely[unit] = left > 0
+
+
+@step
+def _hash_features(traits: Codes, chosen: Ints, size: int, sources: Ints, rows: Ints) -> None:
     """Fill in ``rows``. ``sources`` is room for the unit that each of ``BEFORE_2`` to ``AFTER_RUN`` stands for."""
     run_first, run_last = 0, 0
     for at in range(len(chosen)):
@@ -216,7 +233,7 @@ def _hash_features(traits: Codes, chosen: Ints, sources: Ints, rows: Ints) -> No
             for part in range(_PARTS):
                 row = np.uint32(sources[np.uint32(FEATURES[feature, part, _WHOSE])])
                 value = (value + traits[row, np.uint32(FEATURES[feature, part, _TRAIT])]) * MIX
-            rows[at, feature] = (value >> _ROW_SHIFT) & np.uint64(ROWS - 1)
+            rows[at, feature] = (value >> _ROW_SHIFT) & np.uint64(size - 1)
 
 
 @step
@@ -290,7 +307,7 @@ def correct_names(lists: WordLists, names: Ints, word: Hashes, units: Units) -> 
             kind = ORGANISATION
         while kind == PERSON:  # Take in the particles before a surname: "von der Leyen", "al-Assad".
             before = unit - 1 - (word[first[unit - 1]] == _HYPHEN and traits[unit, SETTING] & TOUCHING > 0)
-            if before < done or traits[before, FORM] != LOWER or not is_listed(lists, _PARTICLES, word[first[before]]):
+            if before < done or traits[before, FORM] != LOWER or not _is_particle(lists, word[first[before]]):
                 break
             unit = before
         names[count, UNIT], names[count, STOP_UNIT], names[count, LABEL] = unit, stop, kind
@@ -299,11 +316,19 @@ def correct_names(lists: WordLists, names: Ints, word: Hashes, units: Units) -> 
 
 
 @step
+def _is_particle(lists: WordLists, word: np.uint64) -> bool:
+    """Whether a word can only be part of the surname that follows it, unlike the "de" in "la visite de Macron"."""
+    return (
+        is_listed(lists, _PARTICLES, word) and not is_listed(lists, _OF, word) and not is_listed(lists, _ARTICLES, word)
+    )
+
+
+@step
 def _trim_start(lists: WordLists, word: Hashes, units: Units, unit: int, stop: int, kind: int) -> tuple[int, int]:
     """A name's first unit and type, once its article and honorifics are left off."""
     first, traits = units
     if stop - unit > 1 and is_listed(lists, _ARTICLES, word[first[unit]]) and not begins_anchor(traits[unit, KNOWN]):
-        unit += 1
+        unit += traits[unit, FORM] == LOWER or not is_listed(lists, _LEADING_ARTICLES, word[first[unit]])
     while unit < stop and is_listed(lists, _HONORIFICS, word[first[unit]]):
         if kind != PERSON and stop - unit > 1 + (not begins_anchor(traits[unit, KNOWN])):
             break  # As in "Dr Pepper".

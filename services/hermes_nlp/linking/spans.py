@@ -34,6 +34,7 @@ from hermes_nlp.linking.languages.word_lists import (
     is_listed,
     list_keys,
 )
+from hermes_nlp.linking.repeats import add_repeats
 from hermes_nlp.linking.units import (
     CAPITALS,
     CLASS,
@@ -57,6 +58,7 @@ from hermes_nlp.linking.units import (
     is_lower_case_nearby,
     split_units,
 )
+from hermes_nlp.linking.word_parts import read_word_parts
 from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import DIGITS, LINE, LOWER, PUNCTUATION, UPPER, TokenArrays, word_set
 
@@ -98,6 +100,7 @@ _ARTICLES, _INSTITUTIONS = list_keys("articles institutions")
 def find_spans(
     lists: WordLists,
     tokens: TokenArrays,
+    folded: Codes,
     bounds: Ints,
     body_token: int,
     known: NameTables,
@@ -105,19 +108,25 @@ def find_spans(
     weights: Bytes,
     finds_names: bool,
     may_end_lower: bool,
+    reads_word_parts: bool,
+    finds_repeats: bool,
 ) -> tuple[Ints, Ints, Codes]:
     """Run steps 1 to 4. Return the spans, and the two arrays of the ``Units`` that they were found in."""
     units = split_units(lists, tokens, bounds)
     found = np.empty((0, FIELDS), np.int32)
     if finds_names:
         add_lexicon_traits(units.traits, lexicon)
+        if reads_word_parts:
+            read_word_parts(tokens, folded, units, lexicon)
         mask_credits(lists, tokens, units, body_token)
     anchors = find_anchors(tokens, units, known, may_end_lower)
     if finds_names:
         impose_firms(lists, tokens, units, anchors)
         read_headers(lists, tokens, units)
-        found = find_names(units.traits, weights)
+        found = find_names(units.traits, weights, may_end_lower)
         found = found[: correct_names(lists, found, tokens.word, units)]
+        if finds_repeats:
+            found = add_repeats(units.traits, found)
     else:
         count = 0
         for anchor in range(len(anchors)):

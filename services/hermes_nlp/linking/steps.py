@@ -44,8 +44,9 @@ MODE: Mode = "minhash"  # The quickest, and as accurate as the others in benchma
 LEXICON = MODELS / "names" / "lexicon-1.npy"
 NAME_WEIGHTS = MODELS / "names" / "weights-2.npy"
 RANKER = MODELS / "linking" / "ranker-2.npy"
+CHECKSUM = "checksum.txt"  # Beside another language's finder, which then need not be read at start-up.
 
-_VERSION = 4  # Raise it when a change to the code or to a language's file changes the links.
+_VERSION = 5  # Raise it when a change to the code or to a language's file changes the links.
 _KEPT_IDENTITIES = 2**14  # The news keeps returning to the same few thousand entities.
 _NO_KEYS = np.empty(0, np.uint64)
 
@@ -132,9 +133,15 @@ class Linker:
 
     def _find_spans(self, tokens: Tokens, targets: Sequence[tuple[int, int]]) -> Ints:
         tables = (self.base.name_tables, self.models.lexicon, self.models.name_weights)
-        choices = (self.finds_names, not load_language(self.language).names_end_in_capital)
+        language = load_language(self.language)
+        choices = (
+            self.finds_names,
+            not language.names_end_in_capital,
+            language.reads_word_parts,
+            language.finds_repeats,
+        )
         spans, first, traits = find_spans(
-            self._lists, tokens.arrays, tokens.bounds, tokens.body_token, *tables, *choices
+            self._lists, tokens.arrays, FOLDED, tokens.bounds, tokens.body_token, *tables, *choices
         )
         if self.own and len(own_spans := self.own.find(tokens, Units(first, traits), spans)):
             spans = add_spans(spans, own_spans)
@@ -150,9 +157,9 @@ class Linkers:
         self._languages = {*self._bases, *self._translated, *described_languages()}
         self._base_versions = [base.version for base in self._bases.values()]
         self._base_versions += [local_names(self._starter, code).version for code in self._translated]
-        finders = {code: load_language(code).name_finder for code in sorted(self._languages)}
-        self._models = {code: load_models(folder) for code, folder in finders.items() if folder}
-        self._checksums = "-".join(map(Models.checksum, self._models.values()))
+        self._english = load_models(LEXICON.parent.name)
+        others = b"".join(path.read_bytes().strip() for path in sorted(LEXICON.parent.glob(f"*/{CHECKSUM}")))
+        self._checksums = xxhash.xxh32_hexdigest(self._english.checksum().encode() + others)
         self._threshold = THRESHOLD if settings.link_threshold is None else settings.link_threshold
         self._mode = settings.link_mode or MODE
         self._file = FollowedFile(settings)
@@ -194,9 +201,10 @@ class Linkers:
             from hermes_nlp.linking.own_entities import OwnEntities  # Most users have none.
 
             own = OwnEntities(rows, base, grammar_of(language))
+        folder = load_language(language).name_finder
         # The kernel takes a name finder even where it uses none.
-        models = self._models.get(language or DEFAULT_LANGUAGE, self._models[DEFAULT_LANGUAGE])
-        finds_names = language in self._models
+        models = load_models(folder) if folder and language != DEFAULT_LANGUAGE else self._english
+        finds_names = folder is not None
         return Linker(
             base, models, own, finds_names, language, fit, self._threshold, self._mode, version=self._version(rows)
         )

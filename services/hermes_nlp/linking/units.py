@@ -9,7 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from hermes_nlp.kernels import Bytes, Codes, Ints, allocating_step, step
-from hermes_nlp.linking.languages.word_lists import FIRM_NOUN, PERSON_NOUN, WordLists, classes_of, is_listed, list_keys
+from hermes_nlp.linking.languages.word_lists import (
+    FIRM_NOUN,
+    PERSON_NOUN,
+    QUOTATION_MARK,
+    WordLists,
+    classes_of,
+    is_listed,
+    list_keys,
+)
 from hermes_nlp.simd import prefetch
 from hermes_nlp.text.words import (
     DIGITS,
@@ -51,6 +59,7 @@ MIX = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio. Multiplyin
 _STOP, _COMMA, _COLON, _AT, _HASH, _UNDERSCORE, _AMPERSAND = map(ord, ".,:@#_&")
 _APOSTROPHE, _CURLY, _QUOTE, _CURLY_QUOTE = map(ord, "'’\"“")
 _HTTP, _HTTPS, _WWW = (np.uint64(word_hash(word)) for word in ("http", "https", "www"))
+_PLAIN_QUOTE, _GUILLEMET = np.uint64(word_hash('"')), ord("«")
 _ABBREVIATIONS, _ELIDED_ARTICLES, _DETERMINERS = list_keys("abbreviations elided_articles determiners")
 _LONGEST_DESCRIPTION = 7  # Units from a name's comma to the noun that says what it is.
 _NEARBY = 200  # Units on each side that are searched for the same word. A bound keeps a book's time linear.
@@ -92,6 +101,21 @@ def add_lexicon_traits(traits: Codes, lexicon: Codes) -> None:
     while size <= _SEEN_SLOTS * len(traits):
         size *= 2
     _read_lexicon(traits, lexicon, np.zeros(size, np.uint8))
+
+
+@step
+def word_trait(value: np.uint64) -> int:
+    """The ``WORD`` trait of the word with this hash."""
+    return int(np.int64((value * MIX) >> np.uint64(32)))
+
+
+@step
+def lexicon_entry(lexicon: Codes, word: int | np.int64) -> int:
+    """What the lexicon has for a ``WORD`` trait, or 0."""
+    slot = word & (len(lexicon) - 1)
+    while lexicon[slot] and lexicon[slot] >> CHECK_SHIFT != word >> CHECK_SHIFT:
+        slot = (slot + 1) & (len(lexicon) - 1)
+    return int(lexicon[slot] & ((1 << CHECK_SHIFT) - 1))
 
 
 @step
@@ -163,7 +187,7 @@ def _join(lists: WordLists, tokens: TokenArrays, bounds: Ints, first: Ints, trai
         while token < limit:
             stop, form, value = _read_unit(lists, tokens, token, limit)
             head, tail, lead = start[token], end[stop - 1], codes[start[token]]
-            first[unit], traits[unit, FORM], traits[unit, WORD] = token, form, (value * MIX) >> np.uint64(32)
+            first[unit], traits[unit, FORM], traits[unit, WORD] = token, form, word_trait(value)
             traits[unit, PREFIX], traits[unit, SUFFIX] = _affixes(codes, head, tail)
             traits[unit, SETTING] = is_opener * OPENER + (gap[token] == GLUED) * TOUCHING
             traits[unit, CLASS] = classes_of(lists, value)
@@ -172,6 +196,9 @@ def _join(lists: WordLists, tokens: TokenArrays, bounds: Ints, first: Ints, trai
             upper += is_long & (form == UPPER)
             # A word after a colon or an opening quotation mark has a capital for the same reason as the first.
             opens = lead == _COLON or (lead in (_QUOTE, _CURLY_QUOTE) and gap[token] != GLUED)
+            if traits[unit, CLASS] & QUOTATION_MARK:  # All are one word to the model, whichever its texts had.
+                traits[unit, WORD], traits[unit, FORM] = word_trait(_PLAIN_QUOTE), PUNCTUATION
+                opens = gap[token] != GLUED and (lead == _GUILLEMET or (stop < limit and gap[stop] == GLUED))
             is_opener = opens or (is_opener and (DIGITS <= form <= OTHER or form >= HANDLE))
             token, unit = stop, unit + 1
         style = _style(lower, title, upper, traits[opening, FORM])
@@ -267,10 +294,7 @@ def _read_lexicon(traits: Codes, lexicon: Codes, seen: Bytes) -> None:
         prefetch(lexicon, traits[min(unit + _AHEAD, len(traits) - 1), WORD] & (len(lexicon) - 1))
         if form == EMPTY:
             continue
-        slot = word & (len(lexicon) - 1)
-        while lexicon[slot] and lexicon[slot] >> CHECK_SHIFT != word >> CHECK_SHIFT:
-            slot = (slot + 1) & (len(lexicon) - 1)
-        entry = lexicon[slot] & ((1 << CHECK_SHIFT) - 1)
+        entry = lexicon_entry(lexicon, word)
         traits[unit, CAPITALS] = entry & ((1 << ROLE_SHIFT) - 1)
         traits[unit, ROLE] = (entry & ((1 << CLUSTER_SHIFT) - 1)) >> ROLE_SHIFT
         traits[unit, CLUSTER], traits[unit, FAMILY] = entry >> CLUSTER_SHIFT, entry >> FAMILY_SHIFT

@@ -19,6 +19,8 @@ class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     words: dict[str, str]
     name_finder: str | None = None
     names_end_in_capital: bool = False
+    reads_word_parts: bool = False
+    finds_repeats: bool = False
 
 
 def described_languages() -> list[str]:

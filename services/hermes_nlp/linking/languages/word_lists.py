@@ -12,7 +12,7 @@ WordLists = Hashes
 
 # The classes of word that every unit is looked up for, as bits, and the lists that each is made of.
 PERSON_NOUN, FIRM_NOUN, OF_FIRM, VERB, FIRM_ENDING, BODY_HEAD, PLACE_HEAD = (1 << bit for bit in range(7))
-EVERYDAY_FIRM, HEADER_FIELD, NETWORK, CREDIT, AGENCY = (1 << bit for bit in range(7, 12))
+EVERYDAY_FIRM, HEADER_FIELD, NETWORK, CREDIT, AGENCY, QUOTATION_MARK, NAME_OPENER = (1 << bit for bit in range(7, 14))
 _CLASSES = {
     PERSON_NOUN: "honorifics roles",
     FIRM_NOUN: "firm_nouns",
@@ -26,6 +26,8 @@ _CLASSES = {
     NETWORK: "networks",
     CREDIT: "by credits",
     AGENCY: "picture_agencies news_agencies",
+    QUOTATION_MARK: "quotation_marks",
+    NAME_OPENER: "name_openers",
 }
 
 

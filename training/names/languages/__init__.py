@@ -1,0 +1,1 @@
+"""The name finders of languages other than English."""
