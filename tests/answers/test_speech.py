@@ -1,5 +1,7 @@
 """Questions about what someone said. The documents are as an earlier release stored them: with no quotations."""
 
+import re
+
 import pytest
 
 from hermes_answers.questions import read_words
@@ -76,3 +78,17 @@ def test_with_no_quotation_that_is_said_and_no_answer_is_sure(backend, models, a
     assert found.passages
     assert not found.is_sure
     assert "No direct quotation of Jerome Powell fits the question." in found.notes
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "question"),
+    [
+        ("de", "„Die Rente ist sicher“, sagte Olaf Scholz am Montag.", "Was sagte Olaf Scholz zur Rente?"),
+        ("fr", "« La retraite est sûre », a déclaré Emmanuel Macron.", "Qu'a dit Emmanuel Macron sur la retraite ?"),
+        ("es", "«La vivienda es un derecho», dijo Pedro Sánchez.", "¿Qué dijo Pedro Sánchez sobre la vivienda?"),
+        ("it", "«I dazi sono un errore», ha detto Giorgia Meloni.", "Cosa ha detto Giorgia Meloni sui dazi?"),
+    ],
+)
+def test_other_languages_in_which_an_earlier_release_found_no_names(backend, ask, language, text, question):
+    shelve(backend, [report("a", text, language=language)])
+    assert ask(question).answer == re.search("[„«] ?(.*?) ?[“»]", text)[1]
