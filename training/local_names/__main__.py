@@ -16,6 +16,7 @@ from hermes_nlp.kb.layout import WHOLE, Candidates, Names
 from hermes_nlp.kb.local import Prefixes, table_name
 from hermes_nlp.kb.storage import About, write_file
 from training.arguments import input_path, training_parser
+from training.kb.starter import CURATED_LINKS
 from training.local_names.everyday import everyday_shares
 from training.local_names.translations import (
     TABLE_FILES,
@@ -34,6 +35,7 @@ _EVERYDAY = 0.5  # A name is an everyday word if at least this share of its uses
 # The ``lower_case`` of an everyday word that is also a name. It is so high that a name finder must vouch for it.
 _ALSO_EVERYDAY = 80
 _SHORTEST_INFLECTED = 6  # Letters. A shorter name with an ending is often another name: "Roms", "Vans", "UPS".
+_SURE_LINKS = CURATED_LINKS[2]  # A main name this prominent is always a link, and the ranker trusts it.
 _WORD = re.compile(r"[^\W\d_]+|\d+|\S")
 _PARTIES = (Kind.PERSON, Kind.ORGANISATION, Kind.PLACE)
 
@@ -105,7 +107,8 @@ def _entries(base: KnowledgeBase, claims: list[Claim], data: Path, language: str
         old = _in_starter(base, key)
         new = _with_claims(old, by_key[key])
         if key in everyday:
-            new = _as_everyday(base, new, {claim.entity for claim in by_key[key] if claim.is_written})
+            listed = {entity for entity, sense in old.senses.items() if _is_curated_party(base, entity, sense)}
+            new = _as_everyday(new, listed | {claim.entity for claim in by_key[key] if claim.is_written})
         if new != old:
             entries[key] = new
     return entries
@@ -139,17 +142,19 @@ def _with_claims(old: Entry, claims: list[Claim]) -> Entry:
     if not is_main:
         is_doubtful = any(claim.is_written for claim in claims)  # It mostly means something that has no page.
         return old._replace(links=total + max(rest, total * is_doubtful), senses=senses)
-    return Entry(total + int(rest * scale), max(old.probability, WHOLE // 2), 0, senses)
+    is_sure = any(claim.is_main and claim.is_written and claim.links >= _SURE_LINKS for claim in claims)
+    return Entry(total + int(rest * scale), WHOLE if is_sure else max(old.probability, WHOLE // 2), 0, senses)
 
 
-def _as_everyday(base: KnowledgeBase, entry: Entry, written: set[int]) -> Entry:
-    """An everyday word keeps only the senses that someone listed for it, in this language or in English."""
-    senses = {
-        entity: sense
-        for entity, sense in entry.senses.items()
-        if entity in written or (sense.sources & Source.CURATED and base.kind(entity) in _PARTIES)
-    }
-    return entry._replace(lower_case=max(entry.lower_case, _ALSO_EVERYDAY) if senses else WHOLE, senses=senses)
+def _is_curated_party(base: KnowledgeBase, entity: int, sense: Sense) -> bool:
+    return bool(sense.sources & Source.CURATED) and base.kind(entity) in _PARTIES
+
+
+def _as_everyday(entry: Entry, listed: set[int]) -> Entry:
+    """An everyday word keeps only the senses that are listed for it, in this language or in English."""
+    senses = {entity: sense for entity, sense in entry.senses.items() if entity in listed}
+    lower_case = max(entry.lower_case, _ALSO_EVERYDAY) if senses else WHOLE
+    return Entry(entry.links, min(entry.probability, WHOLE // 2), lower_case, senses)
 
 
 def _write(folder: Path, base: KnowledgeBase, language: str, entries: dict[int, Entry], texts: Iterable[str]) -> None:

@@ -13,19 +13,16 @@ from hermes_nlp.linking.genitives import without_genitives
 from hermes_nlp.linking.grouping import NameTable, group_spans, spell_names, stands_alone, try_other_forms
 from hermes_nlp.linking.languages.word_lists import WordLists
 from hermes_nlp.linking.short_forms import merge_short_forms
-from hermes_nlp.linking.spans import AS_FIRM, CAPITAL_ANYWAY, NO_CAPITALS, NO_LOWER_CASE, ONE_WORD
+from hermes_nlp.linking.spans import AS_FIRM, CAPITAL_ANYWAY, NO_CAPITALS, NO_LOWER_CASE, ONE_WORD, UNCHECKED
 from hermes_nlp.simd import prefetch
 from hermes_nlp.text.words import TokenArrays
 
 MOST_CANDIDATES = 8  # For one name. More gave no better F1 in benchmarks/voting.py.
 OWN = -1  # The ``sense`` of a row that stands for one of the user's entities.
 
-NATIVE, TRANSLATED, BORROWED = range(3)
-"""How a knowledge base fits a language: it was built from it; it is English with local names; or just English."""
-
 # A safe name is seldom in lower case (of 255). If it is one word, it has as many links as the least curated name has.
 _MOST_LOWER_CASE, _LEAST_LINKS = 64, 6
-_SHORTEST, _SHORTEST_OPENER = 3, 6  # Letters. The shorter a name, the likelier it is a word of some language.
+_SHORTEST, _SHORTEST_OPENER = 3, 5  # Letters. The shorter a name, the likelier it is a word of some language.
 _PERSON, _PLACE, _CONCEPT = int(Kind.PERSON), int(Kind.PLACE), int(Kind.CONCEPT)
 # A sense with a smaller share of the commonest's links is kept only if it has the type found, or is a famous person
 # or place: one whose popularity, the logarithm of their in-links, shows more than about 1,100.
@@ -67,7 +64,7 @@ def find_candidates(
     entities: EntityTables,
     fixed: Hashes,
     most_candidates: int,
-    fit: int,
+    is_foreign: bool,
     genitives: Hashes,
     has_two_surnames: bool,
 ) -> tuple[NameTable, Ints, tuple[Ints, Ints, Ints, Floats]]:
@@ -75,27 +72,30 @@ def find_candidates(
     spans = without_genitives(genitives, tokens, spans, known)
     names, span_names = group_spans(tokens, body_token, spans, known, fixed)
     spellings = spell_names(names, spans, tokens, folded)
-    try_other_forms(lists, names, spellings, tokens.codes, spans, known)
+    try_other_forms(lists, names, spellings, tokens.codes, spans, known, is_foreign)
     names = merge_short_forms(lists, names, span_names, spellings, spans, tokens, folded, has_two_surnames)
-    if fit != NATIVE:
-        _forget_unsafe(names, known, fit)
+    if is_foreign:
+        _forget_unsafe(names, known)
     name, entity, sense, share = _list_candidates(names, known, entities, most_candidates)
     return names, span_names, (name, entity, sense, share)
 
 
 @step
-def _forget_unsafe(names: NameTable, known: NameTables, fit: int) -> None:
-    """English counts cannot tell a name from a foreign word, so where no finder saw a name, only a sure one is kept."""
+def _forget_unsafe(names: NameTable, known: NameTables) -> None:
+    """English counts cannot tell a name from a foreign word, so one that no finder vouches for must be a sure one."""
     for name in names:
-        if name.number == UNKNOWN or stands_alone(name):
+        if name.number == UNKNOWN:
             continue
-        is_safe = name.usual_kind != _CONCEPT and known.names.lower_case[name.number] < _MOST_LOWER_CASE
-        is_safe = is_safe and not name.cues & NO_CAPITALS
-        if name.cues & ONE_WORD:
-            is_safe = is_safe and known.names.links[name.number] >= _LEAST_LINKS
-        if name.cues & ONE_WORD and fit == BORROWED:
-            shortest = _SHORTEST_OPENER if name.cues & CAPITAL_ANYWAY and not name.cues & NO_LOWER_CASE else _SHORTEST
-            is_safe = is_safe and name.end - name.start >= shortest and _PERSON <= name.usual_kind <= _PLACE
+        links, is_word = known.names.links[name.number], name.cues & ONE_WORD > 0
+        if stands_alone(name):  # "Knoblauch" is garlic, whatever a finder and one ballplayer say.
+            is_safe = not is_word or links >= _LEAST_LINKS or name.usual_kind > _PERSON
+        else:
+            is_safe = name.usual_kind != _CONCEPT and known.names.lower_case[name.number] < _MOST_LOWER_CASE
+            is_safe = is_safe and not name.cues & NO_CAPITALS and (not is_word or links >= _LEAST_LINKS)
+            if is_word and name.type == UNCHECKED:
+                opens = name.cues & CAPITAL_ANYWAY and not name.cues & NO_LOWER_CASE
+                is_long = name.end - name.start >= (_SHORTEST_OPENER if opens else _SHORTEST)
+                is_safe = is_safe and is_long and _PERSON <= name.usual_kind <= _PLACE
         if not is_safe:
             name.number = UNKNOWN
 

@@ -308,7 +308,13 @@ def before_legal_form(lists: WordLists, text: Codes, start: int, end: int) -> in
 
 @step
 def try_other_forms(
-    lists: WordLists, names: NameTable, spellings: Spellings, codes: Codes, spans: Ints, known: NameTables
+    lists: WordLists,
+    names: NameTable,
+    spellings: Spellings,
+    codes: Codes,
+    spans: Ints,
+    known: NameTables,
+    is_foreign: bool,
 ) -> None:
     """Look a town up with the region that follows it, and an unknown name without its initials or legal form."""
     text, letters = spellings.text, known.names.letters
@@ -328,6 +334,11 @@ def try_other_forms(
             name.initial = _capital(text[start]) if name.is_changed and surname > start else 0
         elif name.type == ORGANISATION:
             _look_up_firm(lists, name, text, start, end, known)
+            second = word_end(text, start, end) + 1
+            leads = is_foreign and is_listed(lists, _LEGAL_FORMS, undotted_hash(text, start, second - 1))
+            if leads and name.number == UNKNOWN:  # As in "Groupe Danone".
+                _look_up_firm(lists, name, text, second, end, known)
+                name.is_changed = name.number != UNKNOWN
 
 
 @step

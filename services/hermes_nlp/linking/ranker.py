@@ -82,6 +82,7 @@ _LOG_COUNTS = (np.log1p(np.arange(_MOST_LINKS + 1)) / _LOG_SCALE).astype(np.floa
 _CONTEXT_HASHES = 2**16  # The knowledge base keeps 16 bits of each context word's hash.
 _HIGHEST_SCORE = 15.0  # Keeps the exponential finite. Against "none", it is already a probability of 1.000.
 _LEAST_THRESHOLD = 1e-9  # The user's own entities have a probability of zero here, and must not pass.
+_TRUSTED = 0.85  # A judgment, not a fit: about one use in seven of a listed local name may mean something unlisted.
 _BRACKET, _COMMA, _A, _Z = b"(,AZ"
 _LOWER_CASE_BIT = 32  # Of an ASCII letter.
 _CONCEPT = int(Kind.CONCEPT)
@@ -97,6 +98,7 @@ def rank(
     entities: EntityTables,
     weights: Floats,
     threshold: float,
+    is_foreign: bool,
 ) -> tuple[Floats, Floats]:
     """Link the names. Return each candidate's features and probability, which are zero for the user's own entities."""
     rows = len(candidates.name)
@@ -109,8 +111,29 @@ def rank(
     _describe_document(names, candidates, features)
     _describe_leads(candidates.name, features)
     _score(candidates, features, weights, np.empty(HIDDEN, np.float32), probabilities)
+    if is_foreign:
+        _trust_local_names(names, candidates, known, probabilities)
     _choose(names, candidates, known.kinds, probabilities, np.float32(max(threshold, _LEAST_THRESHOLD)))
     return features, probabilities
+
+
+@step
+def _trust_local_names(names: NameTable, table: CandidateTable, known: NameTables, scores: Floats) -> None:
+    """Take most of the chance from "none of these", for a name that is always a link and has the type that was found.
+
+    The network learned on English, mail included, to doubt an acronym that nothing votes for. It would doubt "AMF" too.
+    """
+    first, total = 0, 0.0
+    for row in range(len(scores)):
+        total += scores[row]
+        if row + 1 < len(scores) and table.name[row + 1] == table.name[row]:
+            continue
+        name = names[table.name[row]]
+        is_sure = name.number != UNKNOWN and known.names.probability[name.number] == WHOLE and not name.is_changed
+        if is_sure and name.type < OTHER and name.usual_kind == name.type + FIRST_KIND and 0 < total < _TRUSTED:
+            for rival in range(first, row + 1):
+                scores[rival] *= _TRUSTED / total
+        first, total = row + 1, 0.0
 
 
 @step

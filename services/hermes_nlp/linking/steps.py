@@ -22,7 +22,7 @@ from hermes_nlp.kb import (
 )
 from hermes_nlp.kb.pages import Identity, identify
 from hermes_nlp.kernels import Bytes, Codes, Floats, Hashes, Ints
-from hermes_nlp.linking.candidates import BORROWED, MOST_CANDIDATES, NATIVE, TRANSLATED, CandidateTable, find_candidates
+from hermes_nlp.linking.candidates import MOST_CANDIDATES, CandidateTable, find_candidates
 from hermes_nlp.linking.entity_file import FollowedFile, OwnEntity
 from hermes_nlp.linking.grouping import NameTable
 from hermes_nlp.linking.languages import DEFAULT_LANGUAGE, described_languages, load_language
@@ -90,7 +90,8 @@ class Linker:
     """False if the language has no name finder, and so only the knowledge base's names are found."""
     language: str | None = DEFAULT_LANGUAGE
     """None stands for every language of which nothing is known."""
-    fit: int = NATIVE
+    is_foreign: bool = False
+    """True if the knowledge base was built from English, and the language is another."""
     threshold: float = THRESHOLD
     mode: Mode = MODE
     most_candidates: int = MOST_CANDIDATES
@@ -115,7 +116,7 @@ class Linker:
         base, own, spans = self.base, self.own, self._find_spans(tokens, targets)
         known, entities = base.name_tables, base.entity_tables
         fixed = own.fixed if own else _NO_KEYS
-        choices = (self.most_candidates, self.fit, *self._inflection)
+        choices = (self.most_candidates, self.is_foreign, *self._inflection)
         names, span_names, columns = find_candidates(
             self._lists, tokens.arrays, FOLDED, tokens.body_token, spans, known, entities, fixed, *choices
         )
@@ -125,7 +126,15 @@ class Linker:
             candidates = own.edit_candidates(candidates, rules)
         votes = vote(candidates, base.graph, base.pages, self.mode)
         features, probabilities = rank(
-            names, candidates, votes, tokens.arrays, known, entities, self.models.ranker, float(self.threshold)
+            names,
+            candidates,
+            votes,
+            tokens.arrays,
+            known,
+            entities,
+            self.models.ranker,
+            float(self.threshold),
+            self.is_foreign,
         )
         if own:
             own.choose_meanings(names, rules, candidates, votes)
@@ -179,13 +188,13 @@ class Linkers:
     def _starter(self) -> KnowledgeBase:
         return starter_among(self._bases)
 
-    def _base(self, language: str | None) -> tuple[KnowledgeBase, int]:
-        """The knowledge base that serves a language, and how well it fits."""
+    def _base(self, language: str | None) -> tuple[KnowledgeBase, bool]:
+        """The knowledge base that serves a language, and whether it is foreign to it."""
         if language in self._translated:
             if language not in self._bases:
                 self._bases[language] = in_language(self._starter, language)
-            return self._bases[language], TRANSLATED
-        return (self._bases[language], NATIVE) if language in self._bases else (self._bases[DEFAULT_LANGUAGE], BORROWED)
+            return self._bases[language], True
+        return (self._bases[language], False) if language in self._bases else (self._bases[DEFAULT_LANGUAGE], True)
 
     def _reset(self) -> None:
         self._named = {collection for row in self._file.rows for collection in row.collections}
@@ -196,7 +205,7 @@ class Linkers:
         return [row for row in self._file.rows if not row.collections or collection in row.collections]
 
     def _make(self, language: str | None, collection: str | None) -> Linker:
-        (base, fit), own, rows = self._base(language), None, self._rows_in(collection)
+        (base, is_foreign), own, rows = self._base(language), None, self._rows_in(collection)
         if rows:
             from hermes_nlp.linking.own_entities import OwnEntities  # Most users have none.
 
@@ -206,7 +215,15 @@ class Linkers:
         models = load_models(folder) if folder and language != DEFAULT_LANGUAGE else self._english
         finds_names = folder is not None
         return Linker(
-            base, models, own, finds_names, language, fit, self._threshold, self._mode, version=self._version(rows)
+            base,
+            models,
+            own,
+            finds_names,
+            language,
+            is_foreign,
+            self._threshold,
+            self._mode,
+            version=self._version(rows),
         )
 
     def _version(self, rows: list[OwnEntity]) -> str:

@@ -33,6 +33,7 @@ _BESIDE_NAMES = _NO_NAMES | JOINERS | {f"{title.title()}{dot}" for title in TITL
 _OF_FIRMS = frozenset(form for word in TRADES | LEGAL_FORMS | _POSTS for form in (word, word.title(), word.upper()))
 _PLACE_ENDINGS = tuple(f" {word.title()}" for word in PLACE_WORDS)
 _FIRST_WORD = re.compile(r"(\w++['’]?) ?(?=\w)")
+_APOSTROPHE_ENDING = re.compile(r"['’]\w+$")
 _GIVEN_AFTER_COMMA = re.compile(r", ([A-Z][a-z]+)(?: [A-Z]\b\.?)?(?= *(?:[;<(\n]|$))")
 
 Written = tuple[Keys, int, int, Entity | None]
@@ -74,7 +75,7 @@ class _Scan:
         parts = set(" ".join(self._longer).split())
         for word, evidence, start, end, near in self._words:
             if evidence is Evidence.FIRM or without_possessive(word) not in parts:
-                self._found.append((_keys(word, evidence), start, end, near))
+                self._found.append((self._keys(word, evidence), start, end, near))
         for ticker, start, end in tickers_in(self._text):
             owner = self._mention_before(start)
             near = self._entity(owner) if owner and owner.end >= start - 2 else None
@@ -170,7 +171,7 @@ class _Scan:
         if not is_word:
             self._longer.append(written)
             evidence = evidence_for(text, start, end) if written.endswith(_PLACE_ENDINGS) else None
-            self._found.append((_keys(written, evidence or Evidence.NAME), start, end, near))
+            self._found.append((self._keys(written, evidence or Evidence.NAME), start, end, near))
         elif (given := _GIVEN_AFTER_COMMA.match(text, end)) and is_given_name(given[1].lower()):
             self._longer.append(spoken := in_spoken_order(text[start : given.end()]))
             self._found.append((written_keys(spoken), start, given.end(), near))
@@ -180,6 +181,13 @@ class _Scan:
             if near and near.type == "organisation":
                 evidence = max(evidence, Evidence.ACTOR)
             self._words.append((written, evidence, start, end, near))
+
+    def _keys(self, written: str, evidence: Evidence) -> Keys:
+        """Some languages put a name's endings after an apostrophe: "Zorvex'in"."""
+        keys = _keys(written, evidence)
+        if self._grammar.has_apostrophe_endings and (ending := _APOSTROPHE_ENDING.search(written)):
+            keys += written_keys(written[: ending.start()], evidence)
+        return keys
 
     def _mention_before(self, offset: int) -> Mention | None:
         """The last that begins before an offset."""

@@ -12,11 +12,12 @@ _SHORTEST_STEM = 3  # Letters. "Aas" is no genitive of "Aa".
 
 
 class Grammar(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """One file, in lower case. ``de.toml`` and ``es.toml`` explain the fields."""
+    """One file, in lower case. The files that set a field explain it."""
 
     openers: frozenset[str] = frozenset()
     kinds_of_firm: tuple[str, ...] = ()
     has_two_surnames: bool = False
+    has_apostrophe_endings: bool = False
     nouns_have_capitals: bool = False
     determiners: frozenset[str] = frozenset()
     genitive_articles: frozenset[str] = frozenset()
