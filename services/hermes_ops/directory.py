@@ -30,6 +30,7 @@ class KnowledgeDirectory:
         bases = knowledge_bases(backend.settings)
         starter = starter_among(bases)
         self._local = [local_names(starter, language) for language in local_languages(STARTER)]
+        self._local_keys = frozenset(key for base in self._local for key in base.names.keys.tolist())
         self._bases = [bases.pop("en"), *bases.values()]
         self.version = "-".join(base.version for base in (*self._bases, *self._local))
         self._usage = lru_cache(65536)(self._look_up)
@@ -73,8 +74,11 @@ class KnowledgeDirectory:
         return self._aliases
 
     def _look_up(self, name: str) -> Usage:
-        usage, links = next(filter(None, (_usage(base, name) for base in self._bases)), (Usage(), 0))
-        if not (found := self._local_usages(name)):
+        english = self._bases[0]
+        key = name_key(name, english.names.letters)
+        bases = self._bases if english.find_key(key) is not None else self._bases[1:]
+        usage, links = next(filter(None, (_usage(base, name) for base in bases)), (Usage(), 0))
+        if key not in self._local_keys or not (found := self._local_usages(name)):
             return usage
         votes: Counter[Known] = Counter()
         for local, count in found:
@@ -96,8 +100,7 @@ class KnowledgeDirectory:
         )
 
     def _local_usages(self, name: str) -> list[tuple[Usage, int]]:
-        key = name_key(name, self._bases[0].names.letters)
-        found = (_usage(base, name) for base in self._local if base.find_key(key) is not None)
+        found = (_usage(base, name) for base in self._local)
         return [each for each in found if each and each[0].senses]
 
 

@@ -37,7 +37,12 @@ def test_a_local_name_is_linked_to_the_english_entity(links, language, text, nam
         ("de", "Der Chef der Deutschen Bank tritt zurück.", "Deutschen Bank", "Deutsche Bank"),
         ("de", "Er rät der Europäischen Zentralbank ab.", "Europäischen Zentralbank", "European Central Bank"),
         ("de", "Gestern sank Volkswagens Gewinn.", "Volkswagens", "Volkswagen"),
-        ("de", "Angela Merkel sprach. Viele lobten Merkels kurze Rede.", "Merkels", "Angela Merkel"),
+        ("de", "Angela Merkel sprach. Viele lobten Merkels Rede.", "Merkels", "Angela Merkel"),
+        ("de", "Öl floss in den Golf von Mexiko.", "Golf von Mexiko", "Gulf of Mexico"),
+        ("es", "China responde a EE. UU. con aranceles.", "EE. UU.", "United States"),
+        ("it", "Il Gruppo Generali alza il dividendo.", "Gruppo Generali", "Assicurazioni Generali"),
+        ("fr", "L'AMF sanctionne un courtier.", "AMF", "Autorité des marchés financiers (France)"),
+        ("es", "China firmó un acuerdo con Panamá.", "Panamá", "Panama"),
         ("de", "Der VW-Chef tritt zurück.", "VW", "Volkswagen"),
         ("de", "Der US-Präsident reist ab.", "US", "United States"),
         ("de", "Der Gewinn von Siemens steigt.", "Siemens", "Siemens"),
@@ -48,6 +53,19 @@ def test_a_local_name_is_linked_to_the_english_entity(links, language, text, nam
 def test_an_inflected_name_is_the_same_name(links, language, text, written, title):
     found = {name.rstrip("."): entity for name, entity in links(text, language=language).items()}
     assert found[written.rstrip(".")] == title
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "name"),
+    [
+        ("de", "Der Prüfer Wendelin Zorvet schweigt. Das sagte Zorvets Anwalt.", "Wendelin Zorvet"),
+        ("de", "Der Prüfer Jan Peters schweigt. Dann sagte Peters ab.", "Jan Peters"),
+        ("es", "El auditor Juan Zorvales López dimitió. Ayer, Zorvales declaró ante el juez.", "Juan Zorvales López"),
+    ],
+)
+def test_a_stranger_s_surname_follows_the_full_name(analyse, language, text, name):
+    document = analyse(text, language=language).document
+    assert ([entity.name for entity in document.entities], len(document.mentions)) == ([name], 2)
 
 
 def test_an_english_name_that_is_an_everyday_word_is_not_linked(links):

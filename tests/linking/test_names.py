@@ -167,6 +167,7 @@ def test_a_target_is_a_mention_in_a_language_with_no_models(analyse):
 def test_known_names_are_found_in_a_language_with_no_models(links, language):
     found = links("Boeing zapłaci karę. Angela Merkel i NATO: sprawę bada Deutsche Bank.", language=language)
     assert found == {name: name for name in ("Boeing", "Angela Merkel", "NATO", "Deutsche Bank")}
+    assert links("Wczoraj Trump skrytykował Google.", language=language)["Trump"] == "Donald Trump"
 
 
 def test_an_english_name_is_not_taken_from_a_word_of_a_language_with_no_models(links):

@@ -1,6 +1,7 @@
 """Rebuild the starter's tables of local names: ``python -m training.local_names DATA``."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -30,7 +31,7 @@ from training.local_names.translations import (
 
 NEEDS = (*TABLE_FILES, *(file for language in languages() for file in text_files(language)))
 
-_LEFT_TO_ENGLISH = 0.15  # Beside a main local sense, the English senses of a name have at most this share of its links.
+_LEFT_TO_OTHERS = 0.15  # Of a main local sense's links: the most that a table's sense has, or all the English ones.
 _EVERYDAY = 0.5  # A name is an everyday word if at least this share of its uses are.
 # The ``lower_case`` of an everyday word that is also a name. It is so high that a name finder must vouch for it.
 _ALSO_EVERYDAY = 80
@@ -127,19 +128,21 @@ def _in_starter(base: KnowledgeBase, key: int) -> Entry:
 def _with_claims(old: Entry, claims: list[Claim]) -> Entry:
     """Add a name's local senses to its English ones, which shrink if one of the local ones is a main sense."""
     local: dict[int, Sense] = {}
-    for claim in sorted(claims, key=lambda claim: (claim.is_written, claim.links)):  # The last for an entity holds.
+    mains = [claim.links for claim in claims if claim.is_main]
+    most_lesser = max(1, int(_LEFT_TO_OTHERS * max(mains))) if mains else sys.maxsize  # "Panamá" is seldom the city.
+    for claim in sorted(claims, key=lambda claim: (claim.is_written, claim.is_main, claim.links)):  # The last holds.
         before = old.senses.get(claim.entity, Sense(0, 0, 0))
-        if claim.is_written or claim.links > before.links:
+        if claim.is_written or claim.is_main or claim.links > before.links:
             links = claim.links if claim.is_written and not claim.is_main else max(claim.links, before.links)
+            links = links if claim.is_written or claim.is_main else min(links, most_lesser)
             local[claim.entity] = Sense(links, 0, before.sources | (Source.CURATED if claim.links else Source.ALIAS))
     if not local:
         return old
     total = sum(sense.links for sense in local.values())
     rest = old.links - sum(sense.links for entity, sense in old.senses.items() if entity in local)
-    is_main = any(claim.is_main for claim in claims)
-    scale = min(1.0, _LEFT_TO_ENGLISH * total / max(rest, 1)) if is_main else 1.0
+    scale = min(1.0, _LEFT_TO_OTHERS * total / max(rest, 1)) if mains else 1.0
     senses = {entity: sense._replace(links=int(sense.links * scale)) for entity, sense in old.senses.items()} | local
-    if not is_main:
+    if not mains:
         is_doubtful = any(claim.is_written for claim in claims)  # It mostly means something that has no page.
         return old._replace(links=total + max(rest, total * is_doubtful), senses=senses)
     is_sure = any(claim.is_main and claim.is_written and claim.links >= _SURE_LINKS for claim in claims)

@@ -6,12 +6,13 @@ import numpy as np
 
 from hermes.errors import BadItemError
 from hermes_nlp.kb.keys import EMPTY_KEY
-from hermes_nlp.kb.layout import NameTables
+from hermes_nlp.kb.layout import WHOLE, NameTables
 from hermes_nlp.kb.search import UNKNOWN, extend_key, find_name
 from hermes_nlp.kernels import Bytes, Codes, Hashes, Ints, kernel, step
 from hermes_nlp.linking.anchors import FIELDS, LABEL, STOP_UNIT, UNIT, find_anchors, is_firm
 from hermes_nlp.linking.credits import mask_credits
 from hermes_nlp.linking.finder import (
+    FIRST_KIND,
     IN_HEADER,
     ORGANISATION,
     OTHER,
@@ -110,6 +111,7 @@ def find_spans(
     may_end_lower: bool,
     reads_word_parts: bool,
     finds_repeats: bool,
+    is_foreign: bool,
 ) -> tuple[Ints, Ints, Codes]:
     """Run steps 1 to 4. Return the spans, and the two arrays of the ``Units`` that they were found in."""
     units = split_units(lists, tokens, bounds)
@@ -127,7 +129,9 @@ def find_spans(
         found = found[: correct_names(lists, found, tokens.word, units)]
         if finds_repeats:
             found = add_repeats(units.traits, found)
-    else:
+        if is_foreign:
+            _widen_to_local_names(found, anchors, known)
+    elif not is_foreign:  # ``candidates`` has a stricter test for the names of another language.
         count = 0
         for anchor in range(len(anchors)):
             anchors[count, UNIT], anchors[count, STOP_UNIT] = anchors[anchor, UNIT], anchors[anchor, STOP_UNIT]
@@ -220,6 +224,22 @@ def _is_in_time(lists: WordLists, tokens: TokenArrays, token: int) -> bool:
     if after >= len(word) or not is_listed(lists, _SHORT_DAYS, word[token]):
         return False
     return bool(shape[after] == DIGITS or is_listed(lists, _CALENDAR, word[after]))
+
+
+@step
+def _widen_to_local_names(names: Ints, anchors: Ints, known: NameTables) -> None:
+    """A name that is always a link wins over a part of it that the finder saw: "Golf von Mexiko", not "Mexiko"."""
+    anchor = 0
+    for name in range(len(names)):
+        while anchor < len(anchors) and anchors[anchor, STOP_UNIT] < names[name, STOP_UNIT]:
+            anchor += 1
+        if anchor == len(anchors):
+            return
+        unit, stop, number = anchors[anchor, UNIT], anchors[anchor, STOP_UNIT], anchors[anchor, LABEL]
+        is_part = unit <= names[name, UNIT] and stop - unit > names[name, STOP_UNIT] - names[name, UNIT]
+        kind = known.kinds[known.candidates.entity[known.candidates.starts[number]]]
+        if is_part and known.names.probability[number] == WHOLE and FIRST_KIND <= kind <= FIRST_KIND + OTHER:
+            names[name, UNIT], names[name, STOP_UNIT], names[name, LABEL] = unit, stop, kind - FIRST_KIND
 
 
 @step
