@@ -118,11 +118,10 @@ class _Scan:
     def _stretches(self) -> Iterator[tuple[int, int]]:
         """The capitalised words that the document's entities do not account for."""
         text, mention_at, long = self._text, self._mentions.get, is_long(self._document)
-        seen, explained = set(_NO_NAMES), _BESIDE_NAMES
-        if long:
-            explained = explained.union(" ".join([e.name for e in self._document.entities if e.linked]).split())
+        seen: set[str] = set()
+        linked = set(" ".join([e.name for e in self._document.entities if e.linked]).split() if long else ())
         for run in self._runs():
-            if (written := run[0]) in seen:
+            if (written := run[0]) in _NO_NAMES or written in seen:
                 continue
             start, end = run.span()
             mention = mention_at(start)
@@ -138,10 +137,10 @@ class _Scan:
             if " " in written:
                 seen.add(written)
                 words = without_possessive(written).split()
-                if explained.issuperset(words) or (long and self._is_office_and_holder(words, end)):
+                if set(words) - linked <= _BESIDE_NAMES or (long and self._is_office_and_holder(words, end)):
                     continue
                 for first, last in names_in(text, start, end, self._starts):
-                    if last - first == end - start or not explained.issuperset(text[first:last].split()):
+                    if last - first == end - start or not set(text[first:last].split()) - linked <= _BESIDE_NAMES:
                         yield begin if first == start else first, last
             elif mention or not long or self._grammar.openers or may_be_name(text, start, end):
                 yield begin, end

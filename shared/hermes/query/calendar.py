@@ -11,13 +11,15 @@ from functools import lru_cache
 
 _LENGTHS = (2, 3, 4, 7, 10)  # Of the name of a century, a decade, a year, a month and a day.
 _TOUCHED = "~"
+_DAY = timedelta(days=1)
 
 
 @lru_cache(maxsize=8192)
 def indexed_terms(first: date, last: date) -> frozenset[str]:
     """The cells that cover these days, and a mark on each larger cell that they touch."""
     cells = _cover(first, last)
-    return frozenset(cells + [_TOUCHED + outer for cell in cells for outer in _around(cell)])
+    siblings = {cell[:7] if len(cell) == 10 else cell: cell for cell in cells}.values()  # One day speaks for its month.
+    return frozenset(cells + [_TOUCHED + outer for cell in siblings for outer in _around(cell)])
 
 
 def query_terms(first: date, last: date) -> tuple[str, ...]:
@@ -32,21 +34,20 @@ def _around(cell: str) -> list[str]:
 def _cover(first: date, last: date) -> list[str]:
     cells = []
     while first <= last:
-        length, end = next((length, end) for length, end in _cells_from(first) if end <= last)
+        length, end = _largest_cell(first, last)
         cells.append(first.isoformat()[:length])
         if end == date.max:
             break
-        first = end + timedelta(days=1)
+        first = end + _DAY
     return cells
 
 
-def _cells_from(day: date) -> list[tuple[int, date]]:
-    """The cells that begin on a day, largest first, as the length of their name and their last day."""
-    cells = []
-    if (day.month, day.day) == (1, 1):
-        for length, years in ((2, 100), (3, 10), (4, 1)):
-            if day.year % years == 0:
-                cells.append((length, date(day.year + years - 1, 12, 31)))
-    if day.day == 1:
-        cells.append((7, day.replace(day=calendar.monthrange(day.year, day.month)[1])))
-    return [*cells, (10, day)]
+def _largest_cell(day: date, last: date) -> tuple[int, date]:
+    """Of the cells that begin on a day and end by ``last``: the length of its name, and its last day."""
+    if day.day > 1:
+        return 10, day
+    for length, years in ((2, 100), (3, 10), (4, 1)) if day.month == 1 else ():
+        if day.year % years == 0 and (end := date(day.year + years - 1, 12, 31)) <= last:
+            return length, end
+    end = day.replace(day=calendar.monthrange(day.year, day.month)[1])
+    return (7, end) if end <= last else (10, day)
