@@ -1,5 +1,6 @@
 """Sends alerts by e-mail: matches as plain text, and a briefing as text and HTML."""
 
+import re
 from collections.abc import Iterator
 from email.message import EmailMessage
 from email.utils import formatdate, parseaddr
@@ -43,11 +44,16 @@ def send_briefing(backend: Backend, alert: Alert, channel: Channel, message_id: 
 def _headed(settings: Settings, channel: Channel, message_id: str, subject: str) -> EmailMessage:
     """A mail with no content yet. Its Message-ID is the same at each try, so that a mailbox can drop a repeat."""
     message = EmailMessage()
-    message["Subject"] = " ".join(subject.split())[:_MAX_SUBJECT]
+    message["Subject"] = _one_line(subject)[:_MAX_SUBJECT]
     message["From"], message["To"] = _sender(settings), channel.target
     message["Date"], message["Auto-Submitted"] = formatdate(localtime=True), "auto-generated"
     message["Message-ID"] = f"<{message_id}@{parseaddr(_sender(settings))[1].rpartition('@')[2]}>"
     return message
+
+
+def _one_line(text: str) -> str:
+    """A header's ``=?…?=`` is decoded as it is set, and could then hold line breaks, and so headers of its own."""
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text).strip().replace("=?", "= ?")
 
 
 def _sender(settings: Settings) -> str:

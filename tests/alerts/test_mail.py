@@ -194,3 +194,12 @@ def test_an_outage_is_waited_out_under_one_message_id(start):
     assert alert.trouble.endswith("still being tried: the mail server cannot take mail now: 451 try later.")
     alert.send(weeks=5)
     assert (len(relay.mails), len({mail["Message-ID"] for mail in relay.tried}), alert.trouble) == (1, 1, None)
+
+
+def test_a_title_stays_text_in_the_subject(start):
+    relay, sender = start(None, password=None)
+    sender.send()
+    sender.match("b", title="=?utf-8?q?Fees=0D=0AReply-To:_b@pier.test?=\x00")
+    sender.send()
+    mail = relay.mails[-1]
+    assert (mail["Subject"], mail["Reply-To"]) == ("[fees] = ?utf-8?q?Fees=0D=0AReply-To:_b@pier.test?=", None)
