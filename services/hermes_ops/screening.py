@@ -35,6 +35,16 @@ class ScreeningOps(Operations):
         self, *names: str, watchlist: str | None = None, query: str = "", during: str | None = None
     ) -> "Screening":
         """The matters of some parties, or of those on a watchlist, that were reported ``during`` a period."""
+        screening = self.matters(*names, watchlist=watchlist, query=query, during=during)
+        detail = counted(len(screening.parties), "party", "parties")
+        screened = [watchlist] if watchlist else [party.name for party in screening.parties]
+        self._context.audit("screening", detail, query=query or None, names=screened)
+        return screening
+
+    def matters(
+        self, *names: str, watchlist: str | None = None, query: str = "", during: str | None = None
+    ) -> "Screening":
+        """The same for a view that shows them unasked. It is not audited, since nobody chose to screen."""
         from hermes.screening.screen import screen  # It loads the word lists of names, which a search does without.
 
         given = checked_names(names)
@@ -42,10 +52,7 @@ class ScreeningOps(Operations):
             raise UsageError("Name the parties to screen, or a watchlist, but not both.")
         parties = Watchlists(self._backend).get(watchlist) if watchlist else given
         self._context.require_current_index()
-        screening = screen(self._context.search, parties, query, during, watchlist=watchlist and watchlist.lower())
-        detail = counted(len(parties), "party", "parties")
-        self._context.audit("screening", detail, query=query or None, names=[watchlist] if watchlist else given)
-        return screening
+        return screen(self._context.search, parties, query, during, watchlist=watchlist and watchlist.lower())
 
     def judge(self, verdict: Decision, *findings: str, whole_matter: bool = False) -> Judged:
         """Mark findings ``confirmed`` or ``wrong``, or ``undo`` that, and wait until searches follow.
@@ -86,13 +93,10 @@ class ScreeningOps(Operations):
         return located
 
     def _whole_matters(self, findings: Sequence[str]) -> list[str]:
-        from hermes.screening.screen import screen
-
-        self._context.require_current_index()
         chosen = [(document, risk) for document, risks in self._located(findings) for risk in risks]
         ids = {finding_id(document, risk) for document, risk in chosen}
         names = list(dict.fromkeys(document.entities[risk.entity].name for document, risk in chosen))
-        parties = screen(self._context.search, names).parties
+        parties = self.matters(*names).parties
         matters = ({each.id for each in matter.findings} for party in parties for matter in party.matters + party.wrong)
         return sorted(ids.union(*(own for own in matters if own & ids)))
 

@@ -30,7 +30,7 @@ def test_all_of_the_api_needs_a_user(admin, browser):
 
 
 def test_a_reader_changes_nothing_but_their_own(admin, reader):
-    own = re.compile("/api/(me|session|alerts|watchlists|annotate)")
+    own = re.compile("/api/(me|session|alerts|watchlists|annotate|verdicts)")
     calls = [(method, path) for method, path in operations(admin) if method != "get" and not own.match(path)]
     calls += [("get", path) for path in ("/api/failed", "/api/sources", "/api/audit")]
     assert {reader.request(method, re.sub("{.*}", "x", path)).status_code for method, path in calls} == {403}

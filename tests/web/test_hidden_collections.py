@@ -53,6 +53,7 @@ REQUESTS = {
     "/api/watchlists/{name}/check": ["banks"],
     "/api/entities/resolve": ["?name=Aster Bank&name=Zephyr Secret&name=Zephyr&name=Lisbon&name=Orvane"],
     "/api/screen": ["?list=banks", "?name=Zephyr Secret&name=Orvane&during=2025"],
+    "/api/matters": ["?list=banks", "?name=Zephyr Secret"],
     "/api/screen/report": ["?list=banks&format=csv"],
     "/api/entities/ties": [""],
     "/api/matches": [""],

@@ -1,7 +1,10 @@
 import pytest
 
+from hermes.access.audit import AuditLog
 from hermes.messages import Mention, Risk
 from hermes.names.spotting import Names
+from hermes.search import Search
+from hermes.search.facets import risk_facets
 from hermes.search.watchlists import Watchlists
 from tests.documents import entity, shelve, tagged
 
@@ -66,3 +69,26 @@ def test_an_entity_and_a_watchlist_count_the_partys_own_risks(shelved, reader):
     (standing,) = reader.get("/api/watchlists/banks", params={"days": 2}).json()
     assert [(each["value"], each["count"]) for each in risks] == [("fraud", 1)]
     assert (standing["count"], standing["risks"], standing["period"]) == (3, 1, "2025-02-28..2025-03-01")
+
+
+@pytest.mark.parametrize("query", ["list:long", "list:long stage:charged", "list:long OR zebra", "-list:long"])
+def test_a_long_list_counts_as_its_few_names_do(shelved, backend, query):
+    Watchlists(backend).add("long", ["Aster Bank", *(f"Client {number} Ltd" for number in range(1100))])
+    search = Search(backend)
+    assert len(search.parties.listed("long")[()]) > 2000
+    long, short = (risk_facets(search, each) for each in (query, query.replace("long", "banks")))
+    for name in ("risk", "stage"):
+        assert [(each.value, each.count) for each in long[name]] == [(each.value, each.count) for each in short[name]]
+    assert bool(long["risk"]) == (query != "-list:long")
+
+
+def test_the_matters_of_a_view_are_not_audited_as_a_screening(shelved, backend, reader):
+    def screenings():
+        return [entry.action for entry in AuditLog(backend.store).newest_first()].count("screening")
+
+    for asked in ("name=Aster Bank", "list=banks&during=2025"):
+        (party,) = reader.get(f"/api/matters?{asked}").json()["parties"]
+        assert [matter["type"] for matter in party["matters"]] == ["fraud"]
+    assert screenings() == 0
+    reader.get("/api/screen?name=Aster Bank").raise_for_status()
+    assert screenings() == 1

@@ -37,6 +37,12 @@ def screen(
     return ScreeningOps(context).screen(*names or (), watchlist=watchlist, query=q, during=during)
 
 
+@routes.get("/matters")
+def matters(context: Reader, name: str = "", watchlist: Watchlist = None, during: str | None = None) -> Screening:
+    """The matters that the view of one `name` or `list` shows. Unlike `screen`, it is not audited."""
+    return ScreeningOps(context).matters(name, watchlist=watchlist, during=during)
+
+
 @routes.get("/screen/report")
 def screening_report(
     context: Reader,

@@ -1,17 +1,21 @@
 """Counting the matches of a search by their entities, topics, tones, risks and other values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import compress
 from typing import get_args
 
 from msgspec import Struct
 
+from hermes.batching import batches
 from hermes.errors import UsageError
 from hermes.messages import RiskStage, RiskType
 from hermes.query import syntax
-from hermes.query.filters import OF_PARTIES, ON_RISK, asks
+from hermes.query.filters import OF_PARTIES, ON_RISK, Interpreter, Sought, asks
 from hermes.query.keys import TONES
 from hermes.query.syntax import narrowed, quote
-from hermes.query.tree import Facet
+from hermes.query.tree import Facet, Keys, all_of
 from hermes.search import Search
 from hermes.search.timeline import Timeline
 
@@ -25,6 +29,9 @@ FILTERS: dict[Facet, str] = {
     "collection": "collection",
 }
 """The filter that finds each facet's values."""
+
+_LONG_LIST = 2000  # Keys. With fewer, a count takes a few milliseconds.
+_KEYS_AT_ONCE = 16  # So few are looked up one by one, where more are first compiled into an automaton.
 
 
 class Count(Struct):
@@ -60,23 +67,40 @@ def risk_facets(search: Search, query: str, *, with_stages: bool = False) -> dic
     is_on_risk = asks(syntax.read(query), ON_RISK)
     # Each of these changes what a further filter means, so only the narrowed query itself can give its count.
     is_tied = is_on_risk or search.interpreter.has_subject(query)
+    interpreter = replace(search.interpreter, watchlist=cache(partial(_near_risks, search)))
+    counts = partial(_counts, search, interpreter, query, is_tied=is_tied)
     return {
-        "risk": _counts(search, query, "risk", get_args(RiskType), is_tied),
-        "stage": _counts(search, query, "stage", get_args(RiskStage), is_tied) if is_on_risk or with_stages else [],
+        "risk": counts("risk", get_args(RiskType)),
+        "stage": counts("stage", get_args(RiskStage)) if is_on_risk or with_stages else [],
     }
 
 
-def _counts(search: Search, query: str, field: str, values: Sequence[str], is_tied: bool) -> list[Count]:
+def _near_risks(search: Search, watchlist: str) -> Sought:
+    """A long list, less most of the keys that no document with a risk has. They would only slow each count."""
+
+    def kept(keys: tuple[str, ...]) -> tuple[str, ...]:
+        parts = [tuple(part) for part in batches(keys, _KEYS_AT_ONCE)]
+        counts = search.backend.index.counts(search.parse("risk:any"), [Keys("key", part) for part in parts])
+        return tuple(key for part in compress(parts, counts) for key in part)
+
+    listed = search.parties.listed(watchlist)
+    return {where: kept(keys) if len(keys) >= _LONG_LIST else keys for where, keys in listed.items()}
+
+
+def _counts(
+    search: Search, interpreter: Interpreter, query: str, field: str, values: Sequence[str], *, is_tied: bool
+) -> list[Count]:
     index, filters = search.backend.index, [f"{field}:{quote(value)}" for value in values]
-    of_anyone = index.counts(search.parse(query), list(map(search.interpreter.parse, filters)))
+    try:
+        search.parse(narrowed(query, filters[0]))
+    except UsageError:
+        return []  # With one more filter the query would pass a limit, so there is no list to open.
+    of_anyone = index.counts(all_of(interpreter.parse(query), search.scope), list(map(interpreter.parse, filters)))
     counts = [
         Count(value, count, narrowed(query, added))
         for value, added, count in zip(values, filters, of_anyone, strict=True)
         if count
     ]
-    try:
-        for each in counts if is_tied else ():
-            each.count = index.count(search.parse(each.query))
-    except UsageError:
-        return []  # With one more filter the query would pass a limit, so there is no list to open.
+    for each in counts if is_tied else ():
+        each.count = index.count(all_of(interpreter.parse(each.query), search.scope))
     return sorted((each for each in counts if each.count), key=lambda each: -each.count)

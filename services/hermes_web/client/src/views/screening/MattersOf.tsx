@@ -1,17 +1,18 @@
 /** Matters as other views show them. */
 import { Link } from "wouter";
 import { type Screening, to } from "../../addresses";
-import type { Schema } from "../../api/client";
+import { api, type Schema } from "../../api/client";
 import { Loaded } from "../../components/Loaded";
 import { Panel } from "../../components/Page";
-import { PartyMatters, useScreening } from "./Parties";
+import { PartyMatters } from "./Parties";
 import { useFirst } from "./useFirst";
 
 const FIRST_PARTIES = 3;
 
 /** The matters of one party or of a list, with a link to their whole screening. */
 export function MattersOf(screening: Screening) {
-  const found = useScreening(screening);
+  const query = { name: screening.names?.[0], list: screening.list, during: screening.during };
+  const found = api.useQuery("get", "/api/matters", { params: { query } }, { refetchOnWindowFocus: false });
   const whole = (
     <Link href={to.screening(screening)} className="count">
       Open the screening
