@@ -25,7 +25,8 @@ class Firing:
     def __init__(self, backend: Backend, alert: Alert, query: Query) -> None:
         self._backend, self._alert, self._query, self._now = backend, alert, query, datetime.now(UTC)
         self._alerts = Alerts(backend)
-        self._finder = PartyFinder(self._alerts.search(alert), alert.query, query)
+        self._search = self._alerts.search(alert)
+        self._finder = PartyFinder(self._search, alert.query, query)
         self._told: dict[str, Told] = {}
         self._memories: dict[str, Memory] = {}
         self.notices: dict[str, Notice] = {}
@@ -42,7 +43,8 @@ class Firing:
 
     def take_back(self, documents: Sequence[TaggedDocument]) -> None:
         """Forget the findings of these documents that were marked wrong."""
-        for document, risk in ((each, risk) for each in documents for risk in each.wrong_risks):
+        covered = (each for each in documents if self._search.may_see(each.collection))
+        for document, risk in ((each, risk) for each in covered for risk in each.wrong_risks):
             name = self._party_name(self._finder.of_risk(document, risk))
             if memory := self._memories.get(name) or self._alerts.memories.get(name):
                 unlearn(self._memories.setdefault(name, memory), document, risk)

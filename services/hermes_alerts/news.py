@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from hermes.alerts.state import Memory, News, Subject, Told, name_hash
 from hermes.messages import Entity, Risk, Sentiment, TaggedDocument, Tone
-from hermes.screening.matters import Outline, extended, file_under, matter_of
+from hermes.screening.matters import Outline, extended, file_under, matter_of, without
 from hermes.screening.signatures import DAY, Prominence, Signature, in_order, signature
 from hermes_alerts.parties import Party
 
@@ -23,7 +23,7 @@ def learn(memory: Memory, document: TaggedDocument, party: Party, *, is_story_to
     outlines = [*memory.matters, *(subject.outline for subject in memory.subjects)]
     is_known = is_story_told and any(about.story in outline.stories for outline in outlines)
     if is_known and document.duplicate_of and not document.replay:
-        return []
+        return _matters(memory, document, [risk for risk in party.risks if _is_update(memory, document, risk)])
     if party.is_for_risks:
         return _matters(memory, document, party.risks)
     if document.replay and is_story_told and not is_known:
@@ -40,14 +40,15 @@ def learn(memory: Memory, document: TaggedDocument, party: Party, *, is_story_to
 
 def unlearn(memory: Memory, document: TaggedDocument, risk: Risk) -> None:
     """Take back a finding that was marked wrong, so that it does not hide a true report of the same thing."""
-    finding, kept = signature(document, document.entities[risk.entity], risk), []
-    for matter in memory.matters:
-        if finding.sentence not in matter.sentences or risk.type not in matter.types:
-            kept.append(matter)
-        elif rest := tuple(each for each in matter.sentences if each != finding.sentence):
-            gave_stage = (matter.stage, matter.since) == (risk.stage, finding.time)
-            kept.append(replace(matter, sentences=rest, stage=None if gave_stage else matter.stage))
-    memory.matters = kept
+    finding = signature(document, document.entities[risk.entity], risk)
+    beside = [each for each in document.risks if (each.entity, each.sentence) == (risk.entity, risk.sentence)]
+    told = in_order([risk, *beside])[0]
+
+    def left_of(matter: Outline) -> Outline | None:
+        """Of one sentence's findings in one matter, only the first was told. If that stands, so does the matter."""
+        return matter if told is not risk and told.type in matter.types else without(matter, finding)
+
+    memory.matters = list(filter(None, map(left_of, memory.matters)))
 
 
 def trim(memory: Memory) -> None:
@@ -91,6 +92,13 @@ def _matters(
             reason = "new stage" if outline else "new matter"
             news.append(News(reason, name_hash(party), risk.type, risk.stage, is_uncertain))
     return news
+
+
+def _is_update(memory: Memory, document: TaggedDocument, risk: Risk) -> bool:
+    """Whether a copy opens with new words on a known matter, as a wire report does once the verdict is in."""
+    finding = signature(document, document.entities[risk.entity], risk)
+    place = matter_of(memory.matters, finding) if finding.prominence.is_news else None
+    return place is not None and finding.sentence not in memory.matters[place].sentences
 
 
 def _subject(memory: Memory, document: TaggedDocument, party: Party, about: Signature) -> tuple[Subject, str | None]:

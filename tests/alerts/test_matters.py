@@ -171,6 +171,46 @@ def test_a_finding_marked_wrong_is_not_sent_nor_its_copy_and_hides_no_true_repor
     assert documents(hear(true)) == ["b"]
 
 
+def test_once_a_misread_conviction_is_marked_wrong_the_true_one_fires_and_the_charge_does_not_again(watch):
+    hear = watch("list:clients risk:any")
+    first, misread, again, true = (
+        told(key, f"{BRIBES[:-1]} {key}.", f"corruption/{stage}", day=30 * at)
+        for at, (key, stage) in enumerate(
+            {"first": "charged", "misread": "established", "again": "charged", "true": "established"}.items()
+        )
+    )
+    assert documents(hear(first, misread, marked_wrong(misread), again, true)) == ["first", "true"]
+
+
+@pytest.mark.parametrize(("wrong", "left"), [(1, "corruption"), (0, "lawsuit")])
+def test_one_of_a_sentences_findings_is_marked_wrong_and_the_other_is_told_once(watch, backend, wrong, left):
+    hear, both = watch("list:clients risk:any"), told("a", BRIBES, "corruption/charged", "lawsuit/charged")
+    judged = replace(both, risks=[both.risks[1 - wrong]], wrong_risks=[both.risks[wrong]], replay=1)
+    assert hear(both, judged) == [("a", f"new matter for Zorvex: {left} (charged or sued, not proven)")]
+    assert len(list(Alerts(backend).notices.items())) == 2 - wrong
+
+
+def test_a_verdict_that_is_undone_shows_its_match_once(watch):
+    hear, first = watch("risk:any"), told("a", BRIBES, "corruption/charged")
+    assert documents(hear(first, marked_wrong(first), replace(first, replay=2))) == ["a"]
+
+
+def test_a_verdict_in_another_collection_changes_nothing(watch):
+    hear, first = watch("risk:any", collections=["public"]), told("a", BRIBES, "corruption/charged")
+    hidden = marked_wrong(replace(first, id="hidden", collection="hr"))
+    assert documents(hear(first, hidden, replace(first, id="outlet"))) == ["a"]
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_a_copy_that_opens_with_the_outcome_fires(watch, query):
+    update = f"[Zorvex] was convicted over [Lagos] harbour contracts. | {BRIBES}"
+    assert watch(query)(
+        told("a", BRIBES, "corruption/charged"),
+        told("update", update, "corruption/established", day=1, duplicate_of="a"),
+        told("its copy", update, "corruption/established", day=1, duplicate_of="a"),
+    )[1:] == [("update", "new stage for Zorvex: corruption (reported as established)")]
+
+
 @pytest.mark.parametrize("query", QUERIES)
 def test_a_replay_or_a_redelivery_tells_nothing_again(watch, query):
     reports = [told("a", BRIBES, "corruption/charged"), told("b", BRIBES, "corruption/cleared", day=90, story="t")]

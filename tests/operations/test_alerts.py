@@ -20,7 +20,7 @@ def alert(interface):
 def test_an_edit_changes_what_it_names_and_nothing_else(interface, alert):
     interface.edit_alert(alert["id"], {"name": "Port"})
     assert interface.edit_alert(alert["id"], {"query": "ferry"}) == alert | {"name": "Port", "query": "ferry"}
-    moved = interface.edit_alert(alert["id"], {"targets": {1: "https://example.invalid/new"}})
+    moved = interface.edit_alert(alert["id"], {"targets": {"1": "https://example.invalid/new"}})
     assert (moved["target"], moved["secret"]) == ("https://example.invalid/new", alert["secret"])
     left = interface.edit_alert(alert["id"], {"remove_channels": [1]})
     assert (left["channel"], left["feed"], left["secret"]) == ("feed", alert["feed"], None)

@@ -1,5 +1,6 @@
 """Which findings are one matter, and what stage it has reached."""
 
+from itertools import product
 from typing import get_args
 
 import msgspec
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hermes.messages import RiskStage, RiskType
+from hermes.screening import matters
 from hermes.screening.matters import Outline, file_under, gathered
 from hermes.screening.signatures import in_order, signature
 from tests.screening.reports import BRIBES, report
@@ -23,6 +25,11 @@ def filed(documents):
 
 def signatures(documents):
     return [signature(each, each.entities[0], risk) for each in documents for risk in in_order(each.risks)]
+
+
+def recall(day, size, fault):
+    text = f"Notices last week covered {size} [Zorvex] vehicles over {fault}. | Is your vehicle on the list?"
+    return report(day, text, "safety/established/title", title="Check car recalls: [Zorvex] among vehicles recalled")
 
 
 ONE = {
@@ -66,6 +73,8 @@ ONE = {
         report(0, "[Zorvex] recalled kettles that catch fire.", "safety/established"),
         report(1, "[Zorvex] was told to take its kettles off the shelves.", "regulatory/established"),
     ],
+    "a recall whose size is rounded": [recall(0, "694,304", "tyre lights"), recall(20, "nearly 700K", "tyre lights")],
+    "a recall counted in two ways at once": [recall(0, "376,000", "steering"), recall(1, "1.2 million", "steering")],
     "in other words on one day": [
         report(0, "[Zorvex] lost the details of its savers to hackers.", "cyber/established"),
         report(1, "[Zorvex] confirmed that a cyberattack exposed records.", "cyber/established"),
@@ -92,6 +101,8 @@ TWO = {
         report(0, "[Zorvex] recalls 5,000 kettles over a fire risk.", "safety/established", story="s"),
         report(2, "[Zorvex] recalls prams over a risk of choking.", "safety/established", story="s"),
     ],
+    "recalls under one title": [recall(0, "700,000", "tyre lights"), recall(7, "375,000", "steering")],
+    "recalls of millions under one title": [recall(0, "1.2 million", "brakes"), recall(60, "850K", "doors")],
     "bribes": [
         report(0, BRIBES, "corruption/charged"),
         report(3, "[Zorvex] was cleared of bribing doctors in [Brazil] for hospital contracts.", "corruption/cleared"),
@@ -160,6 +171,16 @@ def test_a_report_joins_what_later_news_shows_to_be_one_matter():
     assert [(matter.stage, own) for matter, own in gathered(signatures(documents))] == [("established", [0, 1, 2])]
 
 
+def test_among_hundreds_of_matters_a_finding_is_compared_with_few_and_still_finds_its_own(monkeypatch):
+    things = ["".join(letters) + "ware" for letters in product("bcdfgh", repeat=3)]
+    suits = [(f"[Zorvex] was sued by [{each.title()}] over {each}.", "lawsuit/charged") for each in things]
+    findings = signatures(report(10 * at, *suit) for at, suit in enumerate(suits * 2))
+    compared, likeness = [], matters._likeness
+    monkeypatch.setattr(matters, "_likeness", lambda *pair: compared.append(pair) or likeness(*pair))
+    assert [own for _, own in gathered(findings)] == [[at, at + len(things)] for at in range(len(things))]
+    assert len(compared) < 20 * len(findings)
+
+
 def test_a_follow_up_goes_to_its_own_matter():
     outcome = report(400, "A court convicted [Zorvex] over the [Nigeria] port deals.", "other crime/established")
     known, places = filed([*TWO["bribes"], outcome])
@@ -200,6 +221,8 @@ def step(day, stage, where):
         ("0 investigated opening, 30 cleared opening, 300 charged headline", "charged"),
         ("0 established headline, 0 cleared opening", "established"),
         ("0 established opening, 0 cleared headline", "cleared"),
+        ("0 established opening, 90 cleared headline, 200 charged headline, 300 established passing", "charged"),
+        ("0 established opening, 90 cleared headline, 200 charged headline, 300 established opening", "established"),
         ("0 cleared opening, 300 established opening", "established"),
         ("90 cleared opening, 0 established headline", "cleared"),
         ("90 charged headline, 0 cleared headline", "charged"),
@@ -242,11 +265,11 @@ FINDINGS = st.builds(
 def test_invariants(documents):
     documents = sorted(documents, key=lambda each: each.written)
     known, places = filed(documents)
-    matters = gathered(signatures(documents))
-    assert sorted(at for _, own in matters for at in own) == list(range(len(documents)))
+    groups = gathered(signatures(documents))
+    assert sorted(at for _, own in groups for at in own) == list(range(len(documents)))
     # A report may join what an alert told apart, and never parts what it told as one.
-    assert sum(len({places[at] for at in own}) for _, own in matters) == len(known)
-    for matter, members in matters:
+    assert sum(len({places[at] for at in own}) for _, own in groups) == len(known)
+    for matter, members in groups:
         own = [documents[at] for at in members]
         times = [each.written.timestamp() for each in own]
         assert (matter.first, matter.last) == (min(times), max(times))

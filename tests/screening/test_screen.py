@@ -2,6 +2,8 @@
 
 import csv
 import io
+import json
+from datetime import UTC, datetime
 
 import lxml.html
 import pytest
@@ -12,6 +14,7 @@ from hermes.query.tree import Keys
 from hermes.screening.page import as_html
 from hermes.screening.reports import as_text, render
 from hermes.screening.screen import screen
+from hermes.screening.verdicts import Verdict, Verdicts
 from hermes.spreadsheets import LONGEST_CELL
 from hermes_ops.context import Context
 from hermes_ops.entities import EntityOps
@@ -182,3 +185,26 @@ def test_the_command_takes_a_filter_among_the_names(backend, hermes):
     printed = hermes("screen", "Zorvex", "NYSE:BA", "-risk:corruption").stdout
     assert "2 parties" in printed
     assert ("animators" in printed, "bribes" in printed, "\x1b" in printed) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("words", "names", "types"),
+    [
+        ("Zorvex risk:corruption OR risk:lawsuit", ["Zorvex"], ["corruption", "lawsuit"]),
+        ("Zorvex NOT risk:corruption", ["Zorvex"], ["lawsuit"]),
+        ("Zorvex OR risk:lawsuit", ["Zorvex", "OR"], ["lawsuit"]),
+    ],
+)
+def test_an_operator_among_filters_is_not_screened_as_a_name(backend, hermes, words, names, types):
+    shelve(backend, [report(0, BRIBES, "corruption/charged"), report(5, WAGES, "lawsuit/charged")])
+    parties = json.loads(hermes("screen", *words.split(), "--format", "json").stdout)["parties"]
+    assert ([each["name"] for each in parties], [each["type"] for each in parties[0]["matters"]]) == (names, types)
+
+
+def test_a_confirmed_finding_sets_the_stage_however_low_its_score(backend, context):
+    outcome = report(50, BRIBES.replace("charged with", "convicted of"), "corruption/established")
+    outcome.risks[0].score = 0.5
+    shelve(backend, [report(0, BRIBES, "corruption/charged"), outcome])
+    assert [each.stage for each in one(context).matters] == ["charged"]
+    Verdicts(backend.store).save(outcome, outcome.risks, Verdict("confirmed", "ana", datetime.now(UTC)))
+    assert [each.stage for each in one(context).matters] == ["established"]

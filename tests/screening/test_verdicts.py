@@ -9,10 +9,13 @@ from msgspec.structs import replace
 from hermes.access.users import User
 from hermes.errors import NotFoundError
 from hermes.messages.features import AnnotatedDocument
+from hermes.ports.backend import Backend
 from hermes.ports.bus import Delivery
 from hermes.screening.verdicts import Verdict, Verdicts, finding_id, judged
+from hermes.settings import Settings
 from hermes_cli import Hermes
 from hermes_ops.context import Context
+from hermes_ops.migrating import Migration
 from hermes_ops.screening import ScreeningOps
 from hermes_stories.stage import StoriesStage
 from tests.documents import shelve
@@ -76,6 +79,20 @@ def test_no_verdict_is_given_if_any_finding_is_in_a_hidden_collection(backend):
     with pytest.raises(NotFoundError, match=f"no finding {ids[1]}"):
         ScreeningOps(Context(backend, User(name="ben"), "192.0.2.1")).judge("wrong", *ids)
     assert Verdicts(backend.store).rows(["a", "b"]) == {}
+
+
+def test_a_migration_carries_verdicts_and_brings_back_none_that_was_undone_there(backend, tmp_path, monkeypatch):
+    shelve(backend, [FIRST])
+    marked(backend, "wrong")
+    row = marked(backend, "confirmed", 1)
+    with Backend(Settings(home=tmp_path / "there")) as there:
+        assert Verdicts(there.store).rows(["a"]) == {}
+        monkeypatch.setattr(there, "is_embedded", lambda port: port != "store")  # It stands in for HBase.
+        Migration(backend, there).run()
+        assert Verdicts(there.store).rows(["a"]) == {"a": row}
+        marked(there, None)
+        Migration(backend, there).run()
+        assert [each.verdict.ruling for each in Verdicts(there.store).rows(["a"])["a"].values()] == ["confirmed"]
 
 
 def test_a_verdict_holds_after_an_edit_a_reindex_and_a_restore(tmp_path):

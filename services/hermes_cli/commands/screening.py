@@ -33,10 +33,9 @@ def screen_command(
       hermes screen --list clients --during now-1y.. --format html > report.html
       hermes screen --list clients 'risk:fraud -stage:cleared' --format csv > fraud.csv
     """
-    terms = tuple(word for word in words if watchlist or _is_filter(word))
-    query = joined_query(terms) if terms else ""
+    names, terms = ([], list(words)) if watchlist else _names_and_terms(words)
+    query = joined_query(tuple(terms)) if terms else ""
     query = f"({query}) ({within})" if query and within else query or within
-    names = [word for word in words if word not in terms]
     screening = ScreeningOps(local()).screen(*names, watchlist=watchlist, query=query, during=during)
     if format_name == "text":
         click.echo(plain(as_text(screening)), nl=False)
@@ -67,6 +66,16 @@ def verdict_command(verdict: Decision, findings: tuple[str, ...], matter: bool) 
     if done.pending:
         warn(f"Searches will follow once `hermes replay` has tagged these again: {', '.join(done.pending)}")
         raise click.exceptions.Exit(1)
+
+
+def _names_and_terms(words: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Part the names from the filters and their operators. An ``OR`` that follows no filter is a ticker."""
+    names: list[str] = []
+    terms: list[str] = []
+    for before, word, after in zip(("", *words), words, (*words[1:], ""), strict=False):
+        joins = word in ("OR", "AND") and _is_filter(before) and (after == "NOT" or _is_filter(after))
+        (terms if joins or _is_filter(after if word == "NOT" else word) else names).append(word)
+    return names, terms
 
 
 def _is_filter(word: str) -> bool:

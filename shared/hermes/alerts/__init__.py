@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -86,7 +85,8 @@ class Alerts:
             self.save(alert)
         for key in before.sending.keys() - alert.sending.keys():
             self.empty_channel(key)
-        self.troubles.remove(*(key for key, channel in alert.sending.items() if channel.id in change.targets))
+        readdressed = set(map(int, change.targets))  # A program may give the numbers as JSON has them.
+        self.troubles.remove(*(key for key, channel in alert.sending.items() if channel.id in readdressed))
         for channel in alert.channels:
             if channel.id > before.channels_made:
                 self.mended(alert, channel.kind)
@@ -158,7 +158,13 @@ class Alerts:
         return alert_report(alert, channels, covers, trouble)
 
     def newest(self, alert: Alert, limit: int) -> list[Match]:
-        return list(islice(self.matches(alert, self.notices.items(alert.id), limit), limit))
+        """A finding that was marked wrong is told again once that is undone, and is shown once."""
+        found: dict[tuple[str, str], Match] = {}
+        for match in self.matches(alert, self.notices.items(alert.id), limit):
+            found.setdefault((match.document, match.matters or match.id), match)
+            if len(found) >= limit:
+                break
+        return list(found.values())
 
     def matches(self, alert: Alert, notices: Iterable[tuple[str, Notice]], at_a_time: int) -> Iterator[Match]:
         """Those whose documents still exist and lie in a collection that it covers, and that were not marked wrong."""

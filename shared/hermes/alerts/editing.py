@@ -77,7 +77,7 @@ def asked_for(alert: Alert) -> list[str]:
 def typed(given: object, kind: type[T]) -> T:
     """A struct is checked only as it is decoded, and a program may put anything in one."""
     try:
-        return msgspec.convert(msgspec.to_builtins(given), kind)
+        return msgspec.convert(msgspec.to_builtins(given, str_keys=True), kind, str_keys=True)
     except (msgspec.ValidationError, TypeError) as error:
         raise UsageError(f"The alert cannot be saved: {error}") from None
 

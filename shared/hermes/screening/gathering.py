@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from hermes.batching import batches
 from hermes.messages import Entity, Risk, RiskStage, RiskType, TaggedDocument
 from hermes.names.spotting import Names
@@ -111,7 +113,9 @@ def _found_in(document: TaggedDocument, row: Row, watched: Watched) -> Iterator[
         entity = document.entities[risk.entity]
         keys = spotted.keys_of(entity)
         if names := watched.names(keys, document.collection):
-            pair = _finding(document, risk, row), signature(document, entity, risk)
+            finding = _finding(document, risk, row)
+            # The stored risk follows a verdict only once its document has been tagged again.
+            pair = finding, signature(document, entity, replace(risk, confirmed=_is_confirmed(finding)))
             yield from ((name, Found(*pair, watched.subject(name, entity, keys))) for name in names)
 
 
@@ -181,7 +185,7 @@ def _as_evidence(found: Found, kind: RiskType, stage: RiskStage) -> tuple[int, .
 
 
 def _is_sure(found: Found) -> bool:
-    return found.signature.prominence > Prominence.DOUBTFUL or _is_confirmed(found.finding)
+    return found.signature.prominence > Prominence.DOUBTFUL
 
 
 def _is_confirmed(finding: Finding) -> bool:

@@ -19,6 +19,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hermes.messages import RiskStage, RiskType
+from hermes.screening.shortlist import Shortlist
 from hermes.screening.signatures import DAY, Prominence, Signature
 
 _STAGES: tuple[RiskStage, ...] = get_args(RiskStage)
@@ -72,6 +73,7 @@ class Outline(msgspec.Struct, frozen=True, kw_only=True):
     names: dict[int, int] = {}
     figures: dict[int, int] = {}
     """How many of its findings have each."""
+    sizes: frozenset[int] = frozenset()
     stage: RiskStage | None = None
     since: int = 0
     prominence: Prominence = Prominence.PASSING
@@ -81,11 +83,15 @@ class Outline(msgspec.Struct, frozen=True, kw_only=True):
     doubted: tuple[int, int] | None = None
     """The time and sentence of a lone report that a well-known outcome was overturned."""
     was_established: bool = False
+    previous: RiskStage | None = None
+    """The last sure stage before this one, to go back to if this one is marked wrong."""
 
 
-def file_under(known: list[Outline], finding: Signature) -> tuple[int, Outline | None]:
+def file_under(
+    known: list[Outline], finding: Signature, among: Iterable[int] | None = None
+) -> tuple[int, Outline | None]:
     """Add a finding to its matter, or as a new one. Return its place in ``known``, and what was there before."""
-    place = matter_of(known, finding)
+    place = matter_of(known, finding, among)
     if place is None:
         known.append(extended(None, finding))
         return len(known) - 1, None
@@ -101,23 +107,34 @@ def gathered(findings: Sequence[Signature]) -> list[tuple[Outline, list[int]]]:
     """
     known: list[Outline] = []
     members: defaultdict[int, list[int]] = defaultdict(list)
+    shortlist, grown = Shortlist(), set()
     for at, finding in enumerate(findings):
-        members[file_under(known, finding)[0]].append(at)
+        place, _ = file_under(known, finding, shortlist.places(finding, at))
+        members[place].append(at)
+        shortlist.add(finding, place)
+
+    def larger_matter(at: int, than: int) -> int | None:
+        larger = [place for place in shortlist.places(findings[at], at) if len(members.get(place, ())) > than]
+        return matter_of(known, findings[at], larger)
+
     for small in sorted(members, key=lambda place: len(members[place])):
-        larger = [place for place, own in members.items() if len(own) > len(members[small])]
-        outlines = [known[place] for place in larger]
-        ((choice, votes),) = Counter(matter_of(outlines, findings[at]) for at in members[small]).most_common(1)
-        if choice is not None and 2 * votes > len(members[small]):
-            own = sorted(members[larger[choice]] + members[small])
+        size = len(members[small])
+        ((choice, votes),) = Counter(larger_matter(at, size) for at in members[small]).most_common(1)
+        if choice is not None and 2 * votes > size:
+            own = sorted(members[choice] + members[small])
             if _are_compatible({findings[at].type for at in own}):
-                members[larger[choice]] = own
+                members[choice] = own
+                grown.add(choice)
                 del members[small]
-    return [(_outline([findings[at] for at in own]), own) for own in members.values()]
+    for place in grown & members.keys():
+        known[place] = _outline([findings[at] for at in members[place]])
+    return [(known[place], own) for place, own in members.items()]
 
 
-def matter_of(known: Sequence[Outline], finding: Signature) -> int | None:
+def matter_of(known: Sequence[Outline], finding: Signature, among: Iterable[int] | None = None) -> int | None:
     """The place of the matter that a finding is about, the latest of equals, or None if it is a new one."""
-    scores = ((_likeness(matter, finding), matter.last, place) for place, matter in enumerate(known))
+    places = range(len(known)) if among is None else among
+    scores = ((_likeness(known[place], finding), known[place].last, place) for place in places)
     score, _, place = max(scores, default=(0.0, 0, 0))
     return place if score >= _ENOUGH else None
 
@@ -138,7 +155,20 @@ def extended(matter: Outline | None, finding: Signature) -> Outline:
         words=matter.words if is_copy else _with_counted(matter.words, finding.words),
         names=matter.names if is_copy else _with_counted(matter.names, finding.names),
         figures=matter.figures if is_copy else _with_counted(matter.figures, finding.figures),
+        sizes=matter.sizes | finding.sizes,
     )
+
+
+def without(matter: Outline, finding: Signature) -> Outline | None:
+    """A matter less a finding that was marked wrong, as far as an outline can tell. None if that was all of it."""
+    if finding.sentence not in matter.sentences or finding.type not in matter.types:
+        return matter
+    if not (rest := tuple(each for each in matter.sentences if each != finding.sentence)):
+        return None
+    if (matter.stage, matter.since) != (finding.stage, finding.time):
+        return replace(matter, sentences=rest)
+    was_established = matter.was_established and finding.stage != "established"
+    return replace(matter, sentences=rest, stage=matter.previous, previous=None, was_established=was_established)
 
 
 def _outline(findings: Sequence[Signature]) -> Outline:
@@ -148,6 +178,8 @@ def _outline(findings: Sequence[Signature]) -> Outline:
 def _likeness(matter: Outline, finding: Signature) -> float:
     kind, types = finding.type, matter.types
     apart = max(matter.first - finding.time, finding.time - matter.last, 0)
+    if apart > _SAME_NEWS and _is_another_recall(matter, finding):
+        return 0.0
     is_recent, is_foreign = apart <= _NEWS_CYCLE, (finding.language or "") not in matter.languages
     is_copy = is_recent and finding.sentence in matter.sentences
     if not (is_copy and kind in types) and not _may_join(matter, finding, is_recent=is_recent):
@@ -183,6 +215,13 @@ def _likeness(matter: Outline, finding: Signature) -> float:
     )
     shared = _WORDS * words + (_NAMES_ACROSS_LANGUAGES if is_foreign else _NAMES) * names
     return shared + sum(weight for weight, holds in signs if holds)
+
+
+def _is_another_recall(matter: Outline, finding: Signature) -> bool:
+    """Recalls are announced in the same words, often under the same title. It is their sizes that differ."""
+    if not (finding.sizes and matter.sizes and finding.prominence.is_news):
+        return False
+    return all(abs(size - known) > 1 for size in finding.sizes for known in matter.sizes)
 
 
 def _is_implied(matter: Outline, finding: Signature) -> bool:
@@ -223,7 +262,7 @@ def _are_compatible(types: Set[RiskType | None]) -> bool:
 
 
 def _cosine(counts: Mapping[int, int], terms: frozenset[int]) -> float:
-    if not (shared := terms.intersection(counts)):
+    if not (shared := counts.keys() & terms):
         return 0.0
     return sum(counts[term] for term in shared) / (math.hypot(*counts.values()) * math.sqrt(len(terms)))
 
@@ -237,14 +276,15 @@ def _with_stage(matter: Outline, finding: Signature) -> Outline:
         return matter
     if matter.stage == "established" and matter.support >= _WELL_KNOWN and not _is_seconded(matter, finding):
         return replace(matter, doubted=(finding.time, finding.sentence))
-    stage = "established" if matter.was_established and finding.stage != "cleared" else finding.stage
+    is_established = finding.stage == "established" and finding.prominence > Prominence.DOUBTFUL
     return replace(
         matter,
-        stage=stage,
+        stage=finding.stage,
+        previous=matter.stage if matter.prominence > Prominence.DOUBTFUL else None,
         since=finding.time,
         prominence=finding.prominence,
         support=1,
-        was_established=matter.was_established or (stage == "established" and finding.prominence >= Prominence.PASSING),
+        was_established=matter.was_established or is_established,
     )
 
 
@@ -264,7 +304,8 @@ def _changes_stage(matter: Outline, finding: Signature) -> bool:
             return False  # The end of a suit is not that of the prosecution beside it.
         return later >= 0 and (is_news or matter.stage != "established")
     if matter.stage != "cleared":
-        return _is_further(finding.stage, matter.stage)
+        is_retold = matter.was_established and not is_news  # Reports of a retrial recall the first conviction.
+        return _is_further(finding.stage, matter.stage) and not is_retold
     if later < 0 or not is_news:
         return False
     if later <= _NEWS_CYCLE:

@@ -1,5 +1,6 @@
 """What a document says of one party, reduced to hashes by which its matter can be told. None holds any text."""
 
+import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,11 @@ DAY = 86_400
 
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _FIGURE = re.compile(r"([$€£¥] ?)?(\d+(?:[.,\u00a0\u202f]\d+)*)( ?(?i:[mb]ill|mil[il]|mio|bn|m\b))?")
+_COUNT = re.compile(
+    r"(?<![$€£¥\d.,])\b(?:(?P<whole>\d{1,3}(?:[.,\u00a0\u202f ]\d{3}){1,3})\b"
+    r"|(?P<scaled>\d{1,3}(?:[.,]\d\d?)?)(?:(?P<thousand>[kK]\b)| ?(?i:mil[il]|mio|m\b)))"
+)
+_SIZE_STEP = 1.05  # Sizes within a step count as one, as "nearly 700,000" and "694,304" must.
 _YEAR_OR_SMALL = re.compile(r"(?:19|20)\d\d|\d\d?")
 _AUTHORITIES = frozenset(AUTHORITIES.split())
 _OPENING = 2  # Sentences. News says in these what is new, or in the next if a byline comes first.
@@ -29,7 +35,7 @@ class Prominence(IntEnum):
     """How surely a finding is the news of its document, and not its background."""
 
     DOUBTFUL = -1
-    """The reader was unsure of it, or it is in a headline that asks a question."""
+    """The reader was unsure of it, or it is in a headline that asks a question, and no analyst has confirmed it."""
     PASSING = 0
     OPENING = 1
     HEADLINE = 2
@@ -56,6 +62,8 @@ class Signature(msgspec.Struct, frozen=True, kw_only=True):
     names: frozenset[int]
     figures: frozenset[int]
     """What is said around the finding. Any language shares the other names and the figures there."""
+    sizes: frozenset[int]
+    """Of a recall, the counts of a thousand or more around it, each as the nearest power of ``_SIZE_STEP``."""
 
 
 def signature(document: TaggedDocument, party: Entity, risk: Risk | None = None) -> Signature:
@@ -84,6 +92,7 @@ def signature(document: TaggedDocument, party: Entity, risk: Risk | None = None)
         words=frozenset(map(_hash, stems - _plain_stems(document.language))),
         names=frozenset(names),
         figures=frozenset(map(_hash, _figures(text) - _figures(written))),
+        sizes=frozenset(_sizes(text) if risk and (risk.type, risk.stage) == ("safety", "established") else ()),
     )
 
 
@@ -115,7 +124,7 @@ def _is_of(document: TaggedDocument, mention: Mention, party: Entity) -> bool:
 
 
 def _prominence(document: TaggedDocument, risk: Risk) -> Prominence:
-    if risk.score < _SURE or (risk.sentence is None and "?" in document.sentence(None)):
+    if not risk.confirmed and (risk.score < _SURE or (risk.sentence is None and "?" in document.sentence(None))):
         return Prominence.DOUBTFUL
     if risk.sentence is None:
         return Prominence.HEADLINE
@@ -153,6 +162,16 @@ def _figures(text: str) -> set[str]:
         if is_exact or (scale and len(digits) > 1):
             figures.add(digits)
     return figures
+
+
+def _sizes(text: str) -> Iterator[int]:
+    for found in _COUNT.finditer(text):
+        if found["whole"]:
+            count = float(re.sub(r"\D", "", found["whole"]))
+        else:
+            count = float(found["scaled"].replace(",", ".")) * (1e3 if found["thousand"] else 1e6)
+        if count:
+            yield round(math.log(count, _SIZE_STEP))
 
 
 @lru_cache(maxsize=65536)
