@@ -8,7 +8,8 @@ import tempfile
 from benchmarks.pipeline import peer_arguments
 
 _DATA_ONLY = (
-    "stages kinds inputs pages language feeds times linking voting sentiment topics stories facts reader trends clients"
+    "stages kinds inputs pages language feeds times linking voting sentiment topics stories glosses facts reader trends"
+    " clients"
 )
 
 parser = peer_arguments(__doc__)

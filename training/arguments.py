@@ -12,17 +12,23 @@ def training_parser(description: str | None, needs: Iterable[str]) -> argparse.A
     """A parser of DATA, which must hold ``needs``, and of ``--models``."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=folder_with(*needs), help="the folder that docs/data.md describes")
+    add_models(parser)
+    return parser
+
+
+def add_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--models",
         type=Path,
         default=MODELS,
         help="where to write this model, and to read those that it builds on (default: the shipped models)",
     )
-    return parser
 
 
-def add_scale(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--scale", type=float, default=1, help="generate this share of the made-up texts, for a trial")
+def add_scale(
+    parser: argparse.ArgumentParser, what: str = "generate this share of the made-up texts, for a trial"
+) -> None:
+    parser.add_argument("--scale", type=float, default=1, help=what)
 
 
 def scaled(count: int, scale: float) -> int:

@@ -79,8 +79,8 @@ def test_small_talk_has_no_topic(text):
     assert labels(text) == []
 
 
-def test_other_languages_have_no_topics(own):
-    assert labels("Zorvatex: football, tennis, rugby", language="fr", own=own) == []
+def test_a_language_with_no_dictionary_has_no_topics(own):
+    assert labels("Zorvatex: football, tennis, rugby", language="fi", own=own) == []
 
 
 @given(st.lists(st.sampled_from(list(EXAMPLES.values())) | st.text(max_size=20), max_size=12).map(" ".join))

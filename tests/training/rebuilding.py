@@ -19,7 +19,7 @@ _BUILDS_ON = {
     "names": ["kb"],
     "names.languages": ["kb"],
     "linking": ["names"],
-    "topics": ["words"],
+    "topics": ["words", "dictionaries"],
     "sentiment": ["words"],
 }
 
@@ -49,7 +49,7 @@ class Rebuild:
             for earlier in _BUILDS_ON.get(name, []):
                 self.run(earlier)
             # Each has a folder of its own, so that it fails if it reads a file that it has not declared.
-            data = made_up.write(self.root / f"data-{name}", needs(name))
+            data = self.work if name == "dictionaries" else made_up.write(self.root / f"data-{name}", needs(name))
             run_script(name, data, *self.arguments(name), "--models", self.models)
             self._done.add(name)
 
@@ -58,6 +58,10 @@ class Rebuild:
             return [self.work, "--encoder", self.encoder, *(["--scale", 0.1] if name == "sentiment" else [])]
         if name == "names.languages":
             return [self.work, "--encoder", self.encoder, "--language", "it", "--scale", 0.1]
+        if name == "dictionaries":
+            glossary = "grodla=heavy+rain plimmet=snow zorboll=zorball"
+            (self.root / "sv.toml").write_text(f'words = 30_000\nglossary = "{glossary}"', encoding="utf-8")
+            return ["--glossaries", self.root, "--encoder", self.encoder, "--scale", 0.01]
         if name == "reader":
             options = ["--labels", self.root / "no-labels", "--scale", 0.04, "--steps", 600]
             return [self.work, "--encoder", self.unigram_encoder, *options]
@@ -67,6 +71,7 @@ class Rebuild:
             "linking": [self.held_out],
             "times": ["--scale", 0.02],
             "topics": [self.work],
+            "stories": ["--only", "no"],
         }.get(name, [])
 
     @functools.cached_property

@@ -14,9 +14,9 @@ from tests.training.rebuilding import needs, run_script
 
 _HEAVY = [
     pytest.param(name, marks=pytest.mark.training)
-    for name in ("local_names", "names", "names.languages", "sentiment", "topics", "words")
+    for name in ("local_names", "names", "names.languages", "sentiment", "stories", "topics", "words")
 ]
-SCRIPTS = ["kb", "linking", "stories", "times", *_HEAVY]
+SCRIPTS = ["kb", "linking", "times", *_HEAVY]
 
 
 @pytest.mark.parametrize("name", SCRIPTS)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hermes_nlp.features.terms import RARITY_FILE, RARITY_SLOTS, weigh_terms
+from hermes_nlp.features.terms import RARITY_FILE, weigh_terms
 from hermes_nlp.kb import Kind, KnowledgeBase, in_language
 from hermes_nlp.reader.encoding import Subject
 from hermes_nlp.reader.model import PIECES, Model
@@ -116,12 +116,38 @@ def test_work_from_another_vocabulary_is_refused(rebuild, tmp_path):
         run_script("topics", rebuild.root / "data-topics", tmp_path, "--models", rebuild.models)
 
 
-def test_a_term_of_many_documents_is_less_rare(rebuild):
+@pytest.mark.training
+@pytest.mark.parametrize(("language", "words"), [("en", "the zorball xylographer"), ("no", "ikke politiet zorball")])
+def test_a_term_of_many_documents_is_less_rare(rebuild, language, words):
     rebuild.run("stories")
-    table = np.load(rebuild.models / "stories" / RARITY_FILE.name)
-    common, rare, absent = table[weigh_terms(tokenise("the zorball xylographer"), None).hashes % RARITY_SLOTS]
-    assert len(table) == RARITY_SLOTS
+    table = np.load(rebuild.models / "stories" / RARITY_FILE.name.replace("-en", f"-{language}"))
+    common, rare, absent = table[weigh_terms(tokenise(words), None).hashes % len(table)]
     assert common < rare < absent
+
+
+@pytest.mark.training
+def test_a_new_language_gets_topics_from_a_glossary_and_a_training_run(rebuild):
+    rebuild.run("topics")
+    documents = rebuild.annotate("topics", "Grodla, plimmet", "Zorboll", language="sv")
+    assert [document.topics[0].label for document in documents] == ["weather", "sport"]
+
+
+@pytest.mark.training
+def test_a_word_is_matched_with_one_english_word_or_with_the_two_that_make_it():
+    from training.dictionaries.matching import Words, match
+
+    axes, common = np.eye(40), np.full(40, 1e-4)
+    vectors = np.array([*axes[3:12], (axes[1] + axes[2]) / 2**0.5, axes[39]])
+    places, cosines = match(Words([], common[:11], vectors), Words([], common[:39], axes[:39]))
+    assert (places[0].tolist(), sorted(places[9])) == ([3, -1], [1, 2])
+    assert cosines[10] < 0.1 < 0.9 < cosines[9] < cosines[0]
+
+
+@pytest.mark.training
+def test_a_faulty_entry_of_a_glossary_is_named(tmp_path):
+    (tmp_path / "sv.toml").write_text('words = 10\nglossary = "regn=rain snö"', encoding="utf-8")
+    with pytest.raises(SystemExit, match="entry 'snö'"):
+        run_script("dictionaries", tmp_path, "--glossaries", tmp_path, "--models", tmp_path)
 
 
 def test_the_time_tagger_reads_dates_and_windows(rebuild):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.features.terms import terms_of
+from hermes_nlp.features.weighing import terms_of
 from hermes_nlp.kernels import Floats, Hashes, Ints, kernel, step
 from hermes_nlp.text.languages import in_any_language
 from hermes_nlp.text.words import LINE, LOWER, PUNCTUATION, TokenArrays, contains, word_set

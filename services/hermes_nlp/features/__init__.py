@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from hermes.messages.features import HASHES, TERMS, StoryFeatures
 from hermes_nlp.analysis import Analysis
-from hermes_nlp.features.terms import terms_of
+from hermes_nlp.features.weighing import terms_of
 from hermes_nlp.kernels import Bytes, Codes, Floats, Hashes, Ints, kernel, step
 from hermes_nlp.text.words import PUNCTUATION
 
@@ -24,8 +24,9 @@ def story_features(analysis: Analysis) -> StoryFeatures:
     terms, levels, signature = np.zeros(TERMS, "<u4"), np.zeros(TERMS, np.uint8), np.empty(HASHES, "<u2")
     scratch = np.empty(max(TERMS + 1, HASHES), np.uint32)
     text = tokens.arrays.word, tokens.arrays.shape, tokens.body_token, exact
-    words = _reduce(*text, *terms_of(analysis), scratch, terms, levels, signature)
-    return StoryFeatures(terms.tobytes(), levels.tobytes(), signature.tobytes(), words)
+    names = np.ascontiguousarray(analysis.mention_tokens), np.ascontiguousarray(analysis.mention_entities)
+    words, subject = _reduce(*text, *terms_of(analysis), *names, scratch, terms, levels, signature)
+    return StoryFeatures(terms.tobytes(), levels.tobytes(), signature.tobytes(), words, subject.tobytes())
 
 
 @kernel
@@ -37,18 +38,46 @@ def _reduce(
     hashes: Codes,
     weights: Floats,
     of_token: Ints,
+    mentions: Ints,
+    entities: Ints,
     scratch: Codes,
     terms: Codes,
     levels: Bytes,
     signature: NDArray[np.uint16],
-) -> int:
-    """Fill in the last three, and return how many words the document has."""
+) -> tuple[int, Bytes]:
+    """Fill in the last three, and return how many words the document has, and its ``subject``."""
     _top_terms(hashes, weights, scratch, terms, levels)
+    owners, subject = np.full(len(weights), -1, np.int32), np.empty(TERMS, np.uint8)
+    size = _subject(of_token, mentions, entities, scratch[: min(len(weights), TERMS)], levels, owners, subject)
     sign(word, shape, body, exact, scratch, signature)
     words = 0
     for token in range(len(of_token)):
         words += of_token[token] >= 0
-    return words
+    return words, subject[:size]
+
+
+@step
+def _subject(
+    of_token: Ints, mentions: Ints, entities: Ints, best: Codes, levels: Bytes, owners: Ints, subject: Bytes
+) -> int:
+    """Fill in the places of the ``best`` terms that name the weightiest entity, and return how many they are."""
+    for mention in range(len(entities) - 1, -1, -1):  # A term belongs to the first entity that has it.
+        for token in range(mentions[mention, 0], mentions[mention, 1]):
+            if of_token[token] >= 0:
+                owners[of_token[token]] = entities[mention]
+    weightiest, most = -1, 0
+    for place in range(len(best)):
+        entity, weight = owners[best[place]], 0
+        for other in range(place, len(best) * (entity >= 0)):
+            weight += (owners[best[other]] == entity) * (levels[other] + 0) ** 2
+        if weight > most:
+            weightiest, most = entity, weight
+    size = 0
+    for place in range(len(best) * (weightiest >= 0)):
+        if owners[best[place]] == weightiest:
+            subject[size] = place
+            size += 1
+    return size
 
 
 @step

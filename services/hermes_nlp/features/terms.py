@@ -1,11 +1,11 @@
 """Weigh a document's terms: by how often and how early they stand in it, and how rare they are elsewhere."""
 
 import functools
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from hermes_nlp.analysis import Analysis
 from hermes_nlp.kernels import Bytes, Codes, Floats, Ints, kernel, step
 from hermes_nlp.models import MODELS
 from hermes_nlp.simd import prefetch
@@ -13,7 +13,6 @@ from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import DIGITS, FOLDED, GLUED, LAST_CODE, LOWER, UNCASED, TokenArrays
 
 RARITY_FILE = MODELS / "stories" / "rarity-en.v1.npy"
-RARITY_SLOTS = 2**18  # Terms are hashed into a table small enough to stay in the processor's cache.
 RARITY_SCALE = 32  # The table holds each term's inverse document frequency times this, to fit a byte.
 
 _STEM = 6  # Letters. Cutting words short joins their inflections in most languages.
@@ -37,29 +36,32 @@ class Terms(NamedTuple):
     """Each token's place among the terms, or -1 for punctuation and symbols."""
 
 
-def terms_of(analysis: Analysis) -> Terms:
-    """The document's terms, weighed once for both the summary and the story features."""
-    return analysis.cached(_weigh_document)
-
-
-def _weigh_document(analysis: Analysis) -> Terms:
-    return weigh_terms(analysis.tokens, analysis.document.language)
-
-
 def weigh_terms(tokens: Tokens, language: str | None) -> Terms:
     """A text's terms with their TF-IDF weights. Without a table for the language, long words count as rare."""
     size = len(tokens.arrays.word)
     hashes, weights, of_token = np.empty(size, np.uint32), np.zeros(size, np.float32), np.empty(size, np.int32)
     slots, lengths = np.zeros(2 << size.bit_length(), np.int32), np.empty(size, np.int32)
-    table = _rarity_tables().get(language, _NO_TABLE)
+    table = rarity_table(language)
     count = _weigh(tokens.arrays, tokens.body_token, FOLDED, table, slots, lengths, hashes, weights, of_token)
     return Terms(hashes[:count], weights[:count], of_token)
 
 
+def rarity_table(language: str | None) -> Bytes:
+    """The rarity of each term, at the low bits of its hash. It is empty if the language has none."""
+    file = _rarity_files().get(language)
+    return _mapped(file) if file else _NO_TABLE
+
+
 @functools.cache
-def _rarity_tables() -> dict[str | None, Bytes]:
-    files = RARITY_FILE.parent.glob("rarity-*.v1.npy")
-    return {file.name.split(".")[0].removeprefix("rarity-"): np.asarray(np.load(file, mmap_mode="r")) for file in files}
+def _rarity_files() -> dict[str | None, Path]:
+    return {
+        file.name.split(".")[0].removeprefix("rarity-"): file for file in RARITY_FILE.parent.glob("rarity-*.v1.npy")
+    }
+
+
+@functools.cache
+def _mapped(file: Path) -> Bytes:
+    return np.asarray(np.load(file, mmap_mode="r"))
 
 
 @kernel
@@ -77,28 +79,22 @@ def _weigh(
     """Fill in the last three arrays, and return the number of terms. Arithmetic replaces unpredictable branches."""
     shape = text.shape
     for token in range(len(shape)):  # Each term later takes the place of a token that has been read.
-        hashes[token], lengths[token] = _stem(text, folded, token)
-        prefetch(table, hashes[token] % RARITY_SLOTS)
+        hashes[token], lengths[token] = stem(text, folded, token)
+        prefetch(table, hashes[token] & len(table) - 1)
 
-    count, last = 0, len(slots) - 1
+    count = 0
     for token in range(len(shape)):
         if shape[token] > DIGITS:
             of_token[token] = -1
             continue
-        value = hashes[token]
-        hashes[count], lengths[count], slot = value, lengths[token], value & last
-        while min(slots[slot], hashes[max(slots[slot] - 1, 0)] ^ value):  # The slot is taken, and by another term.
-            slot = (slot + 1) & last
-        is_new = slots[slot] == 0
-        count += is_new
-        slots[slot] += count * is_new
-        term = of_token[token] = slots[slot] - 1
-        weight = _TITLE if token < body else _BODY + _LEAD * _LEAD_TOKENS / (_LEAD_TOKENS + token - body)
-        weights[term] += weight * (_NAME if (shape[token] > LOWER) & (shape[token] < UNCASED) else 1.0)
+        lengths[count] = lengths[token]
+        term, count = place_term(hashes[token] + 0, slots, hashes, count)
+        of_token[token] = term
+        weights[term] += token_weight(token, body, is_capitalised(shape[token]))
 
     for term in range(count):
         if len(table):
-            rarity = table[hashes[term] % RARITY_SLOTS] / RARITY_SCALE
+            rarity = table[hashes[term] & len(table) - 1] / RARITY_SCALE
         else:
             rarity = _RARITY_BY_LENGTH[min(lengths[term], len(_RARITY_BY_LENGTH) - 1)]
         weights[term] = np.sqrt(weights[term]) * np.float32(rarity)
@@ -106,7 +102,31 @@ def _weigh(
 
 
 @step
-def _stem(text: TokenArrays, folded: Codes, token: int) -> tuple[int, int]:
+def place_term(value: int, slots: Ints, hashes: Codes, count: int) -> tuple[int, int]:
+    """A term's place among the ``count`` distinct ``hashes``, to which it is added if new, and their new count."""
+    last = len(slots) - 1
+    hashes[count], slot = value, value & last
+    while min(slots[slot], hashes[max(slots[slot] - 1, 0)] ^ value):  # The slot is taken, and by another term.
+        slot = (slot + 1) & last
+    is_new = slots[slot] == 0
+    count += is_new
+    slots[slot] += count * is_new
+    return slots[slot] - 1, count
+
+
+@step
+def token_weight(token: int, body: int, is_name: bool) -> float:
+    weight = _TITLE if token < body else _BODY + _LEAD * _LEAD_TOKENS / (_LEAD_TOKENS + token - body)
+    return weight * (_NAME if is_name else 1.0)
+
+
+@step
+def is_capitalised(shape: int) -> bool:
+    return (shape > LOWER) & (shape < UNCASED)
+
+
+@step
+def stem(text: TokenArrays, folded: Codes, token: int) -> tuple[int, int]:
     """The 32-bit FNV-1a hash of a word's first letters, less a final s, and the word's length."""
     codes, start, end, _, shape, gap = text
     first, stop = start[token], end[token]

@@ -2,6 +2,7 @@
 
 Two kinds of evidence are blended. A classifier trained on short news summaries is best on short texts. In an article,
 its many small weights add up to "politics", and it is better to ask how many words are close to a topic's own.
+A text in another language is read by its English glosses.
 """
 
 import math
@@ -13,10 +14,10 @@ from numpy.typing import NDArray
 from hermes.messages import Topic
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis, Annotator
+from hermes_nlp.dictionary import glosses_of, load_dictionaries
 from hermes_nlp.kernels import Floats, Hashes, Ints, kernel, step
 from hermes_nlp.models import MODELS
-from hermes_nlp.text.tokens import Tokens
-from hermes_nlp.topics.bag import Places, add_up, gather
+from hermes_nlp.topics.bag import EnglishWords, Places, add_up, english_words, gather
 from hermes_nlp.topics.own import OwnTopics
 from hermes_nlp.vocabulary import Quantised, load_model, load_vocabulary, look_up, vocabulary_languages
 
@@ -35,20 +36,22 @@ class TopicAnnotator(Annotator):
         self._known_words, self._classes = len(vocabulary.rarity), len(bias)
         self._labels: list[str] = card["labels"]
         self._own = OwnTopics(settings.topics, vocabulary, self._labels) if settings.topics else None
-        self.version = card["version"] + (f"+{self._own.version}" if self._own else "")
-        self.languages = vocabulary_languages()
+        dictionaries = load_dictionaries()
+        self.version = f"{card['version']}-{dictionaries.version}" + (f"+{self._own.version}" if self._own else "")
+        self.languages = [*vocabulary_languages(), *dictionaries.tables]
 
     def annotate(self, batch: Sequence[Analysis]) -> None:
         for analysis in batch:
-            topics = self._standard(analysis.tokens) + (self._own.find(analysis.tokens) if self._own else [])
+            text = english_words(analysis.tokens, glosses_of(analysis))
+            topics = self._standard(text) + (self._own.find(text) if self._own else [])
             analysis.document.topics = sorted(topics, key=lambda topic: -topic.score)
 
-    def _standard(self, tokens: Tokens) -> list[Topic]:
+    def _standard(self, text: EnglishWords) -> list[Topic]:
         """The likely topics with their probabilities, or none if the text points nowhere."""
-        size, shares = len(tokens.arrays.word), np.empty(self._classes, np.float64)
+        size, shares = len(text.word), np.empty(self._classes, np.float64)
         bag = np.empty(size, np.int32), np.zeros(size, np.float32), np.zeros(self._known_words, np.uint16)
         totals = np.zeros(2 * self._classes, np.float32)
-        if not _classify(tokens.arrays.word, tokens.body_token, *self._tables, *bag, totals, shares):
+        if not _classify(text.word, text.body, *self._tables, *bag, totals, shares):
             return []
         *of_topics, of_none = shares.tolist()  # The last class is that of texts with no topic, such as greetings.
         if of_none >= max(of_topics):

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hermes_nlp.kernels import Floats, Ints, kernel, step
+from hermes_nlp.dictionary import Glosses
+from hermes_nlp.kernels import Floats, Hashes, Ints, kernel, step
 from hermes_nlp.simd import prefetch
+from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.vocabulary import Quantised
 
 # News says first what it is about. A word of the title, or the body's first, counts 1 + _LEAD_BONUS times, and the
@@ -17,6 +19,23 @@ _LEAD = 25.0
 
 Places = NDArray[np.uint16]
 """For each word of the vocabulary, its place in a bag, plus 1."""
+
+
+class EnglishWords(NamedTuple):
+    """A text's own words if it is English, and otherwise their glosses."""
+
+    word: Hashes
+    spelt: Hashes
+    """The word of the text that each stands for."""
+    body: int
+    """Where the title ends."""
+
+
+def english_words(tokens: Tokens, glosses: Glosses | None) -> EnglishWords:
+    words = tokens.arrays.word
+    if glosses is None:
+        return EnglishWords(words, words, tokens.body_token)
+    return EnglishWords(glosses.word, words.take(glosses.token), int(glosses.token.searchsorted(tokens.body_token)))
 
 
 class Bag(NamedTuple):

@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -10,10 +11,11 @@ import numpy as np
 from hermes.errors import UsageError
 from hermes.messages import Topic
 from hermes.parsing.own_files import read_definitions
+from hermes_nlp.dictionary import RAREST, gloss_any
 from hermes_nlp.kernels import Floats, Hashes, Ints
-from hermes_nlp.text.tokens import Tokens, tokenise
+from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.text.words import UNCASED
-from hermes_nlp.topics.bag import bag_of_words
+from hermes_nlp.topics.bag import EnglishWords, bag_of_words
 from hermes_nlp.vocabulary import UNKNOWN, VECTOR_LENGTH, Vocabulary, closeness
 
 MOST_TOPICS = 200  # Each topic adds a byte for every word and term to the table of relevance, so both are limited.
@@ -27,6 +29,13 @@ class _Definition(msgspec.Struct, forbid_unknown_fields=True):
     examples: list[str] = []
 
 
+class _Passage(NamedTuple):
+    """A topic's name with its description, or one example, in English."""
+
+    rows: Ints
+    unknown: set[int]
+
+
 class OwnTopics:
     """Gives each word a relevance to each topic. A text has every topic that enough of its words are relevant to.
 
@@ -37,17 +46,22 @@ class OwnTopics:
         definitions = _read(path, taken)
         self.version = f"{zlib.crc32(msgspec.json.encode(definitions)):08x}"
         self._labels, self._vocabulary = list(definitions), vocabulary
-        terms = [_terms(label, definition, vocabulary) for label, definition in definitions.items()]
+        passages = [
+            [_read_passage(text, vocabulary) for text in (f"{label}\n\n{each.description}", *each.examples)]
+            for label, each in definitions.items()
+        ]
+        terms = list(map(_terms, passages))
         self._terms: Hashes = np.array(sorted(set().union(*terms)), np.uint64)
         if len(self._terms) > _MOST_TERMS:
-            raise UsageError(f"{path} has more than {_MOST_TERMS:,} words that Hermes does not know. Is it in English?")
+            advice = "Is it in a language that has topics?"
+            raise UsageError(f"{path} has more than {_MOST_TERMS:,} words that Hermes does not know. {advice}")
         self._rarity = np.append(vocabulary.rarity, np.ones(len(self._terms), np.float32))
 
         vectors = np.divide(vocabulary.vectors, VECTOR_LENGTH, dtype=np.float32)
         self._relevance = np.zeros((len(self._rarity), len(definitions)), np.int8)
-        for number, (label, definition) in enumerate(definitions.items()):
-            text = "\n\n".join([label, definition.description, *definition.examples])
-            of_words = _relevance(vocabulary.rows(tokenise(text).arrays.word), vocabulary.rarity, vectors)
+        for number, label in enumerate(definitions):
+            rows = np.concatenate([passage.rows for passage in passages[number]])
+            of_words = _relevance(rows, vocabulary.rarity, vectors)
             of_terms = np.isin(self._terms, np.array(list(terms[number]), np.uint64))
             self._relevance[:, number] = np.rint(127 * np.minimum(np.append(of_words, of_terms), 1))
             if not self._relevance[:, number].any():
@@ -55,13 +69,14 @@ class OwnTopics:
         for table in (self._rarity, self._relevance):
             table.flags.writeable = False  # As the shipped ones are, so that the same compiled kernels serve.
 
-    def find(self, tokens: Tokens) -> list[Topic]:
-        rows = self._vocabulary.rows(tokens.arrays.word)
-        if len(self._terms):
-            places = self._terms.searchsorted(tokens.arrays.word).clip(max=len(self._terms) - 1)
+    def find(self, text: EnglishWords) -> list[Topic]:
+        rows = self._vocabulary.rows(text.word)
+        spellings = [text.word] if text.spelt is text.word else [text.word, text.spelt]
+        for words in spellings if len(self._terms) else ():
+            places = self._terms.searchsorted(words).clip(max=len(self._terms) - 1)
             term_rows = places.astype(np.int32) + (len(self._rarity) - len(self._terms))
-            rows = np.where(self._terms[places] == tokens.arrays.word, term_rows, rows)
-        weights = bag_of_words(rows, self._rarity, tokens.body_token).total(self._relevance) / 127
+            rows = np.where(self._terms[places] == words, term_rows, rows)
+        weights = bag_of_words(rows, self._rarity, text.body).total(self._relevance) / 127
         return [
             Topic(label, round(weight**2 / (weight**2 + _THRESHOLD**2), 3))
             for label, weight in zip(self._labels, weights.tolist(), strict=True)
@@ -81,15 +96,22 @@ def _relevance(rows: Ints, rarity: Floats, vectors: Floats) -> Floats:
     return relevance
 
 
-def _terms(label: str, definition: _Definition, vocabulary: Vocabulary) -> set[int]:
+def _read_passage(text: str, vocabulary: Vocabulary) -> _Passage:
+    tokens = tokenise(text)
+    words, is_word, unlisted = tokens.arrays.word, tokens.arrays.shape <= UNCASED, []
+    if glosses := gloss_any(tokens):
+        is_word = is_word[glosses.token]
+        spelt = words[glosses.token[is_word & (glosses.rarity == RAREST)]]  # Perhaps a name, wrongly split.
+        words, unlisted = glosses.word, spelt[vocabulary.rows(spelt) == UNKNOWN].tolist()
+    rows = vocabulary.rows(words)
+    return _Passage(rows, {*words[(rows == UNKNOWN) & is_word].tolist(), *unlisted})
+
+
+def _terms(passages: list[_Passage]) -> set[int]:
     """A topic's words that the vocabulary lacks. One found in just one example is likely a name, and is left out."""
-
-    def unknown(text: str) -> set[int]:
-        tokens = tokenise(text).arrays
-        return set(tokens.word[(vocabulary.rows(tokens.word) == UNKNOWN) & (tokens.shape <= UNCASED)].tolist())
-
-    counts = Counter(word for example in definition.examples for word in unknown(example))
-    return unknown(f"{label} {definition.description}") | {word for word, count in counts.items() if count > 1}
+    description, *examples = passages
+    counts = Counter(word for example in examples for word in example.unknown)
+    return description.unknown | {word for word, count in counts.items() if count > 1}
 
 
 def _read(path: Path, taken: list[str]) -> dict[str, _Definition]:

@@ -16,13 +16,15 @@ class StoryFeatures(Struct, gc=False):
     """A document reduced to what grouping compares. The arrays are little-endian, and none holds any text."""
 
     terms: Annotated[bytes, Meta(min_length=4 * TERMS, max_length=4 * TERMS)]
-    """The hashes of words and entities, as uint32, weightiest first."""
+    """The hashes of words, as uint32, weightiest first."""
     weights: Annotated[bytes, Meta(min_length=TERMS, max_length=TERMS)]
     """Each term's weight, as uint8. A short text ends in zeros."""
     signature: Annotated[bytes, Meta(min_length=2 * HASHES, max_length=2 * HASHES)]
     """The MinHash of the text, as uint16."""
     words: Annotated[int, Meta(ge=0, lt=2**31)]
     """How long the title and text are."""
+    subject: Annotated[bytes, Meta(max_length=TERMS)] = b""
+    """The places among the terms of the words of its weightiest name."""
 
 
 class AnnotatedDocument(Struct, kw_only=True, gc=False):

@@ -1,0 +1,1 @@
+"""Rebuild the dictionaries that gloss other languages in English."""
