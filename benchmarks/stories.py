@@ -34,6 +34,7 @@ from hermes_stories.stage import StoriesStage
 from training.data import ARTICLES_FILE, dev_file, folder_with, read_rows
 
 SETS = ("allsides-full", "allsides-leads", "current-events", "uci")
+ACROSS_LANGUAGES = (dev_file("languages/stories/ntrex-en"), dev_file("languages/stories/ntrex-mixed"))
 FEW, MANY, TIMED = 5_000, 100_000, 2_000
 
 
@@ -43,7 +44,8 @@ def analysed(row: Row) -> Analysis:
 
 
 def featured(rows: list[Row]) -> list[AnnotatedDocument]:
-    return [AnnotatedDocument(document=each.document, features=story_features(each)) for each in map(analysed, rows)]
+    pipeline = Pipeline(Settings(), ["stories"])
+    return [item for row in rows for item in pipeline.annotate([(clean(row), ())])]
 
 
 def b_cubed(data: Path, gold: Path, items: list[AnnotatedDocument]) -> float:
@@ -64,6 +66,9 @@ def report_accuracy(data: Path) -> None:
         scores.append([b_cubed(data, gold, each) for each in (items, random.Random(0).sample(items, len(items)))])
         print(f"{name:16} {scores[-1][0]:8.1f}  {scores[-1][1]:8.1f}")
     print("{:16} {:8.1f}  {:8.1f}".format("mean", *np.mean(scores, axis=0)))
+    for file in ACROSS_LANGUAGES:
+        score = b_cubed(data, data / file, featured(read_rows(data / file)))
+        print(f"{Path(file).name.partition('.')[0]:16} {score:8.1f}")
 
 
 def report_copies(rows: list[Row]) -> None:
@@ -132,7 +137,7 @@ def report_growth(rows: list[Row]) -> None:
 
 
 def main() -> None:
-    needs = [*(dev_file(f"stories/{name}") for name in SETS), ARTICLES_FILE, "../score/stories.py"]
+    needs = [*(dev_file(f"stories/{name}") for name in SETS), *ACROSS_LANGUAGES, ARTICLES_FILE, "../score/stories.py"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=folder_with(*needs))
     data = parser.parse_args().data

@@ -84,7 +84,7 @@ class Pipeline:
         watched = works[0].watched if works else b""
         annotated = iter(self.annotate([(clean, ()) for clean in documents if not clean.deleted], watched))
         results = (_tombstone(clean) if clean.deleted else next(annotated) for clean in documents)
-        return [Message(ANNOTATED_NEWS, each.document.language or "", msgspec.json.encode(each)) for each in results]
+        return [Message(ANNOTATED_NEWS, each.document.collection, msgspec.json.encode(each)) for each in results]
 
     def _served(self, name: str, batch: Sequence[Analysis]) -> Sequence[Analysis]:
         languages = self.annotators[name].languages

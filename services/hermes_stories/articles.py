@@ -25,7 +25,7 @@ class Article(Struct, array_like=True, gc=False):
 
     id: str
     arrival: int
-    """Counts up within one collection and language."""
+    """Counts up within one collection."""
     day: float
     """When it was written, in days since 1970."""
     features: StoryFeatures
@@ -33,6 +33,7 @@ class Article(Struct, array_like=True, gc=False):
     """The Euclidean norm of its weights."""
     story: str = ""
     duplicate_of: str | None = None
+    language: str = ""
 
     def vector(self) -> Vector:
         return Vector(self.features.terms, self.features.weights, self.length)
@@ -55,6 +56,8 @@ class Profile(NamedTuple):
     centroid: Vector
     recent: list[Vector]
     """The latest articles, with one for each set of copies."""
+    languages: tuple[str, ...]
+    """The language of each of them."""
     times: tuple[float, ...]
     active_days: int  # On how many distinct days they were written.
 
@@ -82,7 +85,8 @@ class Story:
             texts = {article.duplicate_of or article.id: article for article in latest}.values()
             recent, times = [article.vector() for article in texts], {article.day for article in texts}
             centroid = _centroid(recent) if len(recent) > 1 else recent[0]
-            self._profile = Profile(centroid, recent, tuple(times), len(set(map(int, times))))
+            languages = tuple([article.language for article in texts])
+            self._profile = Profile(centroid, recent, languages, tuple(times), len(set(map(int, times))))
         return self._profile
 
 

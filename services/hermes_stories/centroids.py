@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hermes.messages.features import TERMS
-from hermes_stories.articles import Article, Story, Vector
+from hermes_stories.articles import Article, Profile, Story, Vector
 
 _KEY_TERMS = 16  # An article is indexed under only its top terms, which bounds the cost of a search.
 _WAYS = 8  # Stories in a bucket. A story's slot is its number modulo this.
@@ -17,12 +17,17 @@ _PERIOD_DAYS = 7  # Terms are also indexed by week: see ``StoryIndex``.
 _CANDIDATES = 10  # How many stories are scored exactly.
 _MOST_GAIN = 2.0  # A story is skipped if its centroid's cosine, times this, would not beat the best so far.
 _TERM_SLOTS = 2**20  # The query as a dense vector, large enough that its 64 terms seldom collide.
-_VOTE_SLOTS = 2**18  # Vote counters, by story number: twice the most stories that can be live.
+_VOTE_SLOTS = 2**19  # Vote counters, by story number: twice the most stories that can be live.
 _WEEK_HASH = 0x9E3779B1  # 2**32 over the golden ratio, for multiplicative hashing.
 
 # One setting serves every kind of text. It was tuned for B-cubed F1 on the four sets of benchmarks/stories.py.
 _NEAREST_SHARE = 0.6  # The weight of the cosine with a story's nearest article. The rest goes to its centroid's.
 _POPULARITY = 0.04  # Similarity is multiplied by a story's size to this power: large stories draw more reports.
+# This share of the threshold must be met without the text's main name. A headline may have little else to share.
+_BEYOND_NAME, _HEADLINE_WORDS = 0.2, 20
+# Glosses miss some words, so similarity to another language is multiplied by this. With it, NTREX's articles in mixed
+# languages join as readily as they do in English.
+_OTHER_LANGUAGE = 1.15
 
 # Texts are "shorter" or "longer" than a summary of this many words, by the logarithm of the ratio.
 _USUAL_WORDS, _FEWEST_WORDS, _MOST_WORDS = 30, 8, 400
@@ -80,14 +85,34 @@ class StoryIndex:
         criteria = Criteria.of(article.features.words, cosines)
         best, least = None, criteria.threshold
         for cosine, profile, story in zip(cosines, profiles, candidates, strict=True):
+            cosine *= _OTHER_LANGUAGE ** (1 - profile.languages.count(article.language) / len(profile.languages))
             if cosine * _MOST_GAIN > least:
                 gap = min(abs(article.day - time) for time in profile.times)
                 factor = criteria.decay(gap, profile.active_days) * len(profile.recent) ** _POPULARITY
                 if len(profile.recent) > 1 and cosine * factor * _MOST_GAIN > least:
-                    cosine += _NEAREST_SHARE * (max(self._cosines(article, profile.recent)) - cosine)
-                if cosine * factor > least:
+                    cosine += _NEAREST_SHARE * (self._nearest(article, profile) - cosine)
+                if cosine * factor > least and self._beyond_name(article, profile) >= _BEYOND_NAME * criteria.threshold:
                     best, least = story, cosine * factor
         return best
+
+    def _nearest(self, article: Article, profile: Profile) -> float:
+        """The similarity to the nearest of a story's latest articles."""
+        cosines = zip(self._cosines(article, profile.recent), profile.languages, strict=True)
+        return max(
+            [cosine if language == article.language else cosine * _OTHER_LANGUAGE for cosine, language in cosines]
+        )
+
+    def _beyond_name(self, article: Article, profile: Profile) -> float:
+        """The similarity without the article's main name. Two reports about one firm may be of different matters."""
+        if not article.features.subject or article.features.words < _HEADLINE_WORDS:
+            return 1.0
+        places = np.frombuffer(article.features.subject, np.uint8)
+        slots = np.frombuffer(article.features.terms, "<u4").take(places) & _TERM_SLOTS - 1
+        weights = self._query[slots]
+        self._query[slots] = 0
+        similarity = self._nearest(article, profile)
+        self._query[slots] = weights
+        return similarity
 
     def _buckets(self, terms: NDArray[np.uint32], weeks: NDArray[np.uint32] | int) -> NDArray[np.uint32]:
         keys: NDArray[np.uint32] = np.concatenate((terms, terms ^ weeks), axis=-1)

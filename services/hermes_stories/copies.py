@@ -28,11 +28,11 @@ class CopyIndex:
         arrivals = np.array([article.arrival for article in articles], np.int64)
         self._buckets[bands & len(self._buckets) - 1] = arrivals.repeat(_BANDS)
 
-    def find(self, features: StoryFeatures) -> Article | None:
-        """The article that is most like this one, if it is a copy."""
+    def find(self, features: StoryFeatures, language: str) -> Article | None:
+        """The article in this language that is most like this one, if it is a copy."""
         bands = np.frombuffer(features.signature, "<u4")
         arrivals = set(self._buckets.take(bands & len(self._buckets) - 1).tolist())
-        found = [article for article in map(self._articles.get, arrivals) if article]
+        found = [article for article in map(self._articles.get, arrivals) if article and article.language == language]
         if not found:
             return None
         signatures = np.frombuffer(b"".join([article.features.signature for article in found]), "<u2")

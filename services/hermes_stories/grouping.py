@@ -1,95 +1,22 @@
-"""Give each document its story, and mark the copies. Each collection and language is a separate *partition*."""
+"""Give each document its story, and mark the copies. Each collection is grouped apart, with all its languages."""
 
-import time
-import uuid
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-
-import msgspec
+import sys
+from collections.abc import Sequence
 
 from hermes.messages import TaggedDocument
 from hermes.messages.features import AnnotatedDocument, StoryFeatures
 from hermes.messages.identity import Step, version
-from hermes.ports.store import Cell, Store
-from hermes_stories.articles import Article
+from hermes.ports.store import Store
 from hermes_stories.live import LiveArticles
-
-_COLUMN = "v1"  # The version of the stored format.
-_ASSIGNMENTS, _ARTICLES, _STAMPS = "story-assignments/", "story-articles/", "story-stamps/"
+from hermes_stories.records import Assignment, Changes, StoryRecords, collection_of
 
 LIVE_ARTICLES = 120_000
-"""How many of the latest arrivals in a partition a new article is compared with. It bounds the memory."""
+"""How many of a collection's latest arrivals in each language a new article is compared with. A process holds twice
+as many in all, which bounds its memory."""
 
-
-class Assignment(msgspec.Struct, array_like=True, gc=False):
-    """A document's story and original. After a deletion, only ``version`` and ``revision`` remain."""
-
-    version: int
-    revision: int
-    partition: str = ""
-    story: str = ""
-    duplicate_of: str | None = None
-
-
-@dataclass
-class Changes:
-    """One batch's writes. Articles are keyed by partition and id, and None removes one."""
-
-    assignments: dict[str, Assignment] = field(default_factory=dict)
-    articles: dict[tuple[str, str], Article | None] = field(default_factory=dict)
-
-
-_encode = msgspec.msgpack.Encoder().encode
-_decode_assignment = msgspec.msgpack.Decoder(Assignment).decode
-_decode_article = msgspec.msgpack.Decoder(Article).decode
-
-
-class StoryRecords:
-    """Keeps every document's assignment in the store, and the features of the live ones.
-
-    Each write gives its partitions a new random stamp, which reveals other writers.
-    """
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._stamps: dict[str, bytes] = {}
-
-    def assignments(self, ids: Iterable[str]) -> dict[str, Assignment]:
-        return {name: _decode_assignment(value) for name, value in self._get(_ASSIGNMENTS, ids).items()}
-
-    def articles(self, partition: str) -> Iterator[Article]:
-        cells = self._store.scan("records", [_COLUMN], f"{_ARTICLES}{partition}/")
-        return (_decode_article(cell.value) for cell in cells)
-
-    def changed_by_others(self, partitions: Iterable[str]) -> list[str]:
-        """Those of the partitions whose stamp has changed since this object last wrote or read it."""
-        stamps = self._get(_STAMPS, partitions)
-        changed = [partition for partition, stamp in stamps.items() if stamp != self._stamps.get(partition)]
-        self._stamps |= stamps
-        return changed
-
-    def save(self, changes: Changes) -> None:
-        """Write a batch. Removals go first, because a deleted document's assignment no longer names its partition."""
-        articles = {
-            f"{_ARTICLES}{partition}/{name}": article for (partition, name), article in changes.articles.items()
-        }
-        if gone := [key for key, article in articles.items() if article is None]:
-            self._store.remove("records", gone)
-        now = time.time_ns()
-        stamps = {partition: uuid.uuid4().bytes for partition in {partition for partition, _ in changes.articles}}
-        cells = [Cell(_STAMPS + partition, _COLUMN, now, stamp) for partition, stamp in stamps.items()]
-        cells += [Cell(key, _COLUMN, now, _encode(article)) for key, article in articles.items() if article]
-        cells += [
-            Cell(_ASSIGNMENTS + name, _COLUMN, assignment.version, _encode(assignment))
-            for name, assignment in changes.assignments.items()
-        ]
-        if cells:
-            self._store.put("records", cells)
-        self._stamps |= stamps
-
-    def _get(self, prefix: str, names: Iterable[str]) -> dict[str, bytes]:
-        keys = [prefix + name for name in names]
-        return {cell.key.removeprefix(prefix): cell.value for cell in self._store.get("records", keys, [_COLUMN])}
+# A collection is idle once the others have had this share of ``LIVE_ARTICLES`` arrivals. Loading an article costs about
+# a fifteenth of grouping one, so loading an idle collection again costs less than those arrivals did.
+_IDLE_SHARE = 0.25
 
 
 class Grouper:
@@ -98,20 +25,19 @@ class Grouper:
     def __init__(self, store: Store | None, live: int = LIVE_ARTICLES) -> None:
         self._records = StoryRecords(store) if store else None
         self._live = live
-        self._partitions: dict[str, LiveArticles] = {}
+        self._loaded: dict[str, LiveArticles] = {}
+        self._arrivals = 0
+        self._last_arrival: dict[str, int] = {}
 
     def assign(self, batch: Sequence[AnnotatedDocument]) -> None:
         """Set each document's ``story`` and ``duplicate_of``, and forget the deleted ones.
 
         A document that comes again gets what it had. One that comes after its own deletion gets no story.
         """
-        known: dict[str, Assignment] = {}
-        if self._records:
-            known = self._records.assignments({item.document.id for item in batch})
-            partitions = {_partition_of(item.document) for item in batch}
-            partitions |= {each.partition for each in known.values() if each.partition}
-            for name in self._records.changed_by_others(partitions):
-                self._partitions.pop(name, None)
+        known = self._records.assignments({item.document.id for item in batch}) if self._records else {}
+        touched = {item.document.collection for item in batch}
+        touched |= {collection_of(each.partition) for each in known.values() if each.partition}
+        self._unload_outdated(touched)
         changes = Changes()
         try:
             for item in batch:
@@ -119,57 +45,92 @@ class Grouper:
                 assignment = known[document.id] = self._decide(item, known.get(document.id), changes)
                 if assignment.story and not document.deleted:
                     document.story, document.duplicate_of = assignment.story, assignment.duplicate_of
+            self._make_room(changes)
             if self._records:
                 self._records.save(changes)
         except BaseException:
             if self._records:
-                self._partitions.clear()  # They are ahead of the store, and the batch will come again.
+                self._loaded.clear()  # They are ahead of the store, and the batch will come again.
             raise
-        while sum(map(len, self._partitions.values())) > 2 * self._live:
-            del self._partitions[next(iter(self._partitions))]
 
     def _decide(self, item: AnnotatedDocument, before: Assignment | None, changes: Changes) -> Assignment:
         document = item.document
         assignment = Assignment(version(document, Step.TAGGED), document.revision)
+        stays = before is not None and collection_of(before.partition) == document.collection
         if before and self._records:
             is_replay = bool(before.story) and document.revision == before.revision and not document.deleted
-            if (is_replay and _collection_of(before) == document.collection) or assignment.version <= before.version:
+            if (is_replay and stays) or assignment.version <= before.version:
                 return before
-        belongs_in = _partition_of(document) if item.features and not document.deleted else None
-        if before and before.partition and before.partition != belongs_in:
+        former = before.story if before else None
+        belongs_in = _partition(document.collection, _language(document)) if item.features else None
+        if before and before.partition and (before.partition != belongs_in or document.deleted):
             changes.articles[before.partition, document.id] = None
-            if before.partition in self._partitions:
-                self._partitions[before.partition].remove(document.id)
-            before = Assignment(before.version, before.revision)  # Its story stays in the old partition.
+            if (live := self._loaded.get(collection_of(before.partition))) is not None:
+                live.remove(document.id)
+            former = ""  # Its story stays behind.
         if item.features and not document.deleted:
-            self._assign_story(document, item.features, before.story if before else None, assignment, changes)
+            self._assign_story(document, item.features, former, assignment, changes)
         changes.assignments[document.id] = assignment
         return assignment
 
     def _assign_story(
         self, document: TaggedDocument, features: StoryFeatures, former: str | None, to: Assignment, changes: Changes
     ) -> None:
-        name = _partition_of(document)
-        live = self._load(name, changes)
-        article = live.assign(document.id, document.written.timestamp() / 86_400, features, former)
-        to.partition, to.story, to.duplicate_of = name, article.story, article.duplicate_of
-        changes.articles[name, document.id] = article
-        for evicted in live.trim(self._live):
-            changes.articles[name, evicted] = None
+        collection, language = document.collection, _language(document)
+        partition, live = _partition(collection, language), self._load(collection, changes)
+        article = live.assign(document.id, language, document.written.timestamp() / 86_400, features, former)
+        to.partition, to.story, to.duplicate_of = partition, article.story, article.duplicate_of
+        changes.articles[partition, document.id] = article
+        for evicted in live.trim(language, self._live):
+            changes.articles[partition, evicted] = None
+        self._arrivals += 1
+        self._last_arrival[collection] = self._arrivals
 
-    def _load(self, name: str, changes: Changes) -> LiveArticles:
-        """A partition's live articles, read from the store on first use. ``_partitions`` is in LRU order."""
-        partition = self._partitions.pop(name, None)
-        if partition is None:
-            saved = self._records.articles(name) if self._records else ()
-            partition = LiveArticles(article for article in saved if (name, article.id) not in changes.articles)
-        self._partitions[name] = partition
-        return partition
+    def _load(self, collection: str, changes: Changes) -> LiveArticles:
+        """A collection's live articles, read from the store on first use."""
+        if collection not in self._loaded:
+            saved = self._records.articles(collection) if self._records else ()
+            self._loaded[collection] = LiveArticles(
+                each for each in saved if (_partition(collection, each.language), each.id) not in changes.articles
+            )
+        return self._loaded[collection]
+
+    def _unload_outdated(self, collections: set[str]) -> None:
+        for name in self._records.changed_by_others(collections) if self._records else ():
+            self._loaded.pop(name, None)
+
+    def _make_room(self, changes: Changes) -> None:
+        """Unload idle collections, and then shorten the longest windows. A busy one would only be loaded again."""
+        if self._excess() <= 0:
+            return
+        self._unload_outdated(set(self._loaded))  # Only its writer may evict from a collection.
+        for name in sorted(self._loaded, key=self._last_arrival.__getitem__):
+            if self._excess() > 0 and self._arrivals - self._last_arrival[name] > _IDLE_SHARE * self._live:
+                del self._loaded[name]
+        sizes = {
+            (name, language): size for name, live in self._loaded.items() for language, size in live.sizes().items()
+        }
+        limit = _fair_share(list(sizes.values()), 2 * self._live)
+        for name, language in sizes:
+            for evicted in self._loaded[name].trim(language, limit):
+                changes.articles[_partition(name, language), evicted] = None
+
+    def _excess(self) -> int:
+        return sum(map(len, self._loaded.values())) - 2 * self._live
 
 
-def _collection_of(assignment: Assignment) -> str:
-    return (assignment.partition or "").partition("/")[0]
+def _fair_share(sizes: list[int], room: int) -> int:
+    """The largest limit on each size at which they all fit in ``room``."""
+    for place, size in enumerate(sorted(sizes)):
+        if size * (len(sizes) - place) > room:
+            return room // (len(sizes) - place)
+        room -= size
+    return max(sizes, default=0)
 
 
-def _partition_of(document: TaggedDocument) -> str:
-    return f"{document.collection}/{(document.language or '').replace('/', '-')}"
+def _language(document: TaggedDocument) -> str:
+    return sys.intern((document.language or "").replace("/", "-"))
+
+
+def _partition(collection: str, language: str) -> str:
+    return f"{collection}/{language}"

@@ -1,7 +1,7 @@
-"""The live articles of one collection in one language, and the stories that they make."""
+"""The live articles of one collection, and the stories that they make."""
 
 import hashlib
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable
 from itertools import count
 
@@ -15,28 +15,39 @@ _EDIT_SIMILARITY = 0.3  # An edit keeps its story if its cosine with the earlier
 
 
 class LiveArticles:
-    """A sliding window of articles. It slides by arrival, not by date, so an archive groups as today's news does."""
+    """A sliding window of articles for each language, so that a busy one does not push out the others.
+
+    It slides by arrival, not by date, so an archive groups as today's news does.
+    """
 
     def __init__(self, articles: Iterable[Article]) -> None:
         self._articles: dict[str, Article] = {}
-        self._by_arrival: OrderedDict[int, Article] = OrderedDict()
+        self._by_arrival: dict[int, Article] = {}
+        self._windows: defaultdict[str, OrderedDict[str, None]] = defaultdict(OrderedDict)
         self._stories: dict[str, Story] = {}
         self._by_number: dict[int, Story] = {}
         self._numbers = count(1)
         self._arrival = 0
         for article in sorted(articles, key=lambda article: article.arrival):
+            self.remove(article.id)  # Two writers at once may have stored it under two languages.
             self._add(article)
         self._build_indexes()
 
     def __len__(self) -> int:
         return len(self._articles)
 
-    def assign(self, document_id: str, day: float, features: StoryFeatures, former_story: str | None) -> Article:
+    def sizes(self) -> dict[str, int]:
+        """How many articles each language has."""
+        return {language: len(window) for language, window in self._windows.items()}
+
+    def assign(
+        self, document_id: str, language: str, day: float, features: StoryFeatures, former_story: str | None
+    ) -> Article:
         """Give a new or edited document its story. ``former_story`` is None only if it never had one."""
-        article = Article(document_id, self._arrival + 1, day, features, length(features.weights))
+        article = Article(document_id, self._arrival + 1, day, features, length(features.weights), language=language)
         if before := self.remove(document_id):
             former_story = before.story
-        if features.words and (copied := self._copy_index.find(features)):
+        if features.words and (copied := self._copy_index.find(features, language)):
             original = copied.duplicate_of or copied.id
             article.story, article.duplicate_of = copied.story, None if original == document_id else original
         elif former_story and (not before or cosine(features, before.features) >= _EDIT_SIMILARITY):
@@ -51,24 +62,25 @@ class LiveArticles:
     def remove(self, document_id: str) -> Article | None:
         """Remove an article, if it is live. Its entries in the indexes stay, and are ignored."""
         if article := self._articles.pop(document_id, None):
-            del self._by_arrival[article.arrival]
+            del self._by_arrival[article.arrival], self._windows[article.language][article.id]
             story = self._stories[article.story]
             story.remove(article)
             if not story.members:
                 del self._stories[story.id], self._by_number[story.number]
         return article
 
-    def trim(self, limit: int) -> list[str]:
-        """Evict all but the latest ``limit`` arrivals, and return the evicted ids."""
-        evicted = []
-        while len(self) > limit:
-            evicted.append(next(iter(self._by_arrival.values())).id)
+    def trim(self, language: str, limit: int) -> list[str]:
+        """Evict all but a language's latest ``limit`` arrivals, and return the evicted ids."""
+        evicted, window = [], self._windows[language]
+        while len(window) > limit:
+            evicted.append(next(iter(window)))
             self.remove(evicted[-1])
         return evicted
 
     def _add(self, article: Article) -> Story:
         self._arrival = article.arrival = max(article.arrival, self._arrival + 1)
         self._articles[article.id] = self._by_arrival[article.arrival] = article
+        self._windows[article.language][article.id] = None
         if not (story := self._stories.get(article.story)):
             story = Story(article.story, next(self._numbers))
             self._stories[story.id] = self._by_number[story.number] = story

@@ -39,22 +39,27 @@ def largest_stories(backend: Backend, query: Query, limit: int, scope: Query = E
 
 
 def tell_story(documents: Sequence[TaggedDocument]) -> Story:
-    """The headline, summary and timeline of one story's documents. There must be at least one."""
+    """The headline, summary and timeline of one story's documents. There must be at least one.
+
+    It is told in the language that most of its reports are in, and a day with none in that language in another.
+    """
     documents = sorted(documents, key=lambda document: (document.written, bool(document.duplicate_of), document.id))
     texts = _without_copies(documents)
     passages = {document.id: _passages(document) for document in texts}
     reports = [document for document in texts if document.kind != "post"] or texts
+    [(language, _)] = Counter(document.language for document in reports).most_common(1)  # Of equals, the earliest.
+    reports = [document for document in reports if document.language == language]
     frequency: Counter[str] = Counter()
     for document in texts:
         frequency.update(_stems(" ".join([_headline(document), *(passage.text for passage in passages[document.id])])))
     timeline = []
     for day, grouped in groupby(documents, key=lambda document: document.written.astimezone(UTC).date()):
         written = list(grouped)
-        best = _most_typical(_without_copies(written), frequency)
+        best = _most_typical(_without_copies(written), language, frequency)
         timeline.append(StoryDay(day, len(written), _headline(best), best.id, best.source))
     return Story(
         id=documents[0].story or documents[0].id,
-        headline=_headline(_most_typical(texts, frequency)),
+        headline=_headline(_most_typical(texts, language, frequency)),
         summary=_summary([passage for document in reports for passage in passages[document.id]], frequency),
         timeline=timeline,
         documents=len(documents),
@@ -91,9 +96,18 @@ def _typicality(stems: set[str], frequency: Mapping[str, int], usual_length: int
     return sum(frequency.get(stem, 0) for stem in stems) / (usual_length + len(stems))
 
 
-def _most_typical(documents: Sequence[TaggedDocument], frequency: Mapping[str, int]) -> TaggedDocument:
+def _most_typical(
+    documents: Sequence[TaggedDocument], language: str | None, frequency: Mapping[str, int]
+) -> TaggedDocument:
     """The document with the most typical headline. A real title is preferred to the opening of a post."""
-    return max(documents, key=lambda each: (bool(each.title), _typicality(_stems(_headline(each)), frequency, 5)))
+    return max(
+        documents,
+        key=lambda each: (
+            bool(each.title),
+            each.language == language,
+            _typicality(_stems(_headline(each)), frequency, 5),
+        ),
+    )
 
 
 def _summary(passages: list[Passage], frequency: Mapping[str, int]) -> list[Passage]:

@@ -19,6 +19,16 @@ Lines ferry were rescued by lifeboats, according to the coastguard in Port Selwy
 few metres. Nobody was badly hurt. The company apologised and promised refunds, while islanders asked how long they
 would be cut off. A tug should reach the stranded ferry overnight, but salvage experts doubt that she can be refloated
 before the next spring tide."""
+RETOLD = {
+    "de": "Die Fähre Marigold ist im Nebel auf ein Riff gelaufen. Rettungsboote brachten alle 212 Passagiere an Land, "
+    "teilte die Küstenwache mit. Taucher sollen den Rumpf untersuchen.",
+    "fr": "Le ferry Marigold a heurté un récif dans le brouillard. Les 212 passagers ont été ramenés au port, selon "
+    "les garde-côtes de Selwyn. Des plongeurs vont inspecter la coque.",
+    "es": "El ferry Marigold chocó contra un arrecife en medio de la niebla. Los 212 pasajeros llegaron a salvo al "
+    "puerto de Selwyn, y unos buzos van a inspeccionar el casco.",
+    "it": "Il traghetto Marigold ha urtato uno scoglio nella nebbia. I 212 passeggeri sono stati portati a riva a "
+    "Selwyn, e i sommozzatori ispezioneranno lo scafo.",
+}
 BANK = """Orvane Bank raised its savings rates on Tuesday and said that mortgage lending had doubled in a year. Its
 chief executive, Ilse Varnhagen, told shareholders that deposits were growing faster than at any rival, and that the
 dividend would rise by a fifth. Analysts had expected less. The lender also plans twelve branches in the north,

@@ -73,9 +73,8 @@ def test_an_archive_is_grouped_behind_todays_news_in_any_order():
     assert (found[-1], len(set(found))) == ("a", 601)
 
 
-@pytest.mark.parametrize("difference", [{"collection": "private"}, {"language": "fr"}])
-def test_collections_and_languages_never_mix(difference):
-    documents = assign(Grouper(None), annotated("a", FERRY), annotated("b", FERRY, **difference))
+def test_collections_never_mix():
+    documents = assign(Grouper(None), annotated("a", FERRY), annotated("b", FERRY, collection="private"))
     assert [(document.story, document.duplicate_of) for document in documents] == [("a", None), ("b", None)]
 
 

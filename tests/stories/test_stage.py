@@ -1,3 +1,5 @@
+import math
+from collections import Counter
 from contextlib import closing
 
 import msgspec
@@ -7,11 +9,12 @@ from hermes.errors import OutageError
 from hermes.messages import TaggedDocument
 from hermes.ports.bus import Delivery
 from hermes.ports.index.entries import group_of
+from hermes.ports.store import Cell
 from hermes.ports.store.sqlite import SqliteStore
 from hermes_stories.grouping import Grouper
 from hermes_stories.stage import StoriesStage
 from tests.documents import entity
-from tests.stories.news import BANK, FERRY, FERRY_AGAIN, annotated, assign, gibberish
+from tests.stories.news import BANK, FERRY, FERRY_AGAIN, RETOLD, annotated, assign, gibberish
 
 
 @pytest.fixture
@@ -98,7 +101,7 @@ def test_a_document_overtaken_by_its_deletion_is_dropped_until_it_is_pushed_anew
     assert run(stage, annotated("a", FERRY, revision=3))[0].story
 
 
-def test_a_language_may_move_between_processes_and_back(store):
+def test_a_collection_may_move_between_processes_and_back(store):
     one, other = StoriesStage(store), StoriesStage(store)
     run(one, annotated("a", FERRY))
     assert places(other, annotated("b", BANK), annotated("c", FERRY_AGAIN)) == [("b", None), ("a", None)]
@@ -129,3 +132,50 @@ def test_nothing_is_passed_on_unsaved_and_the_batch_can_come_again(store, monkey
         with pytest.raises(OutageError):
             run(stage, *batch)
     assert places(stage, *batch) == [("a", None), ("a", "a"), ("c", None)]
+
+
+def test_a_story_is_joined_from_another_language_after_a_restart(store):
+    run(StoriesStage(store), annotated("a", FERRY))
+    assert places(StoriesStage(store), annotated("b", RETOLD["de"], language="de")) == [("a", None)]
+
+
+def test_articles_stored_when_each_language_was_apart_are_all_live(store):
+    for name, language, text in (("a", "en", FERRY), ("b", "fi", BANK)):
+        features = annotated(name, text, language=language).features
+        older = {field: getattr(features, field) for field in ("terms", "weights", "signature", "words")}
+        row = msgspec.msgpack.encode([name, 1, 20151.4, older, math.hypot(*features.weights), name, None])
+        store.put("records", [Cell(f"story-articles/public/{language}/{name}", "v1", 1, row)])
+    batch = annotated("c", FERRY), annotated("d", BANK, language="fi"), annotated("e", RETOLD["fr"], language="fr")
+    assert places(StoriesStage(store), *batch) == [("a", "a"), ("b", "b"), ("a", None)]
+
+
+def test_an_edit_in_another_language_leaves_one_article(store):
+    run(StoriesStage(store), annotated("a", FERRY), annotated("a", RETOLD["de"], language="de", revision=2))
+    assert [cell.key for cell in store.scan("records", prefix="story-articles/")] == ["story-articles/public/de/a"]
+
+
+def test_a_busy_language_does_not_push_out_another(store):
+    flood = (annotated(str(n), gibberish(n, 20)) for n in range(20))
+    batch = annotated("a", RETOLD["de"], language="de"), *flood, annotated("b", RETOLD["de"], language="de")
+    assert assign(Grouper(store, live=4), *batch)[-1].duplicate_of == "a"
+
+
+@pytest.mark.parametrize(("field", "values"), [("language", ["en", "de", "fr"]), ("collection", ["a", "b", "c"])])
+def test_busy_languages_and_collections_share_the_room_and_are_never_loaded_again(store, monkeypatch, field, values):
+    grouper, scan, scans = Grouper(store, live=12), store.scan, []
+    monkeypatch.setattr(store, "scan", lambda *arguments: scans.append(arguments) or scan(*arguments))
+    for turn in range(20):
+        assign(
+            grouper, *(annotated(f"{turn}{each}", gibberish(f"{turn}{each}", 20), **{field: each}) for each in values)
+        )
+    assert len(scans) == len(set(map(str, scans)))
+    windows = Counter(cell.key.rpartition("/")[0] for cell in scan("records", prefix="story-articles/"))
+    assert list(windows.values()) == [8, 8, 8]
+
+
+def test_an_idle_collection_makes_room_and_keeps_its_articles(store):
+    grouper = Grouper(store, live=4)
+    for collection in "abc":
+        assign(grouper, *(annotated(f"{collection}{n}", gibberish(n), collection=collection) for n in range(4)))
+    assert len(list(store.scan("records", prefix="story-articles/"))) == 12
+    assert assign(grouper, annotated("late", gibberish(0), collection="a"))[0].duplicate_of == "a0"

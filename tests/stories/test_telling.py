@@ -68,3 +68,16 @@ def test_a_deleted_document_leaves_the_telling(settings, hermes):
 
 def test_an_unknown_id_is_named(hermes):
     assert LATER in hermes("story", LATER, status=1).stderr
+
+
+def test_a_story_is_told_in_the_language_of_most_of_its_reports():
+    german = [
+        report("de1", 4, "Fähre Marigold vor Selwyn gestrandet", "Die Marigold lief vor Selwyn auf.", language="de"),
+        report("de2", 4, "Marigold Selwyn Marigold", "Bei Selwyn sitzt die Fähre Marigold fest.", language="de"),
+        report("de3", 5, "Taucher prüfen die Marigold", "Taucher prüfen den Rumpf.", language="de"),
+    ]
+    story = tell_story([*DOCUMENTS, *german])
+    assert story.headline == DOCUMENTS[1].title
+    assert not any(passage.document.startswith("de") for passage in story.summary)
+    assert [day.document for day in story.timeline] == ["typical", "de3", LATER]
+    assert tell_story([DOCUMENTS[1], *german]).headline in [each.title for each in german]

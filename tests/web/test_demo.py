@@ -21,8 +21,11 @@ def test_the_demo_fills_every_view_even_when_it_last_ran_weeks_ago(hermes, monke
     admin = request.getfixturevalue("admin")
     home = admin.get("/api/stories").json()
     assert datetime.now(UTC) - datetime.fromisoformat(home["as_of"]) < timedelta(hours=3)
-    assert admin.get("/api/status").json()["documents"] == 92
+    assert admin.get("/api/status").json()["documents"] == 96
     assert sum(story["sources"] >= 4 for story in home["stories"]) >= 4
+    [outage] = [story["id"] for story in home["stories"] if "Aldermoor" in story["headline"]]
+    for language in ("de", "en", "es", "fr", "it"):
+        assert admin.get("/api/search", params={"q": f"story:{outage} lang:{language}"}).json()["total"]
     assert {trend["kind"] for trend in admin.get("/api/trends").json()} == {"burst", "swing"}
     assert len(admin.get("/api/calendar", params={"start": datetime.now(UTC).date()}).json()) > 10
     assert admin.get("/api/search?q=valid:now kind:mail").json()["total"] >= 4
