@@ -125,11 +125,25 @@ def test_the_tone_of_a_long_text_shows_through_its_plain_sentences(news, tone):
     assert judge((news * (1 if tone == "neutral" else 3) + PLAIN) * 2).sentiment.label == tone
 
 
-@pytest.mark.parametrize("language", ["de", None])
-def test_other_languages_are_not_judged(language):
+@pytest.mark.parametrize("language", ["fi", None])
+def test_a_language_with_no_dictionary_is_not_judged(language):
     document = judge("Dravex ist ein Desaster, terrible.", language=language, targets=[(0, 6)])
     assert document.sentiment is None
     assert [mention.sentiment for mention in document.mentions] == [None] * len(document.mentions)
+
+
+@pytest.mark.parametrize(
+    ("language", "good", "bad"),
+    [
+        ("de", "Dravex feiert einen großartigen Erfolg.", "Dravex erleidet schwere Verluste."),
+        ("fr", "Dravex remporte un excellent succès.", "Dravex subit de lourdes pertes."),
+        ("es", "Dravex logra un éxito excelente.", "Dravex sufre graves pérdidas."),
+        ("it", "Dravex ottiene un ottimo successo.", "Dravex subisce gravi perdite."),
+    ],
+)
+def test_another_language_is_judged_by_its_glosses(language, good, bad):
+    documents = (judge(text, language=language, targets=[(0, 6)], reading="fast") for text in (good, bad))
+    assert [each.mentions[0].sentiment for each in documents] == ["positive", "negative"]
 
 
 def test_a_text_with_no_words_has_no_tone():

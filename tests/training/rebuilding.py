@@ -20,7 +20,7 @@ _BUILDS_ON = {
     "names.languages": ["kb"],
     "linking": ["names"],
     "topics": ["words", "dictionaries"],
-    "sentiment": ["words"],
+    "sentiment": ["words", "dictionaries"],
 }
 
 

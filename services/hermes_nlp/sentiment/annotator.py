@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hermes.messages import Sentiment, Tone
 from hermes.settings import Settings
 from hermes_nlp.analysis import Analysis, Annotator
+from hermes_nlp.dictionary import glosses_of, load_dictionaries
 from hermes_nlp.findings import Findings
 from hermes_nlp.kernels import Bytes, Floats, Hashes, Ints, kernel, step
 from hermes_nlp.models import MODELS
@@ -32,7 +33,9 @@ _CAUTION = 0.55
 class SentimentAnnotator(Annotator):
     def __init__(self, settings: Settings) -> None:
         card, arrays = load_model(MODELS / "sentiment", Network._fields)
-        self.version, self.languages = card["version"], vocabulary_languages()
+        dictionaries = load_dictionaries()
+        self.version = f"{card['version']}-{dictionaries.version}"
+        self.languages = [*vocabulary_languages(), *dictionaries.tables]
         self._network = Network(*arrays)
         self._slots = load_vocabulary().slots
 
@@ -43,7 +46,7 @@ class SentimentAnnotator(Annotator):
                 continue
             mentions, entities = document.mentions, document.entities
             overall, evidence = np.empty(len(entities) + 1), np.empty(len(entities) + 1, np.int32)
-            text = (tokens.arrays.word, tokens.arrays.shape, tokens.bounds, tokens.body_sentence)
+            text = (_english_words(analysis), tokens.arrays.shape, tokens.bounds, tokens.body_sentence)
             names = (analysis.mention_tokens, analysis.mention_entities)
             scored = _judge(self._network, self._slots, *text, *names, overall, evidence)
             scores = scored[0]
@@ -62,6 +65,14 @@ class SentimentAnnotator(Annotator):
 def tone_of(score: float) -> Tone:
     """The label for a score from -1 to 1."""
     return "negative" if score <= -THRESHOLD else "positive" if score >= THRESHOLD else "neutral"
+
+
+def _english_words(analysis: Analysis) -> Hashes:
+    """The network knows only English, so a token of another language is read as its first gloss."""
+    words = analysis.tokens.arrays.word
+    if glosses := glosses_of(analysis):
+        return glosses.word[glosses.token.searchsorted(np.arange(len(words)))]
+    return words
 
 
 def _reconsider(analysis: Analysis, reading: Findings, first: Items, overall: Scores, evidence: Ints) -> Floats:
