@@ -20,8 +20,8 @@ from hermes_answers.results import Answer, Claim
 from hermes_answers.retrieval import Retrieved, Retriever
 
 _MOST_READ = 3
-_WORTH_READING = 4.0  # Log odds below a sure answer's passage. One that is further below could not dispute it.
-_HOPELESS = -8.0  # Log odds. No reading of such a passage would be good enough.
+_WORTH_READING = 2.5  # Log odds below a sure answer's passage. One that is further below could not dispute it.
+_HOPELESS = -6.0  # Log odds. Reading such passages gave no more answers.
 _RELEVANT = 0.0  # Even odds.
 
 
@@ -57,14 +57,15 @@ def _look(question: Question, retrieved: Retrieved, models: Models, *, is_englis
     ranker = RANKER if is_english else MULTILINGUAL_RANKER
     try:
         models.require([ranker, READER] if is_english else [ranker])
-        passages = by_model(question, passages, models.open(ranker, Ranker))
+        ranked = by_model(question, passages, models.open(ranker, Ranker))
+        passages = ranked + passages[len(ranked) :]
         if not question.expects:
             return _Found(passages)
         if is_english:
-            return _Found(passages, _read(question, passages, models.open(READER, Reader)))
+            return _Found(passages, _read(question, ranked, models.open(READER, Reader)))
     except MissingModelError as error:
         return _Found(passages, missing=str(error))
-    outcome = weigh(filter(None, (spans.by_type(question, each) for each in passages)))
+    outcome = weigh(filter(None, (spans.by_type(question, each) for each in ranked)))
     return _Found(passages, outcome if outcome.score >= SURE else Outcome())
 
 

@@ -1,6 +1,7 @@
 """The Tantivy index's fields, and a query in its terms."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import get_args
 
 import tantivy
@@ -51,7 +52,7 @@ def translate(query: Query, searcher: tantivy.Searcher | None = None) -> tantivy
     match query:
         case Words():
             assert searcher
-            written = _written(query, searcher)
+            written = frozenset(_written(query, searcher))
             return _either([_words(query, part, written) for part in query.parts])
         case Keys(field, values) if len(values) <= _MOST_SINGLE_TERMS:
             terms = [tantivy.Query.term_query(SCHEMA, field, value, index_option="basic") for value in values]
@@ -88,7 +89,8 @@ def stored_matches(searcher: tantivy.Searcher, query: tantivy.Query) -> Iterator
     return map(searcher.doc, addresses)
 
 
-def _words(words: Words, part: Part, written: set[str]) -> tantivy.Query:
+@lru_cache(maxsize=512)  # One search or question runs its words in several queries.
+def _words(words: Words, part: Part, written: frozenset[str]) -> tantivy.Query:
     found, loose = [], set()
     for name in analysis.ANALYSERS:
         found += [_reading(each, words.slop, part, name) for each in readings(words, name, written)]
