@@ -12,10 +12,10 @@ from hermes_answers.passages import Candidate, Span
 from hermes_answers.spans import Offer, logistic, telling_stems
 
 # These were tuned, in round numbers, on half of the quiz and of xquad.
-_SCALE, _SHIFT = 3.0, 5.0  # The ranker is surer than it is right, and doubts a passage that words things otherwise.
-_FURTHER_SOURCE = 0.5  # Sources draw on each other, so each after the first counts for this much.
+_SCALE = 3.0  # The ranker is surer than it is right, so its log odds are divided by this.
+_FURTHER_SOURCE, _SAME_SOURCE = 0.5, 0.25  # What each document after the first counts for, as they draw on each other.
 _AS_RELEVANT = 2.0  # Log odds.
-_LEAST = 0.17
+_LEAST = 0.2
 SURE = 0.6
 
 _LATER = timedelta(days=7)  # Reports of one event come within this, and so do not overtake each other.
@@ -37,27 +37,33 @@ class Agreed:
         return max(fuller, key=lambda each: len(each.text), default=first)
 
     @cached_property
-    def independent(self) -> list[Offer]:
-        """The best from each source. A document with no source is its own."""
-        by_source: dict[str, Offer] = {}
+    def _shares(self) -> list[tuple[Offer, float]]:
+        """What each counts for. One that repeats another's document or sentence counts for nothing."""
+        shares: list[tuple[Offer, float]] = []
         for offer in self.offers:
-            by_source.setdefault(offer.passage.document.source or offer.passage.document.id, offer)
-        return list(by_source.values())
+            passage, earlier = offer.passage, [each.passage for each, _ in shares]
+            if not any(each.document is passage.document or each.sentence == passage.sentence for each in earlier):
+                is_new = _source(passage) not in map(_source, earlier)
+                shares.append((offer, _FURTHER_SOURCE if is_new else _SAME_SOURCE) if shares else (offer, 1.0))
+        return shares
+
+    @property
+    def sources(self) -> int:
+        return len({_source(offer.passage) for offer, _ in self._shares})
 
     @property
     def weight(self) -> float:
-        first, *others = map(_weight, self.independent)
-        return first + _FURTHER_SOURCE * sum(others)
+        return sum(share * _weight(offer) for offer, share in self._shares)
 
     @property
     def support(self) -> float:
         """From 0 to 1, as if nothing spoke against it."""
-        first, *others = sorted(map(_support, self.independent), reverse=True)
-        return 1 - (1 - first) * math.prod(1 - _FURTHER_SOURCE * each for each in others)
+        together = 1 - math.prod(1 - share * _support(offer) for offer, share in self._shares)
+        return max(together, *map(_support, self.offers))
 
     @property
     def published(self) -> datetime | None:
-        return max(filter(None, (offer.passage.document.published for offer in self.offers)), default=None)
+        return max(filter(None, (offer.passage.published for offer in self.offers)), default=None)
 
     @property
     def relevance(self) -> float:
@@ -88,7 +94,8 @@ def weigh(offers: Iterable[Offer]) -> Outcome:
             best = each
     others = [each for each in ranked if each is not best]
     rivals = [each for each in others if _is_rival(each, best) or (each is ranked[0] and each.support >= SURE)]
-    against = sum(each.weight for each in others if not (each in rivals and is_later(best.published, each.published)))
+    overtaken = [each for each in rivals if is_later(best.published, each.published)]
+    against = sum(each.weight for each in others if each not in overtaken)
     score = best.support * (best.weight / (best.weight + against)) ** 2 if best.weight else 0.0
     if score >= _LEAST:
         return Outcome([best, *rivals], score)
@@ -125,13 +132,21 @@ def _grouped(offers: Iterable[Offer]) -> list[Agreed]:
 
 
 def _are_same(one: Offer, other: Offer) -> bool:
-    """They name one entity, or one has all the other's words. Figures must be equal."""
-    if one.entity and other.entity:
+    """They name one entity, or one time lies in the other, or one has all the other's words and the same figures."""
+    if one.time and other.time:
+        return one.time.value.startswith(other.time.value) or other.time.value.startswith(one.time.value)
+    if one.entity and other.entity and one.text != other.text:
         return one.entity == other.entity
     if _figures(one.text) != _figures(other.text):
         return False
     first, second = (telling_stems(each.text, each.passage.document.language) for each in (one, other))
     return first <= second or second <= first
+
+
+def _source(passage: Candidate) -> tuple[str, ...]:
+    """A mailbox or a network has many writers. A document with no source is its own."""
+    document = passage.document
+    return (document.source or document.id, *(document.authors if document.kind in ("mail", "post") else ()))
 
 
 def _figures(text: str) -> Sequence[str]:
@@ -146,4 +161,4 @@ def _weight(offer: Offer) -> float:
 def _support(offer: Offer) -> float:
     """For trusting an answer, where being new is no reason."""
     passage = offer.passage
-    return logistic((passage.relevance + _SHIFT) / _SCALE) * offer.belief * passage.named * (1 - passage.mismatch)
+    return logistic((passage.relevance + offer.allowance) / _SCALE) * offer.belief * passage.named * (1 - passage.mismatch)

@@ -44,10 +44,9 @@ def answer(question: Question, search: Search, within: Query, models: Models, li
     found = _look(question, retrieved, models, is_english=language == ENGLISH)
     if not found.outcome.claims and (found.missing or found.fit < _RELEVANT):
         foreign = _look(question, retriever.in_other_languages(), models, is_english=False)
-        if foreign.outcome.claims or (not foreign.missing and foreign.fit > max(found.fit, _RELEVANT)):
-            found = foreign
-        else:
-            found = _Found(found.passages + foreign.passages, missing=found.missing or foreign.missing)
+        is_better = foreign.outcome.claims or (not foreign.missing and foreign.fit > found.fit)
+        first, second = (foreign, found) if is_better else (found, foreign)
+        found = _Found(first.passages + second.passages, foreign.outcome, found.missing or foreign.missing)
     return _presented(question, found, search, limit)
 
 
@@ -77,8 +76,8 @@ def _read(question: Question, passages: Sequence[Candidate], reader: Reader) -> 
         sure = outcome.claims[0] if outcome.score >= SURE else None
         if not passage.named or passage.fit < (sure.relevance - _WORTH_READING if sure else _HOPELESS):
             continue
-        if sure and (places := sure.places(passage)) and not is_later(passage.document.published, sure.published):
-            offers.append(spans.Offer(passage, *places[0], spans.UNREAD))
+        if sure and (places := sure.places(passage)) and not is_later(passage.published, sure.published):
+            offers.append(spans.unread(question, passage, *places[0]))
         elif left:
             left -= 1
             offers += filter(None, [spans.read(question, passage, reader)])
@@ -95,7 +94,8 @@ def _presented(question: Question, found: _Found, search: Search, limit: int) ->
     claims = [
         Claim(
             answer=" ".join(claim.leading.text.split()),
-            sources=len(claim.independent),
+            time=claim.leading.time.value if claim.leading.time else None,
+            sources=claim.sources,
             published=claim.published,
             is_overtaken=is_later(agreed[0].published, claim.published),
             passages=[at for at, each in enumerate(shown) if any(offer.passage is each for offer in claim.offers)],

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache, lru_cache
 from itertools import islice
 
@@ -26,7 +27,8 @@ _FROM_ONE_DOCUMENT = 3
 _NEARBY = 0.7
 _ELSEWHERE = 0.3
 """What a word counts for in another sentence of the passage, and in the rest of the document."""
-_MISMATCH, _FRESH = 6.0, 4.0  # Log odds. They were tuned, in round numbers, on half of the quiz.
+_MISMATCH, _FRESH = 6.0, 6.0  # Log odds. They were tuned, in round numbers, on half of the quiz.
+_AS_RARE = 0.6
 _MOST_PLACES = 2000  # Of one word in one document. One that is commoner says nothing of where to look.
 _SHORTEST_PART, _LONGEST_ACRONYM = 6, 3
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
@@ -53,6 +55,17 @@ class Candidate:
     """From 0 to 1, as ``timing`` gives them."""
     relevance: float = 0.0
     """The log odds that it answers the question, by its words alone."""
+
+    @property
+    def published(self) -> datetime | None:
+        """What a mail quotes is as old as the mail that it comes from."""
+        quotes = [each for each in self.document.quotes if each.start <= self.focus[0] < each.end]
+        return max(quotes, key=lambda each: each.start).written if quotes else self.document.published
+
+    @property
+    def sentence(self) -> str:
+        """Its focus, as its copies would have it too."""
+        return " ".join(self.document.text[slice(*self.focus)].casefold().split())
 
     @property
     def fit(self) -> float:
@@ -100,14 +113,14 @@ class _Document:
                 self._words[number].add(word)
                 self._marks[number].append((start, end))
         self._anywhere = self._in_title.union(*self._words.values())
-        has = [not self._anywhere.isdisjoint(name.words) for name in question.names if name.is_party]
+        has = [self._has_name(name.words) for name in question.names if name.is_party]
         self._named = sum(has) / len(has) if has else 1.0
 
     def best(self) -> Iterator[Candidate]:
         ranked = sorted(self._words, key=lambda number: (-self._weight(self._words[number]), number))
         taken: set[int] = set()
         made = 0
-        for number in ranked or range(min(1, len(self._sentences))):
+        for number in ranked or range(min(1, len(self._sentences))):  # Only its title may have the words.
             if number not in taken:
                 numbers = self._around(number, taken)
                 taken.update(numbers)
@@ -127,6 +140,7 @@ class _Document:
         """Add the neighbour that brings most words, while there is room. Another paragraph must have some."""
         first = last = focus
         words, sentences = set(self._words.get(focus, ())), self._sentences
+        asks = self._document.text.endswith("?", 0, sentences[focus][1])  # Then what follows is likely its answer.
         while True:
             choices = []
             for number, edge in ((first - 1, first), (last + 1, last + 1)):
@@ -136,14 +150,20 @@ class _Document:
                     continue
                 gain = self._weight(self._words.get(number, set()) - words)
                 is_joined = "\n" not in self._document.text[sentences[edge - 1][1] : sentences[edge][0]]
-                is_heading = number > last and sentences[last][1] - sentences[first][0] < _HEADING
-                if is_joined or is_heading or number in self._words:
-                    choices.append((is_joined, gain, -abs(number - focus), -number))
+                is_reply = asks and number > last
+                is_headed = number > last and sentences[last][1] - sentences[first][0] < _HEADING
+                if is_joined or is_reply or is_headed or number in self._words:
+                    choices.append((is_reply, is_joined, gain, -abs(number - focus), -number))
             if not choices:
                 return range(first, last + 1)
             number = -max(choices)[-1]
             first, last = min(first, number), max(last, number)
             words |= self._words.get(number, set())
+
+    def _has_name(self, words: Sequence[str]) -> bool:
+        """Any of its rarer words will do: Zorvex, and not Holdings."""
+        least = _AS_RARE * max(map(self._weights.__getitem__, words))
+        return any(word in self._anywhere and self._weights[word] >= least for word in words)
 
     def _weight(self, words: Iterable[str]) -> float:
         return sum(sorted(map(self._weights.__getitem__, words)))  # Sorted, so that equal sets tie exactly.
@@ -166,10 +186,10 @@ def places(question: Question, document: TaggedDocument) -> Iterator[tuple[str, 
     analyser, text = analysis.analyser_name(document.language), f"{document.text}\n{document.title or ''}"
     # Stemming all of every text would take longer than the models do, so only words that begin alike are stemmed.
     folded = _folded(text)
-    for word in question.words:
-        for found in islice(_pattern(word, analyser).finditer(folded), _MOST_PLACES):
+    for word, form in ((word, form) for word in question.words for form in question.forms(word)):
+        for found in islice(_pattern(form, analyser).finditer(folded), _MOST_PLACES):
             start, end = found.span()
-            if _is_form_of(word, text[start:end], analyser, is_whole=not folded[start - 1 : start].isalnum()):
+            if _is_form_of(form, text[start:end], analyser, is_whole=not folded[start - 1 : start].isalnum()):
                 yield word, start, end
     names = {entity: name for name in question.names for entity in name.entities}
     for mention in document.mentions if names else ():

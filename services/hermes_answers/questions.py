@@ -10,7 +10,7 @@ from hermes.errors import UsageError
 from hermes.messages import Time
 from hermes.query.filters import naming
 from hermes.query.keys import fold
-from hermes.query.tree import Query
+from hermes.query.tree import AnyOf, Query, Words
 from hermes.search import Search
 from hermes_answers.languages import ENGLISH, AnswerType, Wording, guess_language, wording
 
@@ -23,9 +23,10 @@ LATELY = timedelta(days=30)
 
 WORD = re.compile(r"(?:[^\W\d_]\.){2,}|\d+(?:[.,]\d+)+|\w+(?:&\w+)?")
 _CAPITALISED = r"(?:(?:[A-Z]\.){2,}|[^\W\da-zß-ÿ][\w&]*(?:-[A-Z]\w*)*)"
-_RUN = re.compile(rf"\b{_CAPITALISED}(?: (?:(?:of|the|for|&|de|van|von) )*{_CAPITALISED})*")
+_RUN = re.compile(rf"\b{_CAPITALISED}(?: (?:(?:&|de|van|von) )?{_CAPITALISED})*")
+_JOINED_RUNS = re.compile(rf"\b{_CAPITALISED}(?: (?:(?:of|the|for|&|de|van|von) )*{_CAPITALISED})*")
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3}[.?!])[\"”’]? +(?=[¿A-Z])")
-_SHORTEST_NAME = 3  # Unless it is known. TV and AI are not names.
+_SHORTEST_NAME = 3
 _MOSTLY_A_WORD = 0.5  # The share of its uses that have no capital.
 
 
@@ -58,6 +59,10 @@ class Question:
     """None if no quotation could be a short answer: for keywords, or a question of yes or no."""
     names: tuple[Name, ...] = ()
     periods: tuple[Period, ...] = ()
+
+    def forms(self, word: str) -> tuple[str, ...]:
+        """A word, and its forms that have another stem."""
+        return _wording(self).forms.get(word, (word,))
 
     @property
     def offers_choices(self) -> bool:
@@ -92,45 +97,55 @@ def _is_common(word: str, text: str, language: str | None) -> bool:
 
 
 def _expected(text: str, language: str | None) -> AnswerType | None:
-    """The last sentence asks. Any before it set the scene."""
+    """The last sentence asks, and any before it set the scene. If it asks for two things, the first is answered."""
     known, last = wording(language or ENGLISH), _SENTENCE_END.split(text)[-1].strip("¿?! ")
-    kind = next((kind for kind, pattern in known.asks.items() if pattern.search(last)), None)
     if known.yes_or_no.match(last):
         return "other" if known.choice.search(last) else None
-    return kind or ("other" if language and text.endswith("?") else None)
+    kinds = [kind for kind, pattern in known.asks.items() if pattern.match(last)]
+    kinds += [kind for kind, pattern in known.asks.items() if pattern.search(last)]
+    return next(iter(kinds), "other" if language and text.endswith("?") else None)
 
 
 def _names(question: Question, search: Search) -> Iterator[Name]:
     """A run of capitalised words is taken whole, or without a first word that has its capital from the sentence."""
-    dates = {period.words for period in question.periods}
-    for run in _RUN.finditer(question.text):
+    text, dates = question.text, " ".join(period.words for period in question.periods)
+    has_capitals = _wording(question).capital_nouns or not any(word.islower() for word in text.split())
+    for run in _runs(text, search):
         words = run[0].split()
-        opens = not question.text[: run.start()].strip("¿") or question.text.endswith((". ", "? "), 0, run.start())
+        opens = text[: run.start()].rstrip(" ¿\"“”")[-1:] in ("", ".", "?", "!")
         for some in (words, words[1:])[: 1 + opens]:
-            must_be_known = opens and some is words and len(words) == 1
-            if some and " ".join(some) not in dates and (name := _name(some, question, search, must_be_known)):
+            typed = " ".join(some)
+            if typed in dates or typed in _wording(question).forms or _is_common(some[0], text, question.language):
+                continue
+            is_marked = not (has_capitals or (opens and typed == run[0] and len(some) == 1))
+            if name := _name(typed, question, search, is_marked=is_marked):
                 yield name
                 break
 
 
-def _name(words: Sequence[str], question: Question, search: Search, must_be_known: bool) -> Name | None:
-    typed, resolver = " ".join(words), search.backend.resolver
-    if _is_common(words[0], question.text, question.language):
-        return None
-    if len(words) == 1 and not typed.isupper() and resolver.directory.usage(typed).lower_case >= _MOSTLY_A_WORD:
+def _runs(text: str, search: Search) -> Iterator[re.Match[str]]:
+    """"Bank of England" is one, as the knowledge base has it, and "Chair of Zorvex" is two."""
+    for run in _JOINED_RUNS.finditer(text):
+        is_one = _RUN.fullmatch(run[0]) or search.backend.resolver.resolve(run[0]).meanings
+        yield from [run] if is_one else _RUN.finditer(text, *run.span())
+
+
+def _name(typed: str, question: Question, search: Search, *, is_marked: bool) -> Name | None:
+    """``is_marked`` is whether its capital shows a name. If not, the knowledge base must know it as one."""
+    resolver, own = search.backend.resolver, set(map(fold, WORD.findall(typed)))
+    if not (words := tuple(word for word in question.words if fold(word) in own)):
         return None
     party = resolver.resolve(typed)
-    if len(party.meanings) > 1 or party.how == "ticker":
-        return None
-    kind = party.meanings[0].type if party.meanings else None
-    if not kind and (
-        party.meanings or must_be_known or len(typed) < _SHORTEST_NAME or _wording(question).capital_nouns
-    ):
-        return None
-    entities = frozenset(map(fold, (typed, *(each.title for each in party.meanings))))
-    own = set(map(fold, WORD.findall(typed)))
-    telling = tuple(word for word in question.words if fold(word) in own)
-    return Name(typed, telling, entities, naming(search.parties.sought(typed)), kind != "place") if telling else None
+    is_everyday = len(own) == 1 and not typed.isupper() and resolver.directory.usage(typed).lower_case >= _MOSTLY_A_WORD
+    meant = party.meanings[0] if len(party.meanings) == 1 and party.how != "ticker" and not is_everyday else None
+    if meant and meant.type:
+        entities = frozenset((fold(typed), fold(meant.title)))
+        return Name(typed, words, entities, naming(search.parties.sought(typed)), is_party=meant.type != "place")
+    is_term = typed.isupper() and (bool(party.meanings) or len(typed) < _SHORTEST_NAME)  # Such as GDP, or TV.
+    if is_marked and not is_term:
+        documents = AnyOf((Words(typed), naming(search.parties.sought(typed))))
+        return Name(typed, words, frozenset([fold(typed)]), documents, is_party=True)
+    return None
 
 
 def _periods(question: Question, read_times: TimeReader) -> Iterator[Period]:

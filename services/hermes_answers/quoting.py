@@ -27,7 +27,7 @@ def quoted(passages: Sequence[Candidate], marks: Iterable[Iterable[Span]], searc
             source=each.document.source,
             url=each.document.url,
             language=each.document.language,
-            published=each.document.published,
+            published=each.published,
             copies=sizes.get(group_of(each.document), 1) - 1,
         )
         for each, answers in zip(passages, marks, strict=True)

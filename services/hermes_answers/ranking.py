@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from hermes_answers.passages import Candidate, passages
@@ -26,9 +27,9 @@ def by_words(question: Question, retrieved: Retrieved) -> list[Candidate]:
     newest = max(dates, default=question.asked)
     for each in found:
         each.relevance = _ALL_WORDS * (each.coverage - 0.5)
-        each.mismatch = mismatch(question, each.document, each.start, each.end)
-        each.freshness = freshness(question, each.document, newest)
-    return list(_distinct(_in_order(found)))
+        each.mismatch = mismatch(question, each)
+        each.freshness = freshness(question, each.published, newest)
+    return list(islice(_distinct(_in_order(found)), RANKED))
 
 
 def by_model(question: Question, found: list[Candidate], ranker: "Ranker") -> list[Candidate]:
@@ -53,8 +54,6 @@ def _in_order(found: list[Candidate]) -> list[Candidate]:
 def _distinct(found: list[Candidate]) -> Iterator[Candidate]:
     seen: set[str] = set()
     for each in found:
-        if (sentence := " ".join(each.document.text[slice(*each.focus)].casefold().split())) not in seen:
-            seen.add(sentence)
+        if (text := " ".join(each.text.casefold().split())) not in seen:
+            seen.add(text)
             yield each
-            if len(seen) == RANKED:
-                return

@@ -31,6 +31,8 @@ class Claim(Struct, kw_only=True):
     """An answer that some sources give."""
 
     answer: str
+    time: str | None = None
+    """If it is a time, its value: "Sunday" may be 2025-03-09."""
     sources: int
     published: datetime | None
     """The date of the newest of those sources."""

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import zip_longest
 from typing import NamedTuple
 
 from hermes.messages import TaggedDocument
+from hermes.ports.index import Hit
 from hermes.query.keys import seconds
 from hermes.query.tree import AnyOf, Between, Keys, Not, Query, Words, all_of
 from hermes.search import Search
@@ -33,38 +35,48 @@ class Retriever:
         self._within = within
         # Only what the user may see is counted, so no score tells of a hidden collection.
         total = backend.index.count(scope)
-        counts = {word: backend.index.count(all_of(Words(word), scope)) for word in question.words}
+        words = {word: AnyOf(tuple(map(Words, question.forms(word)))) for word in question.words}
+        counts = {word: backend.index.count(all_of(query, scope)) for word, query in words.items()}
         self._weights = {word: math.log(1 + (total - count + 0.5) / (count + 0.5)) for word, count in counts.items()}
         rarest = sorted(filter(counts.get, counts), key=counts.__getitem__)[:_MOST_WORDS]
-        self._words = AnyOf(tuple(map(Words, rarest)))
+        self._words = AnyOf(tuple(words[word] for word in rarest))
 
     def in_its_language(self) -> Retrieved:
         """The best matches of all time, those of the time that is asked about, and those that have the names."""
-        question = self._question
+        search, names = self._backend.index.search, [name.documents for name in self._question.names]
         own = all_of(self._words, self._within, Not(self._other_languages()))
-        spans = [reporting_time(period, question.asked) for period in question.periods] or [
-            (question.asked - LATELY, question.asked)
-        ]
-        timely = AnyOf(tuple(Between("published", seconds(begin), seconds(until) + 1) for begin, until in spans))
-        searches = [(own, _DOCUMENTS), (all_of(own, timely), _DOCUMENTS)]
-        if question.names:
-            searches.append((all_of(own, *(name.documents for name in question.names)), _NAMING))
-        return self._best(searches)
+        naming = search(all_of(own, *names), "relevance", _NAMING) if names else []
+        return self._retrieved(search(own, "relevance", _DOCUMENTS), self._timely(own), naming)
 
     def in_other_languages(self) -> Retrieved:
-        """Those that have all the question's names. Any words that they share with it decide their order."""
-        names = [name.documents for name in self._question.names]
+        """Of those that have all the question's names: those that share most words with it, and the newest."""
+        search, names = self._backend.index.search, [name.documents for name in self._question.names]
         others = all_of(self._within, self._other_languages(), *names)
-        if not names or not self._backend.index.count(others):
-            return Retrieved([], self._weights)
-        return self._best([(all_of(AnyOf((self._words, others)), others), _DOCUMENTS)])
+        newest = search(others, "newest", _DOCUMENTS) if names else []
+        return self._retrieved(search(all_of(self._words, others), "relevance", _DOCUMENTS) if newest else [], newest)
+
+    def _timely(self, query: Query) -> list[Hit]:
+        """With no time in the question, those of the last month, which in an archive is the last that has any."""
+
+        def during(*spans: tuple[datetime, datetime]) -> list[Hit]:
+            published = (Between("published", seconds(begin), seconds(until) + 1) for begin, until in spans)
+            return self._backend.index.search(all_of(query, AnyOf(tuple(published))), "relevance", _DOCUMENTS)
+
+        asked = self._question.asked
+        if periods := self._question.periods:
+            return during(*(reporting_time(period, asked) for period in periods))
+        if hits := during((asked - LATELY, asked)):
+            return hits
+        dated = all_of(self._within, Between("published", None, seconds(asked)))
+        last = Search(self._backend, dated).last_written(asked)
+        return during((last - LATELY, last)) if last else []
 
     def _other_languages(self) -> Query:
         language = self._question.language
         return Keys("language", tuple(each for each in LANGUAGES if language not in (each, None)))
 
-    def _best(self, searches: Sequence[tuple[Query, int]]) -> Retrieved:
-        lists = [self._backend.index.search(query, "relevance", most) for query, most in searches]
+    def _retrieved(self, *lists: Sequence[Hit]) -> Retrieved:
+        """A text and its copies are read once."""
         groups: dict[str, str] = {}
         for hit in filter(None, (hit for row in zip_longest(*lists) for hit in row)):
             groups.setdefault(hit.group, hit.id)

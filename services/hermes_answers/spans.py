@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from hermes.messages import EntityType, Mention
+from hermes.messages import EntityType, Mention, Time
 from hermes.query import analysis
 from hermes.query.keys import fold
 from hermes_answers.languages import ENGLISH, LANGUAGES, AnswerType, Wording, wording
@@ -24,9 +24,11 @@ _NAMED: dict[AnswerType | None, tuple[EntityType, ...]] = {
 _MARGIN_SCALE = 4.0  # The reader is far surer than it is right, so its log odds are divided by this.
 _MARGIN_SHIFT = 4.0
 _BY_TYPE = 0.7
-UNREAD = 0.5
-"""The belief in a passage that only has the words of an answer."""
+_UNREAD = 0.5
+_REASON = 0.6  # The reader gives whatever stands near as a reason, so none is sure by itself.
+_ALLOWANCE = (-4.0, 1.5, 6.0)
 _LONGEST_NAME = 6  # Words.
+_VERB = re.compile(r" (?:is|was|has|had|\w+ed) ")  # The reader is English.
 _EDGES = " \n\t,;:.!?-–—\"'“”‘’«»„"
 
 
@@ -38,6 +40,8 @@ class Offer(NamedTuple):
     end: int
     belief: float
     """From 0 to 1: that these words answer the question, if the passage is about the right thing."""
+    allowance: float = 0.0
+    """Log odds to add to the passage's. The ranker learnt from short questions, and marks a long one down."""
 
     @property
     def text(self) -> str:
@@ -48,6 +52,12 @@ class Offer(NamedTuple):
         """What it is linked to, if it is a name."""
         mentions = _mentions(self.passage, self.start, self.end)
         return mentions[0].entity if len(mentions) == 1 and _is_most_of(mentions[0], self.start, self.end) else None
+
+    @property
+    def time(self) -> Time | None:
+        """The day or period that it is, if it is one."""
+        times = (each for each in self.passage.document.times if each.type in ("DATE", "TIME") and each.begin)
+        return next((each for each in times if _is_most_of(each, self.start, self.end)), None)
 
     @property
     def sort(self) -> str:
@@ -68,7 +78,8 @@ def read(question: Question, passage: Candidate, reader: "Reader") -> Offer | No
         spans = [each for each in spans[1:] if not (first < each[1] and each[0] < last)]
         start, end = _as_name(question, passage, first, last)
         if _says_something(question, passage, start, end) and _is_of_type(question, passage, start, end):
-            return Offer(passage, start, end, share * logistic((reading.margin + _MARGIN_SHIFT) / _MARGIN_SCALE))
+            belief = share * logistic((reading.margin + _MARGIN_SHIFT) / _MARGIN_SCALE)
+            return Offer(passage, start, end, belief * (_REASON if question.expects == "reason" else 1), _allowance(question))
     return None
 
 
@@ -79,7 +90,17 @@ def by_type(question: Question, passage: Candidate) -> Offer | None:
         for start, end in _of_type(question, passage)
         if _is_new(passage, start, end)
     }
-    return Offer(passage, *found.popitem()[1], _BY_TYPE) if len(found) == 1 else None
+    return Offer(passage, *found.popitem()[1], _BY_TYPE, _allowance(question)) if len(found) == 1 else None
+
+
+def unread(question: Question, passage: Candidate, start: int, end: int) -> Offer:
+    """For a passage that only has the words of another's answer."""
+    return Offer(passage, *_as_name(question, passage, start, end), _UNREAD, _allowance(question))
+
+
+def _allowance(question: Question) -> float:
+    least, for_a_word, most = _ALLOWANCE
+    return min(least + for_a_word * len(question.words), most)
 
 
 def logistic(log_odds: float) -> float:
@@ -94,16 +115,25 @@ def telling_stems(text: str, language: str | None) -> frozenset[str]:
 
 
 def _as_name(question: Question, passage: Candidate, start: int, end: int) -> Span:
-    """Part of a name is made whole. A clause that was given for a name is cut to the only one that is new in it."""
-    mentions = _mentions(passage, start, end)
-    if len(mentions) == 1 and passage.start <= mentions[0].start <= start and end <= mentions[0].end <= passage.end:
-        return (mentions[0].start, mentions[0].end) if question.expects in _NAMED else (start, end)
-    if len(passage.document.text[start:end].split()) > _LONGEST_NAME:
-        types = _NAMED.get(question.expects, ())
-        names = [(each.start, each.end) for each in mentions if each.type in types]
-        names = [each for each in names if _is_new(passage, *each) and start <= each[0] and each[1] <= end]
-        return names[0] if len(names) == 1 else (start, end)
+    """Where a name is asked for, part of one becomes its fullest form in the passage, and a clause is cut to one."""
+    document, types = passage.document, _NAMED.get(question.expects)
+    if not types:
+        return start, end
+    in_passage = [each for each in _mentions(passage, passage.start, passage.end) if _holds(passage, each)]
+    if whole := next((each for each in in_passage if each.start <= start and end <= each.end), None):
+        forms = (each for each in in_passage if whole.entity and whole.entity == each.entity == document.words(each))
+        fullest = next(forms, whole)
+        return fullest.start, fullest.end
+    if len(document.text[start:end].split()) > _LONGEST_NAME:
+        names = [(each.start, each.end) for each in in_passage if each.type in types and start <= each.start < end]
+        names = [each for each in names if _is_new(passage, *each)]
+        if len(names) == 1 or (names and names[0][0] == start and _VERB.match(document.text, names[0][1])):
+            return names[0]
     return start, end
+
+
+def _holds(passage: Candidate, mention: Mention) -> bool:
+    return passage.start <= mention.start and mention.end <= passage.end
 
 
 def _is_new(passage: Candidate, start: int, end: int) -> bool:
@@ -191,8 +221,8 @@ def _mentions(passage: Candidate, start: int, end: int) -> list[Mention]:
     return [each for each in passage.document.mentions if not each.in_title and each.start < end and start < each.end]
 
 
-def _is_most_of(mention: Mention, start: int, end: int) -> bool:
-    return 2 * (min(end, mention.end) - max(start, mention.start)) > end - start
+def _is_most_of(part: Mention | Time, start: int, end: int) -> bool:
+    return 2 * (min(end, part.end) - max(start, part.start)) > end - start
 
 
 def _wording(language: str | None) -> Wording:

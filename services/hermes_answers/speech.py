@@ -143,8 +143,8 @@ def _best(topic: Question, found: Sequence[_Said]) -> list[_Said]:
     """Many sources repeat one quotation, and it is given once. Of equals, the longer says more."""
     newest = max((each.passage.document.published for each in found if each.passage.document.published), default=None)
     for _, passage in found:
-        passage.freshness = timing.freshness(topic, passage.document, newest or topic.asked)
-        passage.mismatch = timing.mismatch(topic, passage.document, passage.start, passage.end)
+        passage.freshness = timing.freshness(topic, passage.published, newest or topic.asked)
+        passage.mismatch = timing.mismatch(topic, passage)
     kept: list[_Said] = []
     for each in sorted(found, key=lambda each: (-each.passage.score, -len(_words(each)), each.passage.document.id)):
         if not any(_repeats(each, other) for other in kept):

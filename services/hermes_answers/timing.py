@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from statistics import fmean
 
-from hermes.messages import TaggedDocument, Time
+from hermes.messages import Time
+from hermes_answers.passages import Candidate
 from hermes_answers.questions import Period, Question
 
 _SLACK = timedelta(days=7)  # News is followed up, and "this week" is said loosely.
-_HALF_LIVES = (timedelta(days=14), timedelta(days=365))  # News fades in weeks, and other facts in years.
+_NEWS, _FACTS = timedelta(days=14), timedelta(days=365)  # Half-lives. They were not tuned.
 _MIDDLING = 0.5
 
 _TOO_EARLY, OF_ANOTHER_TIME, _PERHAPS = 1.0, 0.5, 0.2
@@ -18,19 +20,21 @@ def reporting_time(period: Period, asked: datetime) -> tuple[datetime, datetime]
     return (period.begin if period.begin <= asked else asked - 4 * _SLACK) - _SLACK, period.until + _SLACK
 
 
-def freshness(question: Question, document: TaggedDocument, newest: datetime) -> float:
-    """From 1 for the newest down to 0. For a question about years ago, being new is no merit."""
-    is_history = question.periods and all(question.asked - each.until > _HALF_LIVES[-1] for each in question.periods)
-    if is_history or not document.published:
+def freshness(question: Question, published: datetime | None, newest: datetime) -> float:
+    """From 1 down to 0. For a question about years ago, being new is no merit."""
+    is_history = question.periods and all(question.asked - each.until > _FACTS for each in question.periods)
+    if is_history or not published:
         return _MIDDLING
-    age = abs(newest - document.published)
-    return sum(float(0.5 ** (age / half_life)) for half_life in _HALF_LIVES) / len(_HALF_LIVES)
+    # News is new only when the question is asked. Among the documents of an archive, later facts still count for more.
+    return fmean((0.5 ** (abs(question.asked - published) / _NEWS), 0.5 ** (abs(newest - published) / _FACTS)))
 
 
-def mismatch(question: Question, document: TaggedDocument, start: int, end: int) -> float:
-    """From 0, if a passage may be about every time that the question names, to 1 if it was written long before one."""
-    named = [time for time in document.times if start <= time.start < end and time.type == "DATE"]
-    return max((_mismatch(period, question.asked, document.published, named) for period in question.periods), default=0)
+def mismatch(question: Question, passage: Candidate) -> float:
+    """From 0, if it may be about every time that the question names, to 1 if it was written long before one."""
+    if not question.periods:
+        return 0.0
+    named = [time for time in passage.document.times if passage.start <= time.start < passage.end and time.type == "DATE"]
+    return max(_mismatch(period, question.asked, passage.published, named) for period in question.periods)
 
 
 def _mismatch(period: Period, asked: datetime, published: datetime | None, named: Sequence[Time]) -> float:

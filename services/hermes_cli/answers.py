@@ -30,9 +30,10 @@ def format_passages(passages: Sequence[Passage]) -> str:
 
 
 def _claim(lead: str, claim: Claim) -> str:
+    meaning = f" ({plain(claim.time)})" if claim.time and claim.time not in claim.answer else ""
     cited = "".join(f"[{at + 1}]" for at in claim.passages)
     facts = f"{cited} {counted(claim.sources, 'source')}" + (f" · {claim.published.date()}" if claim.published else "")
-    return f"{lead}{click.style(plain(claim.answer), bold=True)}  {click.style(facts, dim=True)}"
+    return f"{lead}{click.style(plain(claim.answer), bold=True)}{meaning}  {click.style(facts, dim=True)}"
 
 
 def _passage(number: int, passage: Passage) -> str:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from hermes.query.keys import fold
 
-AnswerType = Literal["duration", "number", "time", "place", "location", "organisation", "party", "other"]
+AnswerType = Literal["duration", "number", "time", "place", "location", "organisation", "party", "reason", "other"]
 
 ENGLISH = "en"
 LANGUAGES = (ENGLISH, *sorted({path.stem for path in Path(__file__).parent.glob("*.toml")} - {ENGLISH}))
@@ -20,6 +20,7 @@ class Wording(NamedTuple):
     numbers: frozenset[str]
     """Both are folded."""
     capital_nouns: bool
+    forms: Mapping[str, tuple[str, ...]]
     lately: re.Pattern[str]
     yes_or_no: re.Pattern[str]
     choice: re.Pattern[str]
@@ -31,10 +32,12 @@ class Wording(NamedTuple):
 def wording(language: str) -> Wording:
     table = tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text(encoding="utf-8"))
     common, numbers = (frozenset(map(fold, table[name].split())) for name in ("common", "numbers"))
+    lines = [tuple(line.split(", ")) for line in table.get("forms", "").splitlines()]
+    forms = {word: line for line in lines for word in line}
     asks = {kind: _whole_words(pattern) for kind, pattern in table["asks"].items()}
     lately, yes_or_no, choice = (_whole_words(table[name]) for name in ("lately", "yes_or_no", "choice"))
     said = tuple(re.compile(pattern, re.IGNORECASE | re.VERBOSE) for pattern in table["said"])
-    return Wording(common, numbers, table.get("capital_nouns", False), lately, yes_or_no, choice, asks, said)
+    return Wording(common, numbers, table.get("capital_nouns", False), forms, lately, yes_or_no, choice, asks, said)
 
 
 def guess_language(text: str) -> str | None:
