@@ -9,7 +9,7 @@ from benchmarks.pipeline import peer_arguments
 
 _DATA_ONLY = (
     "stages kinds inputs pages language feeds times linking voting sentiment topics stories glosses facts reader trends"
-    " clients"
+    " clients answers"
 )
 
 parser = peer_arguments(__doc__)

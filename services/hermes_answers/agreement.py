@@ -15,7 +15,7 @@ from hermes_answers.spans import Offer, logistic, telling_stems
 _SCALE = 3.0  # The ranker is surer than it is right, so its log odds are divided by this.
 _FURTHER_SOURCE, _SAME_SOURCE = 0.5, 0.25  # What each document after the first counts for, as they draw on each other.
 _AS_RELEVANT = 2.0  # Log odds.
-_LEAST = 0.2
+_LEAST = 0.15
 SURE = 0.6
 
 _LATER = timedelta(days=7)  # Reports of one event come within this, and so do not overtake each other.
@@ -161,4 +161,6 @@ def _weight(offer: Offer) -> float:
 def _support(offer: Offer) -> float:
     """For trusting an answer, where being new is no reason."""
     passage = offer.passage
-    return logistic((passage.relevance + offer.allowance) / _SCALE) * offer.belief * passage.named * (1 - passage.mismatch)
+    return (
+        logistic((passage.relevance + offer.allowance) / _SCALE) * offer.belief * passage.named * (1 - passage.mismatch)
+    )

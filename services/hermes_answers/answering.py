@@ -23,6 +23,7 @@ _MOST_READ = 3
 _WORTH_READING = 2.5  # Log odds below a sure answer's passage. One that is further below could not dispute it.
 _HOPELESS = -6.0  # Log odds. Reading such passages gave no more answers.
 _RELEVANT = 0.0  # Even odds.
+_OWN_LANGUAGE = 3.0  # Log odds. Of two passages about as good, the asker would rather read this one.
 
 
 class _Found(NamedTuple):
@@ -44,7 +45,7 @@ def answer(question: Question, search: Search, within: Query, models: Models, li
     found = _look(question, retrieved, models, is_english=language == ENGLISH)
     if not found.outcome.claims and (found.missing or found.fit < _RELEVANT):
         foreign = _look(question, retriever.in_other_languages(), models, is_english=False)
-        is_better = foreign.outcome.claims or (not foreign.missing and foreign.fit > found.fit)
+        is_better = foreign.outcome.claims or (not foreign.missing and foreign.fit > found.fit + _OWN_LANGUAGE)
         first, second = (foreign, found) if is_better else (found, foreign)
         found = _Found(first.passages + second.passages, foreign.outcome, found.missing or foreign.missing)
     return _presented(question, found, search, limit)

@@ -23,9 +23,9 @@ Span = tuple[int, int]
 
 LONGEST = 600  # Characters: about a paragraph, which a person takes in at a glance.
 _HEADING = 80  # So short a paragraph says little without the next.
-_FROM_ONE_DOCUMENT = 3
+_FROM_ONE_DOCUMENT = 2
 _NEARBY = 0.7
-_ELSEWHERE = 0.3
+_ELSEWHERE = 0.1
 """What a word counts for in another sentence of the passage, and in the rest of the document."""
 _MISMATCH, _FRESH = 6.0, 6.0  # Log odds. They were tuned, in round numbers, on half of the quiz.
 _AS_RARE = 0.6
@@ -186,7 +186,8 @@ def places(question: Question, document: TaggedDocument) -> Iterator[tuple[str, 
     analyser, text = analysis.analyser_name(document.language), f"{document.text}\n{document.title or ''}"
     # Stemming all of every text would take longer than the models do, so only words that begin alike are stemmed.
     folded = _folded(text)
-    for word, form in ((word, form) for word in question.words for form in question.forms(word)):
+    forms = [(word, form) for word in question.words for form in question.forms(word)]
+    for word, form in forms:
         for found in islice(_pattern(form, analyser).finditer(folded), _MOST_PLACES):
             start, end = found.span()
             if _is_form_of(form, text[start:end], analyser, is_whole=not folded[start - 1 : start].isalnum()):

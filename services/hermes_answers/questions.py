@@ -112,7 +112,7 @@ def _names(question: Question, search: Search) -> Iterator[Name]:
     has_capitals = _wording(question).capital_nouns or not any(word.islower() for word in text.split())
     for run in _runs(text, search):
         words = run[0].split()
-        opens = text[: run.start()].rstrip(" ¿\"“”")[-1:] in ("", ".", "?", "!")
+        opens = text[: run.start()].rstrip(' ¿"“”')[-1:] in ("", ".", "?", "!")
         for some in (words, words[1:])[: 1 + opens]:
             typed = " ".join(some)
             if typed in dates or typed in _wording(question).forms or _is_common(some[0], text, question.language):
@@ -124,7 +124,7 @@ def _names(question: Question, search: Search) -> Iterator[Name]:
 
 
 def _runs(text: str, search: Search) -> Iterator[re.Match[str]]:
-    """"Bank of England" is one, as the knowledge base has it, and "Chair of Zorvex" is two."""
+    """ "Bank of England" is one, as the knowledge base has it, and "Chair of Zorvex" is two."""
     for run in _JOINED_RUNS.finditer(text):
         is_one = _RUN.fullmatch(run[0]) or search.backend.resolver.resolve(run[0]).meanings
         yield from [run] if is_one else _RUN.finditer(text, *run.span())

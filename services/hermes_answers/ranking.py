@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _ALL_WORDS = 12.0  # The log odds between none of the question's words and all. Half of them are an even chance.
 
-_GOOD, _FAR_FEWER = 4.0, 3.0  # Log odds. They save a quarter of the work, and lost 1 answer in 200 of the quiz.
+_GOOD, _FAR_FEWER = 0.0, 3.0  # Log odds. They save about a third of the work, and cost hardly an answer.
 RANKED = 7
 """The model scores so many. Twelve gave no more answers."""
 

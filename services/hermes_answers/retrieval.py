@@ -15,7 +15,7 @@ from hermes_answers.languages import LANGUAGES
 from hermes_answers.questions import LATELY, Question
 from hermes_answers.timing import reporting_time
 
-_DOCUMENTS, _NAMING = 24, 6  # From each search, and from that for the names. Half as many missed 2% of the answers.
+_DOCUMENTS, _TIMELY, _NAMING = 24, 24, 6  # From the three searches. Half as many missed 2% of the answers.
 _MOST_WORDS = 12  # The rarest are searched for. Each costs time, and the others hardly change the order.
 _MOST_CHARACTERS = 10_000_000  # Of all the documents together, which only books reach.
 
@@ -60,7 +60,7 @@ class Retriever:
 
         def during(*spans: tuple[datetime, datetime]) -> list[Hit]:
             published = (Between("published", seconds(begin), seconds(until) + 1) for begin, until in spans)
-            return self._backend.index.search(all_of(query, AnyOf(tuple(published))), "relevance", _DOCUMENTS)
+            return self._backend.index.search(all_of(query, AnyOf(tuple(published))), "relevance", _TIMELY)
 
         asked = self._question.asked
         if periods := self._question.periods:

@@ -79,7 +79,9 @@ def read(question: Question, passage: Candidate, reader: "Reader") -> Offer | No
         start, end = _as_name(question, passage, first, last)
         if _says_something(question, passage, start, end) and _is_of_type(question, passage, start, end):
             belief = share * logistic((reading.margin + _MARGIN_SHIFT) / _MARGIN_SCALE)
-            return Offer(passage, start, end, belief * (_REASON if question.expects == "reason" else 1), _allowance(question))
+            return Offer(
+                passage, start, end, belief * (_REASON if question.expects == "reason" else 1), _allowance(question)
+            )
     return None
 
 

@@ -33,7 +33,9 @@ def mismatch(question: Question, passage: Candidate) -> float:
     """From 0, if it may be about every time that the question names, to 1 if it was written long before one."""
     if not question.periods:
         return 0.0
-    named = [time for time in passage.document.times if passage.start <= time.start < passage.end and time.type == "DATE"]
+    named = [
+        time for time in passage.document.times if passage.start <= time.start < passage.end and time.type == "DATE"
+    ]
     return max(_mismatch(period, question.asked, passage.published, named) for period in question.periods)
 
 
