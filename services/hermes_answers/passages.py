@@ -50,6 +50,8 @@ class Candidate:
     """Where they are."""
     named: float
     """From 0 to 1: the share of the question's parties that its document names anywhere."""
+    is_on_subject: bool = True
+    """Whether it has any word of the question beside the names."""
     mismatch: float = 0.0
     freshness: float = 0.0
     """From 0 to 1, as ``timing`` gives them."""
@@ -113,6 +115,7 @@ class _Document:
                 self._words[number].add(word)
                 self._marks[number].append((start, end))
         self._anywhere = self._in_title.union(*self._words.values())
+        self._subject = set(question.words).difference(*(name.words for name in question.names))
         has = [self._has_name(name.words) for name in question.names if name.is_party]
         self._named = sum(has) / len(has) if has else 1.0
 
@@ -133,8 +136,11 @@ class _Document:
         here, close, far = (self._weight(words) for words in (self._words.get(focus, ()), near, self._anywhere))
         coverage = (here + _NEARBY * (close - here) + _ELSEWHERE * (far - close)) / self._total
         marks = [mark for number in numbers for mark in self._marks.get(number, ())]
+        is_on_subject = not self._subject or not near.isdisjoint(self._subject)
         start, end = self._sentences[numbers[0]][0], self._sentences[numbers[-1]][1]
-        return Candidate(self._document, start, end, self._sentences[focus], coverage, marks, self._named)
+        return Candidate(
+            self._document, start, end, self._sentences[focus], coverage, marks, self._named, is_on_subject
+        )
 
     def _around(self, focus: int, taken: set[int]) -> range:
         """Add the neighbour that brings most words, while there is room. Another paragraph must have some."""

@@ -10,9 +10,9 @@ from hermes.errors import UsageError
 from hermes.messages import Time
 from hermes.query.filters import naming
 from hermes.query.keys import fold
-from hermes.query.tree import AnyOf, Query, Words
+from hermes.query.tree import AnyOf, Keys, Query, Words, all_of
 from hermes.search import Search
-from hermes_answers.languages import ENGLISH, AnswerType, Wording, guess_language, wording
+from hermes_answers.languages import ENGLISH, AnswerType, Wording, likely_languages, wording
 
 TimeReader = Callable[[str, datetime, str], Sequence[Time]]
 """Finds the times in a text, given when it was written and its language."""
@@ -23,7 +23,7 @@ LATELY = timedelta(days=30)
 
 WORD = re.compile(r"(?:[^\W\d_]\.){2,}|\d+(?:[.,]\d+)+|\w+(?:&\w+)?")
 _CAPITALISED = r"(?:(?:[A-Z]\.){2,}|[^\W\da-zß-ÿ][\w&]*(?:-[A-Z]\w*)*)"
-_RUN = re.compile(rf"\b{_CAPITALISED}(?: (?:(?:&|de|van|von) )?{_CAPITALISED})*")
+_RUN = re.compile(rf"\b{_CAPITALISED}(?: (?:& )?{_CAPITALISED})*")
 _JOINED_RUNS = re.compile(rf"\b{_CAPITALISED}(?: (?:(?:of|the|for|&|de|van|von) )*{_CAPITALISED})*")
 _SENTENCE_END = re.compile(r"(?<=[\w)]{3}[.?!])[\"”’]? +(?=[¿A-Z])")
 _SHORTEST_NAME = 3
@@ -69,20 +69,26 @@ class Question:
         return bool(_wording(self).choice.search(self.text))
 
 
-def read_words(text: str, asked: datetime) -> Question:
+def read_words(text: str, asked: datetime, language: str | None = None) -> Question:
     """A question, less its names and times, which need the knowledge base and the time parser."""
     text = " ".join(text.encode(errors="replace").decode().split())
     if not WORD.search(text):
         raise UsageError("Give a question, such as: Who bought the shipyard?")
     if len(text) > MOST_CHARACTERS:
         raise UsageError(f"The question is longer than {MOST_CHARACTERS} characters.")
-    language = guess_language(text)
+    language = language or next(iter(likely_languages(text)), None)
     words = {fold(word): word for word in WORD.findall(text) if not _is_common(word, text, language)}
     return Question(text, asked, language, tuple(words.values()), _expected(text, language))
 
 
 def read_question(text: str, asked: datetime, search: Search, read_times: TimeReader) -> Question:
     question = read_words(text, asked)
+    if len(languages := likely_languages(question.text)) > 1:  # As for "Was kaufte Zorvex?". The documents decide.
+        words = AnyOf(tuple(Words(word) for word in question.words if word.islower()))
+        counts = search.backend.index.facets(
+            all_of(words, Keys("language", tuple(languages)), search.scope), {"language": len(languages)}
+        )
+        question = read_words(text, asked, max(languages, key=lambda each: counts["language"].get(each, 0)))
     question = replace(question, periods=tuple(_periods(question, read_times)))
     return replace(question, names=tuple(dict.fromkeys(_names(question, search))))
 
@@ -109,7 +115,7 @@ def _expected(text: str, language: str | None) -> AnswerType | None:
 def _names(question: Question, search: Search) -> Iterator[Name]:
     """A run of capitalised words is taken whole, or without a first word that has its capital from the sentence."""
     text, dates = question.text, " ".join(period.words for period in question.periods)
-    has_capitals = _wording(question).capital_nouns or not any(word.islower() for word in text.split())
+    has_lower_case = any(word.islower() for word in text.split())
     for run in _runs(text, search):
         words = run[0].split()
         opens = text[: run.start()].rstrip(' ¿"“”')[-1:] in ("", ".", "?", "!")
@@ -117,7 +123,8 @@ def _names(question: Question, search: Search) -> Iterator[Name]:
             typed = " ".join(some)
             if typed in dates or typed in _wording(question).forms or _is_common(some[0], text, question.language):
                 continue
-            is_marked = not (has_capitals or (opens and typed == run[0] and len(some) == 1))
+            has_capital_anyway = _wording(question).capital_nouns or (opens and typed == run[0])
+            is_marked = has_lower_case and (len(some) > 1 or not has_capital_anyway)
             if name := _name(typed, question, search, is_marked=is_marked):
                 yield name
                 break

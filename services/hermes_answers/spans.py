@@ -22,11 +22,11 @@ _NAMED: dict[AnswerType | None, tuple[EntityType, ...]] = {
     "location": ("place",),
 }
 _MARGIN_SCALE = 4.0  # The reader is far surer than it is right, so its log odds are divided by this.
-_MARGIN_SHIFT = 4.0
-_BY_TYPE = 0.7
-_UNREAD = 0.5
+_MARGIN_SHIFT = 4.0  # It learnt on sets in which a third of the questions have no answer, and declines too readily.
+_BY_TYPE, _UNREAD = 0.8, 0.5  # The belief in words that were not read.
+_NEARLY_ALL = 0.7  # Of the question's words. With fewer, a sentence may be about another party.
 _REASON = 0.6  # The reader gives whatever stands near as a reason, so none is sure by itself.
-_ALLOWANCE = (-4.0, 1.5, 6.0)
+_ALLOWANCE = (-4.0, 1.5, 6.0)  # Log odds: for no word, for each, and at most. Tuned on half of the quiz.
 _LONGEST_NAME = 6  # Words.
 _VERB = re.compile(r" (?:is|was|has|had|\w+ed) ")  # The reader is English.
 _EDGES = " \n\t,;:.!?-–—\"'“”‘’«»„"
@@ -92,7 +92,8 @@ def by_type(question: Question, passage: Candidate) -> Offer | None:
         for start, end in _of_type(question, passage)
         if _is_new(passage, start, end)
     }
-    return Offer(passage, *found.popitem()[1], _BY_TYPE, _allowance(question)) if len(found) == 1 else None
+    is_plain = len(found) == 1 and passage.coverage >= _NEARLY_ALL
+    return Offer(passage, *found.popitem()[1], _BY_TYPE, _allowance(question)) if is_plain else None
 
 
 def unread(question: Question, passage: Candidate, start: int, end: int) -> Offer:
@@ -188,7 +189,11 @@ def _of_type(question: Question, passage: Candidate) -> Iterator[Span]:
     elif question.expects == "number":
         for first, last in _numbers(document.text[start:end], document.language):
             if not any(time.type != "DURATION" and time.start <= start + first < time.end for time in times):
-                yield start + first, start + last
+                amounts = (each for each in document.identifiers if each.type == "amount" and not each.in_title)
+                sums = (
+                    (each.start, each.end) for each in amounts if start <= each.start <= start + first < each.end <= end
+                )
+                yield next(sums, (start + first, start + last))
 
 
 def _numbers(text: str, language: str | None) -> Iterator[Span]:

@@ -117,6 +117,11 @@ def test_what_is_said_of_one_party_is_no_answer_about_another(backend, models, a
     assert (found.answer, found.notes) == (None, ["None of these documents names Zorvex."])
 
 
+def test_a_sum_beside_the_name_is_no_answer_to_a_question_on_another_subject(backend, models, ask):
+    shelve(backend, [report("a", "Zorvex bought a ship for $40 million.")])
+    assert [ask(f"How much did Zorvex {words}?").answer for words in ("owe", "buy it for")] == [None, "$40 million"]
+
+
 def test_a_name_is_found_under_another_of_its_names(backend, models, ask):
     text = "Ana Brook is chief executive at the Federal Bureau of Investigation."
     names = [("Federal Bureau of Investigation", "Federal Bureau of Investigation", "organisation")]

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.answers.made_up import made_up_models
 from tests.browser.running import PATIENCE_SECONDS, running
 
 _QUIET_FLAGS = [
@@ -58,7 +59,9 @@ def open_page(chromium):
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """The sample, shared by all tests. One that changes something uses names of its own."""
-    with running("demo", tmp_path_factory.mktemp("demo"), {}) as hermes:
+    folder = tmp_path_factory.mktemp("demo")
+    made_up_models(folder / "answer-models", "buy tessaro ports", ["Norvane Shipping"])
+    with running("demo", folder, {}) as hermes:
         yield hermes
 
 

@@ -17,6 +17,8 @@ ADDRESSES = [
     "/search?q=fees+kind:article",
     "/search?q=entity:Quillon",
     "/search?q=colour:red",
+    "/search?q=tessaro+terminals+zeppelin",
+    "/ask?question=Who+will+buy+Tessaro+Ports?",
     "/entity?name=Quillon+Bank",
     "/entity?name=Nobody",
     "/watchlists",

@@ -45,6 +45,7 @@ def test_messages_keep_every_field(folder):
 def test_a_home_opens_whole_and_goes_on(folder, hermes, settings, tmp_path):
     shutil.unpack_archive(folder / "home.tar.xz", tmp_path)
     (fined,) = lines(hermes("search", "fee event:fine about:2025-03-20", "--json"))
+    assert lines(hermes("ask", "Who was fined over a fee?", "--json"))[0]["passages"][0]["document"] == fined["id"]
     assert lines(hermes("watchlist", "list", "--json")) == [{"name": "banks", "entities": ["Quillon Bank"]}]
     assert len(lines(hermes("search", "collection:private", "--json"))) == 2
     assert [len(lines(hermes(*command, "--json"))) for command in (["failed"], ["source", "list"], ["retention"])] == [

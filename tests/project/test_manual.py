@@ -23,7 +23,7 @@ def commands(page):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("hermes ")]
 
 
-@pytest.mark.parametrize("name", ["queries", "access", "alerts", "operations", "screening", "sources", "trends"])
+@pytest.mark.parametrize("name", ["queries", "ask", "access", "alerts", "operations", "screening", "sources", "trends"])
 def test_a_pages_commands_run_in_order(name, hermes, settings):
     with Backend(settings) as backend:
         shelve(backend, [tagged("a", "harbour")])

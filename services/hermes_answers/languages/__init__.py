@@ -40,13 +40,12 @@ def wording(language: str) -> Wording:
     return Wording(common, numbers, table.get("capital_nouns", False), forms, lately, yes_or_no, choice, asks, said)
 
 
-def guess_language(text: str) -> str | None:
-    """The language with most common words in the text, English at a tie. A general detector needs more words."""
+def likely_languages(text: str) -> list[str]:
+    """Those with most common words in the text, English first. A general detector needs more words."""
     # A capital marks a name, such as Los Angeles, unless it opens the text.
     words = [fold(word) for at, word in enumerate(re.findall(r"\w+", text)) if word.islower() or not at]
-    counts = {language: sum(word in wording(language).common for word in words) for language in LANGUAGES}
-    best = max(LANGUAGES, key=lambda language: (counts[language], _asks(text, language)))
-    return best if counts[best] else None
+    signs = {each: (sum(word in wording(each).common for word in words), _asks(text, each)) for each in LANGUAGES}
+    return [language for language, sign in signs.items() if sign[0] and sign == max(signs.values())]
 
 
 def _asks(text: str, language: str) -> bool:

@@ -1,4 +1,4 @@
-"""Download a model with the hub's own client, and convert it. The request holds nothing but the model's name."""
+"""Download a model with the hub's own client, and convert it. No question or document is sent."""
 
 import shutil
 import tempfile
@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from hermes.errors import HermesError
-from hermes_answers.models.catalogue import TOKENIZER, Model
+from hermes_answers.models.catalogue import TOKENIZER, WEIGHTS, Model
 
 
 def fetch(model: Model, folder: Path) -> None:
@@ -29,6 +29,7 @@ def fetch(model: Model, folder: Path) -> None:
                 (draft := Path(scratch) / folder.name).mkdir()
                 convert(config, checkpoint, draft)
                 shutil.copyfile(tokenizer, draft / TOKENIZER)
+                shutil.copymode(draft / TOKENIZER, draft / WEIGHTS)  # The onnx package makes it private.
                 draft.rename(folder)
     except Exception as error:  # The client raises its own errors, and those of whichever HTTP library it uses.
         cause = str(error).strip().partition("\n")[0].removesuffix(".")

@@ -69,7 +69,8 @@ class Models:
         key = missing[-1].folder(self._settings)
         with _lock:
             began, download = _downloads.get(key, (0.0, None))
-            if not download or (download.done() and time.monotonic() - began > _RETRY_SECONDS):
+            has_failed = download and download.done() and download.exception()
+            if not download or (download.done() and not (has_failed and time.monotonic() < began + _RETRY_SECONDS)):
                 download = in_background(lambda: self.fetch(missing))
                 _downloads[key] = time.monotonic(), download
         return download

@@ -23,6 +23,7 @@ from hermes_ops.context import Context
 from hermes_ops.documents import DocumentOps
 
 log = logging.getLogger(__name__)
+_QUESTION = "Who is buying Tessaro Ports?"
 _QUERIES = ('entity:"Quillon Bank" sentiment:negative', "valid:now kind:mail")
 
 
@@ -91,7 +92,9 @@ def demo_command(port: int | None, no_web: bool) -> None:
     context = local(replace(settings.embedded(), home=settings.home / "demo", entities=None))
     _push_sample(context)
     _show_searches(context)
-    tell(f"Try your own: hermes --home {shlex.quote(str(context.settings.home))} search Lisbon")
+    home = shlex.quote(str(context.settings.home))
+    tell(f"Try your own: hermes --home {home} search Lisbon")
+    tell(f'Or ask a question, which first downloads its models: hermes --home {home} ask "{_QUESTION}"')
     if not no_web:
         with up(context, partial(_open_page, context.backend)) as supervisor:
             until_signalled(supervisor.stop, lambda: tell("Starting the web page. Ctrl-C stops it."))
