@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from hermes.messages import TaggedDocument
@@ -16,7 +16,8 @@ from hermes_answers.questions import LATELY, Question
 from hermes_answers.timing import reporting_time
 
 _DOCUMENTS, _TIMELY, _NAMING = 24, 24, 6  # From the three searches. Half as many missed 2% of the answers.
-_MOST_WORDS = 12  # The rarest are searched for. Each costs time, and the others hardly change the order.
+_FEWEST_WORDS, _MOST_WORDS, _MOST_MATCHES = 3, 12, 300_000
+"""The rarest words are searched for, while their matches add up to no more. A search takes time for each match."""
 _MOST_CHARACTERS = 10_000_000  # Of all the documents together, which only books reach.
 
 
@@ -39,7 +40,8 @@ class Retriever:
         counts = {word: backend.index.count(all_of(query, scope)) for word, query in words.items()}
         self._weights = {word: math.log(1 + (total - count + 0.5) / (count + 0.5)) for word, count in counts.items()}
         rarest = sorted(filter(counts.get, counts), key=counts.__getitem__)[:_MOST_WORDS]
-        self._words = AnyOf(tuple(words[word] for word in rarest))
+        affordable = sum(total <= _MOST_MATCHES for total in accumulate(counts[word] for word in rarest))
+        self._words = AnyOf(tuple(words[word] for word in rarest[: max(affordable, _FEWEST_WORDS)]))
 
     def in_its_language(self) -> Retrieved:
         """The best matches of all time, those of the time that is asked about, and those that have the names."""

@@ -77,6 +77,7 @@ function Claim({ claim, isOther }: { claim: Schema<"Claim">; isOther: boolean })
       <q dir="auto">{claim.answer}</q>
       <div className="byline">
         {isOther && <span className="badge time">{claim.is_overtaken ? "Earlier" : "Others say"}</span>}
+        {claim.time && !claim.answer.includes(claim.time) && <span className="badge neutral">{claim.time}</span>}
         <span className="source">{plural(claim.sources, "source")}</span>
         {claim.published && <time dateTime={claim.published}>{day(claim.published)}</time>}
         {claim.passages.map((at) => (
