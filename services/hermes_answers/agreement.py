@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
 from hermes_answers.passages import Candidate, Span
 from hermes_answers.spans import Offer, logistic, telling_stems
+from hermes_answers.timing import is_later
 
 # These were tuned, in round numbers, on half of the quiz and of xquad.
 _SCALE = 3.0  # The ranker is surer than it is right, so its log odds are divided by this.
@@ -18,8 +19,6 @@ _AS_RELEVANT = 2.0  # Log odds.
 _OFF_SUBJECT = 1 / 6  # Asked how much a firm was fined, the reader takes any sum that stands beside its name.
 _LEAST = 0.15
 SURE = 0.6
-
-_LATER = timedelta(days=7)  # Reports of one event come within this, and so do not overtake each other.
 
 
 @dataclass(frozen=True)
@@ -101,10 +100,6 @@ def weigh(offers: Iterable[Offer]) -> Outcome:
     if score >= _LEAST:
         return Outcome([best, *rivals], score)
     return Outcome([best, *rivals]) if rivals and best.support >= SURE else Outcome()
-
-
-def is_later(one: datetime | None, other: datetime | None) -> bool:
-    return bool(one and other and one - other > _LATER)
 
 
 def _is_rival(one: Agreed, best: Agreed) -> bool:

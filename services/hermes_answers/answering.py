@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hermes.query.tree import Query
 from hermes.search import Search
 from hermes_answers import spans, timing
-from hermes_answers.agreement import SURE, Outcome, is_later, weigh
+from hermes_answers.agreement import SURE, Outcome, weigh
 from hermes_answers.languages import ENGLISH
 from hermes_answers.models.catalogue import MULTILINGUAL_RANKER, RANKER, READER
 from hermes_answers.models.loading import MissingModelError, Models
@@ -58,7 +58,7 @@ def _look(question: Question, retrieved: Retrieved, models: Models, *, is_englis
     try:
         models.require([ranker, READER] if is_english else [ranker])
         ranked = by_model(question, passages, models.open(ranker, Ranker))
-        passages = ranked + passages[len(ranked) :]
+        passages = ranked + [each for each in passages if each not in ranked]
         if not question.expects:
             return _Found(passages)
         if is_english:
@@ -73,11 +73,13 @@ def _read(question: Question, passages: Sequence[Candidate], reader: Reader) -> 
     """Reading is slow, so once there is a sure answer it is spent on the passages that might give another."""
     offers: list[spans.Offer] = []
     outcome, left = Outcome(), _MOST_READ
-    for passage in passages:
+    waiting = list(passages)
+    while waiting:
         sure = outcome.claims[0] if outcome.score >= SURE else None
+        waiting.remove(passage := max(waiting, key=lambda each: each.fit if sure else each.score))
         if not passage.named or passage.fit < (sure.relevance - _WORTH_READING if sure else _HOPELESS):
             continue
-        if sure and (places := sure.places(passage)) and not is_later(passage.published, sure.published):
+        if sure and (places := sure.places(passage)) and not timing.is_later(passage.published, sure.published):
             offers.append(spans.unread(question, passage, *places[0]))
         elif left:
             left -= 1
@@ -98,7 +100,7 @@ def _presented(question: Question, found: _Found, search: Search, limit: int) ->
             time=claim.leading.time.value if claim.leading.time else None,
             sources=claim.sources,
             published=claim.published,
-            is_overtaken=is_later(agreed[0].published, claim.published),
+            is_overtaken=timing.is_later(agreed[0].published, claim.published),
             passages=[at for at, each in enumerate(shown) if any(offer.passage is each for offer in claim.offers)],
         )
         for claim in agreed

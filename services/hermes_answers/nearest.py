@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from hermes.query import syntax
 from hermes.query.tree import Words
 from hermes.search import Search
-from hermes_answers.results import Passage
+from hermes_answers.results import QuotedPassage
 
 _SHOWN = 3
 _LEAST_COVERAGE = 0.25  # With fewer of the words, a passage is about something else.
 
 
-def nearest_passages(search: Search, query: str) -> list[Passage]:
+def nearest_passages(search: Search, query: str) -> list[QuotedPassage]:
     """None unless the query is two or more plain words. Quotes, operators and filters ask for exactly that."""
     node = syntax.read(query)
     parts = node.parts if isinstance(node, syntax.Group) and not node.either else ()

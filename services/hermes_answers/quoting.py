@@ -6,16 +6,16 @@ from hermes.ports.index.entries import group_of
 from hermes.query.tree import Keys, all_of
 from hermes.search import Search
 from hermes_answers.passages import Candidate, Span, is_only_title
-from hermes_answers.results import Passage
+from hermes_answers.results import QuotedPassage
 
 
-def quoted(passages: Sequence[Candidate], marks: Iterable[Iterable[Span]], search: Search) -> list[Passage]:
+def quoted(passages: Sequence[Candidate], marks: Iterable[Iterable[Span]], search: Search) -> list[QuotedPassage]:
     """``marks`` has, for each passage, the offsets in its document of any answers."""
     if not (groups := tuple({group_of(each.document) for each in passages})):
         return []
     sizes = search.backend.index.facets(all_of(Keys("group", groups), search.scope), {"group": len(groups)})["group"]
     return [
-        Passage(
+        QuotedPassage(
             document=each.document.id,
             start=each.start,
             end=each.end,

@@ -1,14 +1,14 @@
 """Order passages: first by their words and dates, and then the best few by a model too."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from hermes_answers.passages import Candidate, passages
 from hermes_answers.questions import Question
 from hermes_answers.retrieval import Retrieved
-from hermes_answers.timing import freshness, mismatch
+from hermes_answers.timing import freshness, is_later, mismatch
 
 if TYPE_CHECKING:
     from hermes_answers.models.running import Ranker
@@ -29,20 +29,23 @@ def by_words(question: Question, retrieved: Retrieved) -> list[Candidate]:
         each.relevance = _ALL_WORDS * (each.coverage - 0.5)
         each.mismatch = mismatch(question, each)
         each.freshness = freshness(question, each.published, newest)
-    return list(islice(_distinct(_in_order(found)), RANKED))
+    best = list(islice(_distinct(_in_order(found)), RANKED))
+    # An answer that has changed is shown beside the old one, which all the newer passages would crowd out.
+    earlier = (each for each in found if is_later(best[0].published, each.published) and each.fit >= best[0].fit)
+    if not question.periods and (rival := max(earlier, key=lambda each: (each.fit, each.score), default=None)):
+        return list(_distinct(_in_order([rival, *best[: RANKED - (rival not in best)]])))
+    return best
 
 
 def by_model(question: Question, found: list[Candidate], ranker: "Ranker") -> list[Candidate]:
-    """The first of ``by_words``, in a better order. After a good one, those with far fewer words are left out."""
+    """Those of ``by_words``, in a better order. After a good one, those with far fewer words are left out."""
     ranked: list[Candidate] = []
     least = -math.inf
     for each in found:
-        if (by_words_alone := each.score) < least:
-            break
-        each.relevance = ranker.score(question.text, each.text)
-        ranked.append(each)
-        if each.fit >= _GOOD:
-            least = max(least, by_words_alone - _FAR_FEWER)
+        if (by_words_alone := each.fit) >= least:
+            each.relevance = ranker.score(question.text, each.text)
+            ranked.append(each)
+            least = max(least, by_words_alone - _FAR_FEWER) if each.fit >= _GOOD else least
     return _in_order(ranked)
 
 
@@ -51,7 +54,7 @@ def _in_order(found: list[Candidate]) -> list[Candidate]:
     return sorted(found, key=lambda each: (-each.score, each.document.id, each.start))
 
 
-def _distinct(found: list[Candidate]) -> Iterator[Candidate]:
+def _distinct(found: Iterable[Candidate]) -> Iterator[Candidate]:
     seen: set[str] = set()
     for each in found:
         if (text := " ".join(each.text.casefold().split())) not in seen:

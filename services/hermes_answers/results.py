@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 
-class Passage(Struct, kw_only=True):
+class QuotedPassage(Struct, kw_only=True):
     """A quotation. ``start`` and ``end`` are offsets in the document's text, and the others in its own."""
 
     document: str
@@ -54,7 +54,7 @@ class Answer(Struct, kw_only=True):
     """Whether the score is high. Read the passage all the same."""
     claims: list[Claim] = []
     """The answer with its sources, and then those of any sources that disagree, or that were overtaken."""
-    passages: list[Passage] = []
+    passages: list[QuotedPassage] = []
     """The best first. With no claims, they are only the nearest."""
     notes: list[str] = []
     """Why there is no more, and what else the reader should know."""

@@ -1,4 +1,4 @@
-"""The few documents in which to look for an answer. Their number does not grow with the index."""
+"""The few documents in which to look for an answer. Their number is bounded, whatever the size of the index."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,8 @@ from hermes_answers.languages import LANGUAGES
 from hermes_answers.questions import LATELY, Question
 from hermes_answers.timing import reporting_time
 
-_DOCUMENTS, _TIMELY, _NAMING = 24, 24, 6  # From the three searches. Half as many missed 2% of the answers.
+_DOCUMENTS, _NAMING = 24, 6  # From each search, and from that for the names. Half as many missed 2% of the answers.
+_DEEPEST, _ONE_IN = 96, 1000  # In a large index more documents have the words by chance, so more are read.
 _FEWEST_WORDS, _MOST_WORDS, _MOST_MATCHES = 3, 12, 300_000
 """The rarest words are searched for, while their matches add up to no more. A search takes time for each match."""
 _MOST_CHARACTERS = 10_000_000  # Of all the documents together, which only books reach.
@@ -36,6 +37,7 @@ class Retriever:
         self._within = within
         # Only what the user may see is counted, so no score tells of a hidden collection.
         total = backend.index.count(scope)
+        self._depth = min(max(_DOCUMENTS, total // _ONE_IN), _DEEPEST)
         words = {word: AnyOf(tuple(map(Words, question.forms(word)))) for word in question.words}
         counts = {word: backend.index.count(all_of(query, scope)) for word, query in words.items()}
         self._weights = {word: math.log(1 + (total - count + 0.5) / (count + 0.5)) for word, count in counts.items()}
@@ -48,7 +50,7 @@ class Retriever:
         search, names = self._backend.index.search, [name.documents for name in self._question.names]
         own = all_of(self._words, self._within, Not(self._other_languages()))
         naming = search(all_of(own, *names), "relevance", _NAMING) if names else []
-        return self._retrieved(search(own, "relevance", _DOCUMENTS), self._timely(own), naming)
+        return self._retrieved(search(own, "relevance", self._depth), self._timely(own), naming)
 
     def in_other_languages(self) -> Retrieved:
         """Of those that have all the question's names: those that share most words with it, and the newest."""
@@ -62,7 +64,7 @@ class Retriever:
 
         def during(*spans: tuple[datetime, datetime]) -> list[Hit]:
             published = (Between("published", seconds(begin), seconds(until) + 1) for begin, until in spans)
-            return self._backend.index.search(all_of(query, AnyOf(tuple(published))), "relevance", _TIMELY)
+            return self._backend.index.search(all_of(query, AnyOf(tuple(published))), "relevance", self._depth)
 
         asked = self._question.asked
         if periods := self._question.periods:

@@ -20,6 +20,11 @@ def reporting_time(period: Period, asked: datetime) -> tuple[datetime, datetime]
     return (period.begin if period.begin <= asked else asked - 4 * _SLACK) - _SLACK, period.until + _SLACK
 
 
+def is_later(one: datetime | None, other: datetime | None) -> bool:
+    """By so much that they are not reports of one event."""
+    return bool(one and other and one - other > _SLACK)
+
+
 def freshness(question: Question, published: datetime | None, newest: datetime) -> float:
     """From 1 down to 0. For a question about years ago, being new is no merit."""
     is_history = question.periods and all(question.asked - each.until > _FACTS for each in question.periods)

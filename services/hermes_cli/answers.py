@@ -6,7 +6,7 @@ import click
 
 from hermes.process.progress import counted
 from hermes.search.snippets import Snippet
-from hermes_answers.results import Answer, Claim, Passage
+from hermes_answers.results import Answer, Claim, QuotedPassage
 from hermes_cli.results import SHORT_ID, marked, one_line, wrapped
 from hermes_cli.terminal import plain
 
@@ -24,7 +24,7 @@ def format_answer(found: Answer, *, with_question: bool = False) -> str:
     return "\n".join([*lines, "", format_passages(found.passages)]).rstrip() + "\n" * with_question
 
 
-def format_passages(passages: Sequence[Passage]) -> str:
+def format_passages(passages: Sequence[QuotedPassage]) -> str:
     """The answer is marked, or in a passage that lacks it, the words that were asked for."""
     return "\n\n".join(_passage(number, passage) for number, passage in enumerate(passages, 1))
 
@@ -36,7 +36,7 @@ def _claim(lead: str, claim: Claim) -> str:
     return f"{lead}{click.style(plain(claim.answer), bold=True)}{meaning}  {click.style(facts, dim=True)}"
 
 
-def _passage(number: int, passage: Passage) -> str:
+def _passage(number: int, passage: QuotedPassage) -> str:
     facts = [
         passage.published.date().isoformat() if passage.published else "undated",
         passage.source,

@@ -12,7 +12,7 @@ from hermes.messages import TaggedDocument
 from hermes.pipeline.supervisor import Supervisor
 from hermes.ports.index import Sort
 from hermes.settings import load_settings
-from hermes_answers.results import Passage
+from hermes_answers.results import QuotedPassage
 from hermes_cli import serving
 from hermes_ops.alerts import AlertOps
 from hermes_ops.annotating import AnnotationOps
@@ -42,7 +42,7 @@ class Documents(list[TaggedDocument]):
         super().__init__(documents)
         self.failed: list[Unreadable] = []
         """The rows that could not be annotated, each with its cause."""
-        self.passages: list[Passage] = []
+        self.passages: list[QuotedPassage] = []
         """If a search for several plain words found nothing: the passages that have most of them."""
 
     @classmethod

@@ -18,7 +18,7 @@ from hermes.process.progress import counted
 from hermes.query.tree import Keys, Not, Query, all_of
 from hermes.search import Result
 from hermes_answers.nearest import nearest_passages
-from hermes_answers.results import Passage
+from hermes_answers.results import QuotedPassage
 from hermes_ops.checks import index_gap, recent_index_gap, store_gap
 from hermes_ops.context import Operations
 from hermes_ops.failures import FailureOps
@@ -56,7 +56,7 @@ class Found(NamedTuple):
     notes: list[str]
     """What each name was taken for, unless that is just what was typed; the watchlists that match nobody; and
     how many documents a filter could not apply to."""
-    passages: list[Passage]
+    passages: list[QuotedPassage]
     """When several plain words match nothing: the passages that have most of them."""
 
     def remarks(self) -> Iterator[str]:

@@ -74,6 +74,12 @@ def test_a_later_answer_replaces_an_earlier_however_often_that_was_given(backend
     assert ask(CHIEF, asked="2023-06-01").answer == "Ana Brook"
 
 
+def test_the_old_answer_is_shown_however_many_newer_passages_there_are(backend, models, ask):
+    new = [report(f"new{n}", f"Ana Brook is chief executive of Zorvex, {n} said.") for n in range(9)]
+    shelve(backend, [*new, report("old", "Tom Vale is the chief executive of Zorvex.", "2020-01-01")])
+    assert [each.answer for each in ask(CHIEF, asked="2025-03-02").claims] == ["Ana Brook", "Tom Vale"]
+
+
 def test_sources_that_disagree_are_both_shown_and_neither_is_sure(backend, models, ask):
     fines = {"a": "$40 million", "b": "$45 million"}
     shelve(backend, [report(name, f"Zorvex paid a fine of {fine}.") for name, fine in fines.items()])

@@ -16,7 +16,7 @@ from hermes.query.syntax import narrowed
 from hermes.query.tree import Keys
 from hermes.search.facets import FILTERS, Count, risk_facets, tone_facet, value_facets
 from hermes.search.timeline import Timeline, timeline
-from hermes_answers.results import Passage
+from hermes_answers.results import QuotedPassage
 from hermes_ops.documents import DocumentOps
 from hermes_ops.exporting import MEDIA_TYPES, Format, export
 from hermes_web.access.callers import Reader, ThisSite
@@ -44,7 +44,7 @@ class SearchPage(Struct):
     """Why the answer may be incomplete, as when the index was removed."""
     notes: list[str]
     """What each name was taken for, unless that is just what was typed; and the watchlists that match nobody."""
-    passages: list[Passage]
+    passages: list[QuotedPassage]
     """When several plain words match nothing: the passages that have most of them."""
     facets: dict[str, list[Count]] | None = None
     timeline: Timeline | None = None

@@ -789,7 +789,7 @@ export interface components {
             };
             warning: string | null;
             notes: string[];
-            passages: components["schemas"]["Passage"][];
+            passages: components["schemas"]["QuotedPassage"][];
             /** @default null */
             facets: {
                 [key: string]: components["schemas"]["Count"][];
@@ -850,9 +850,26 @@ export interface components {
             /** @default false */
             vague: boolean;
         };
-        Passage: {
-            text: string;
+        QuotedPassage: {
             document: string;
+            start: number;
+            end: number;
+            in_title: boolean;
+            text: string;
+            marks: [
+                number,
+                number
+            ][];
+            matches: [
+                number,
+                number
+            ][];
+            title: string | null;
+            source: string | null;
+            url: string | null;
+            language: string | null;
+            published: string | null;
+            copies: number;
         };
         Count: {
             value: string;
@@ -885,12 +902,14 @@ export interface components {
             /** @default [] */
             claims: components["schemas"]["Claim"][];
             /** @default [] */
-            passages: components["schemas"]["Passage"][];
+            passages: components["schemas"]["QuotedPassage"][];
             /** @default [] */
             notes: string[];
         };
         Claim: {
             answer: string;
+            /** @default null */
+            time: string | null;
             sources: number;
             published: string | null;
             is_overtaken: boolean;
@@ -1248,6 +1267,10 @@ export interface components {
             copies: number;
             first: string;
             last: string;
+        };
+        Passage: {
+            text: string;
+            document: string;
         };
         StoryDay: {
             /** Format: date */

@@ -8,7 +8,7 @@ import { marked } from "../text/spans";
 import "./Documents.css";
 import "./Passages.css";
 
-type Passage = Schema<"Passage">;
+type Passage = Schema<"QuotedPassage">;
 
 export function passageAnchor(at: number): string {
   return `passage-${at + 1}`;
