@@ -23,8 +23,8 @@ _WEEK_HASH = 0x9E3779B1  # 2**32 over the golden ratio, for multiplicative hashi
 # One setting serves every kind of text. It was tuned for B-cubed F1 on the four sets of benchmarks/stories.py.
 _NEAREST_SHARE = 0.6  # The weight of the cosine with a story's nearest article. The rest goes to its centroid's.
 _POPULARITY = 0.04  # Similarity is multiplied by a story's size to this power: large stories draw more reports.
-# This share of the threshold must be met without the text's main name. A headline may have little else to share.
-_BEYOND_NAME, _HEADLINE_WORDS = 0.2, 20
+# A text about an organisation must meet this share of the threshold without its name. A headline may have little else.
+_BEYOND_NAME, _HEADLINE_WORDS = 0.7, 20
 # Glosses miss some words, so similarity to another language is multiplied by this. With it, NTREX's articles in mixed
 # languages join as readily as they do in English.
 _OTHER_LANGUAGE = 1.15
@@ -103,7 +103,7 @@ class StoryIndex:
         )
 
     def _beyond_name(self, article: Article, profile: Profile) -> float:
-        """The similarity without the article's main name. Two reports about one firm may be of different matters."""
+        """The similarity without the subject's name. Two reports about one firm may be of different matters."""
         if not article.features.subject or article.features.words < _HEADLINE_WORDS:
             return 1.0
         places = np.frombuffer(article.features.subject, np.uint8)

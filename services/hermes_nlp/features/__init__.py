@@ -25,8 +25,10 @@ def story_features(analysis: Analysis) -> StoryFeatures:
     scratch = np.empty(max(TERMS + 1, HASHES), np.uint32)
     text = tokens.arrays.word, tokens.arrays.shape, tokens.body_token, exact
     names = np.ascontiguousarray(analysis.mention_tokens), np.ascontiguousarray(analysis.mention_entities)
-    words, subject = _reduce(*text, *terms_of(analysis), *names, scratch, terms, levels, signature)
-    return StoryFeatures(terms.tobytes(), levels.tobytes(), signature.tobytes(), words, subject.tobytes())
+    words, entity, places = _reduce(*text, *terms_of(analysis), *names, scratch, terms, levels, signature)
+    is_organisation = entity >= 0 and analysis.document.entities[entity].type == "organisation"
+    subject = places.tobytes() if is_organisation else b""
+    return StoryFeatures(terms.tobytes(), levels.tobytes(), signature.tobytes(), words, subject)
 
 
 @kernel
@@ -44,23 +46,23 @@ def _reduce(
     terms: Codes,
     levels: Bytes,
     signature: NDArray[np.uint16],
-) -> tuple[int, Bytes]:
-    """Fill in the last three, and return how many words the document has, and its ``subject``."""
+) -> tuple[int, int, Bytes]:
+    """Fill in the last three, and return the number of words, the weightiest entity, and the places of its terms."""
     _top_terms(hashes, weights, scratch, terms, levels)
     owners, subject = np.full(len(weights), -1, np.int32), np.empty(TERMS, np.uint8)
-    size = _subject(of_token, mentions, entities, scratch[: min(len(weights), TERMS)], levels, owners, subject)
+    entity, size = _subject(of_token, mentions, entities, scratch[: min(len(weights), TERMS)], levels, owners, subject)
     sign(word, shape, body, exact, scratch, signature)
     words = 0
     for token in range(len(of_token)):
         words += of_token[token] >= 0
-    return words, subject[:size]
+    return words, entity, subject[:size]
 
 
 @step
 def _subject(
     of_token: Ints, mentions: Ints, entities: Ints, best: Codes, levels: Bytes, owners: Ints, subject: Bytes
-) -> int:
-    """Fill in the places of the ``best`` terms that name the weightiest entity, and return how many they are."""
+) -> tuple[int, int]:
+    """Fill in the places of the ``best`` terms that name the weightiest entity. Return it, or -1, and their number."""
     for mention in range(len(entities) - 1, -1, -1):  # A term belongs to the first entity that has it.
         for token in range(mentions[mention, 0], mentions[mention, 1]):
             if of_token[token] >= 0:
@@ -77,7 +79,7 @@ def _subject(
         if owners[best[place]] == weightiest:
             subject[size] = place
             size += 1
-    return size
+    return weightiest, size
 
 
 @step

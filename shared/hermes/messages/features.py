@@ -24,7 +24,7 @@ class StoryFeatures(Struct, gc=False):
     words: Annotated[int, Meta(ge=0, lt=2**31)]
     """How long the title and text are."""
     subject: Annotated[bytes, Meta(max_length=TERMS)] = b""
-    """The places among the terms of the words of its weightiest name."""
+    """Which of the terms, by place, are the words of its weightiest name, if that is an organisation's."""
 
 
 class AnnotatedDocument(Struct, kw_only=True, gc=False):
