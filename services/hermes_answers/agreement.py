@@ -16,8 +16,9 @@ from hermes_answers.timing import is_later
 _SCALE = 3.0  # The ranker is surer than it is right, so its log odds are divided by this.
 _FURTHER_SOURCE, _SAME_SOURCE = 0.5, 0.25  # What each document after the first counts for, as they draw on each other.
 _AS_RELEVANT = 2.0  # Log odds.
-_OFF_SUBJECT = 1 / 6  # Asked how much a firm was fined, the reader takes any sum that stands beside its name.
-_LEAST = 0.15
+_OFF_SUBJECT = (3.0, 0.4)
+"""Log odds to take off, and a share to keep. Asked what a firm was fined, the reader takes any sum beside its name."""
+_LEAST = 0.17
 SURE = 0.6
 
 
@@ -157,5 +158,6 @@ def _weight(offer: Offer) -> float:
 def _support(offer: Offer) -> float:
     """For trusting an answer, where being new is no reason."""
     passage = offer.passage
-    belief = offer.belief * passage.named * (1 - passage.mismatch) * (1 if passage.is_on_subject else _OFF_SUBJECT)
-    return logistic((passage.relevance + offer.allowance) / _SCALE) * belief
+    penalty, share = (0.0, 1.0) if passage.is_on_subject else _OFF_SUBJECT
+    is_relevant = logistic((passage.relevance + offer.allowance - penalty) / _SCALE)
+    return is_relevant * share * offer.belief * passage.named * (1 - passage.mismatch)

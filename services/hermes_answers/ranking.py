@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _ALL_WORDS = 12.0  # The log odds between none of the question's words and all. Half of them are an even chance.
 
-_GOOD, _FAR_FEWER = 0.0, 3.0  # Log odds. They save about a third of the work, and cost hardly an answer.
+_GOOD, _FAR_BEHIND = 0.0, 3.0  # Log odds. They save about a third of the work, and cost hardly an answer.
 RANKED = 7
 """The model scores so many. Twelve gave no more answers."""
 
@@ -38,14 +38,19 @@ def by_words(question: Question, retrieved: Retrieved) -> list[Candidate]:
 
 
 def by_model(question: Question, found: list[Candidate], ranker: "Ranker") -> list[Candidate]:
-    """Those of ``by_words``, in a better order. After a good one, those with far fewer words are left out."""
+    """Those of ``by_words``, in a better order.
+
+    After a good one, those that are far behind it are left out, unless that is only for their age.
+    """
     ranked: list[Candidate] = []
-    least = -math.inf
+    least_score = least_fit = -math.inf
     for each in found:
-        if (by_words_alone := each.fit) >= least:
+        score, fit = each.score, each.fit
+        if score >= least_score or fit >= least_fit:
             each.relevance = ranker.score(question.text, each.text)
             ranked.append(each)
-            least = max(least, by_words_alone - _FAR_FEWER) if each.fit >= _GOOD else least
+            if each.fit >= _GOOD:
+                least_score, least_fit = max(least_score, score - _FAR_BEHIND), max(least_fit, fit)
     return _in_order(ranked)
 
 
