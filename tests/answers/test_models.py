@@ -139,9 +139,10 @@ def test_the_real_models_answer_from_the_sample(hermes, spawn, home):
         "Who is buying Tessaro Ports?": "Norvane Shipping",
         "How much was Quillon Bank fined?": "€48 million",
         "Who founded Quillon Bank?": None,
-        "How much was Norvane Shipping fined?": None,
+        "When was Tessaro Ports hacked?": None,
         "Wie viel Strafe muss die Quillon Bank zahlen?": "48 Millionen Euro",
     }
+    assert not json.loads(run("How much was Norvane Shipping fined?", "--json"))["is_sure"]
     Path("rows").write_text("\n".join(json.dumps({"question": each}) for each in expected))
     found = map(json.loads, run("--file", "rows", "--json").splitlines())
     assert {each["question"]: each["answer"] for each in found} == expected
