@@ -13,6 +13,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 
+from hermes.parsing.tidying import composed
 from hermes.settings import Settings
 
 try:
@@ -20,13 +21,16 @@ try:
 except ImportError:
     pycld2 = None
 
+COMMON_WORDS = Path(__file__).with_name("common_words.toml")
+TELLING_WORDS = Path(__file__).with_name("telling_words.v1.txt")  # ``training.telling_words`` writes it.
+
 # These were chosen on the sets of benchmarks/language.py.
 _SAMPLE = 600  # Characters read. Every article there is right with this many.
 _LONG_TEXT = 200  # Above this length, CLD2 is trusted on rare languages too.
 _SHORT_TEXT = 30  # Below this length, ASCII that looks like a rare language has none.
 _LEAST_PERCENT = 80  # How much of a shorter text CLD2 must find to be in one language.
 _ODDS_OF_ENGLISH, _ODDS_OF_WIDELY_WRITTEN = 14, 8  # Prior log odds against a rare language.
-_ODDS_OF_COMMON_WORD = 8  # Log odds that each word in common_words.toml adds.
+_ODDS_OF_COMMON_WORD = 8  # Log odds that each word of the two lists adds.
 _WEIGHT_OF_NAMES = 0.15  # Not 0, since German gives its nouns capitals too.
 
 _PARTICLES = frozenset(("von", "van", "der", "den", "de", "di", "da", "del", "of"))
@@ -76,6 +80,7 @@ def language_of(title: str | None, text: str, stated: str | None, settings: Sett
         sample = wordy[:_SAMPLE] if _LETTER.search(wordy) else re.sub(r"https?://\S+", "", sample)
     if not _LETTER.search(sample):
         return None
+    sample = composed(sample)
     return _code(_by_langdetect(sample) if settings.language_detector == "langdetect" else _detect(sample))
 
 
@@ -90,11 +95,14 @@ def _detect(sample: str) -> str:
     if likely and len(sample) > _LONG_TEXT:
         return likely
     words, names = _without_names(sample)
-    votes = Counter(code for word in _WORD.findall(words.lower()) for code in _common_words().get(word, ()))
+    plain = _WORD.findall(words.lower())
+    votes = Counter(code for word in plain for code in _common_words().get(word, ()))
     if likely:
         lead = votes[likely] - max((count for code, count in votes.items() if code != likely), default=0)
         if lead > 0 or (lead == 0 and (not names or _by_cld2(words) == likely)):
             return likely
+    rarer = (word.casefold() for word in plain if word not in _common_words())
+    votes.update(code for word in rarer for code in _telling_words().get(word, ()))
     code = _by_py3langid(words, names, votes)
     return "und" if len(sample) < _SHORT_TEXT and sample.isascii() and code not in _WIDELY_WRITTEN else code
 
@@ -135,10 +143,20 @@ def _prior(code: str) -> float:
 def _common_words() -> dict[str, list[str]]:
     """The languages that list each word."""
     found = defaultdict(list)
-    for code, words in tomllib.loads(Path(__file__).with_name("common_words.toml").read_text("utf-8")).items():
+    for code, words in tomllib.loads(COMMON_WORDS.read_text("utf-8")).items():
         for word in words.split():
             found[word].append(code)
     return dict(found)
+
+
+@cache
+def _telling_words() -> dict[str, list[str]]:
+    """The languages that have each of some thousands of rarer words, which no other language has."""
+    found: dict[str, list[str]] = {}
+    for line in TELLING_WORDS.read_text("utf-8").splitlines():
+        codes, _, words = line.partition(":")
+        found |= dict.fromkeys(words.split(), codes.split())
+    return found
 
 
 def _by_cld2(sample: str) -> str | None:

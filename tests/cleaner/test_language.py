@@ -78,3 +78,11 @@ def test_langdetect_can_be_selected():
 )
 def test_names_do_not_decide_a_short_text(code, sentence, names):
     assert language(sentence.format(*names)) == code
+
+
+@pytest.mark.parametrize(
+    ("code", "verb"),
+    [("de", "lobt"), ("fr", "remercie"), ("fr", "rec\u0327oit"), ("es", "defiende"), ("it", "sfida"), ("en", "snubs")],
+)
+def test_one_verb_between_two_names_tells_the_language(code, verb):
+    assert language(f"Giorgia Meloni {verb} Donald Trump") == code

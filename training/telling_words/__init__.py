@@ -1,0 +1,1 @@
+"""The words by which the cleaner tells the language of a short text."""
