@@ -1,8 +1,8 @@
 """Load the annotators, and run them over batches of documents."""
 
 import pkgutil
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,6 +16,7 @@ from hermes.messages.topics import ANNOTATED_NEWS
 from hermes.ports.bus import Message
 from hermes.process.workers import Together
 from hermes.settings import Settings
+from hermes_nlp.accents import JoinedDocument
 from hermes_nlp.analysis import Analysis, Annotator
 from hermes_nlp.compile_lock import taking_turns
 from hermes_nlp.tasks import STORIES, Work, annotators, with_requirements
@@ -62,18 +63,13 @@ class Pipeline:
 
         ``watched`` is the watchlists' keys, from ``WatchedKeys``.
         """
-        batch = [_begin(clean, targets) for clean, targets in given]
-        for name in self.annotators if tasks is None else with_requirements(tasks, self._specs):
-            if watched and name == "reader":
-                for analysis in self._served(name, batch):
-                    analysis.watched = watched_entities(analysis.document, watched)
-            self._apply(name, batch)
-        return batch
+        with self._analysed(given, tasks, watched) as batch:
+            return batch
 
     def annotate(self, given: Batch, watched: bytes = b"") -> list[AnnotatedDocument]:
         """Annotate documents, and add what the stories stage needs of them."""
-        features, analyses = self._story_features, self.analyse_many(given, watched=watched)
-        return [AnnotatedDocument(document=each.document, features=features(each)) for each in analyses]
+        with self._analysed(given, None, watched) as batch:
+            return [AnnotatedDocument(document=each.document, features=self._story_features(each)) for each in batch]
 
     def annotate_messages(self, works: Sequence[Work]) -> list[Message]:
         """Turn messages of ``clean-news``, which come from one batch, into those of ``annotated-news``."""
@@ -85,6 +81,20 @@ class Pipeline:
         annotated = iter(self.annotate([(clean, ()) for clean in documents if not clean.deleted], watched))
         results = (_tombstone(clean) if clean.deleted else next(annotated) for clean in documents)
         return [Message(ANNOTATED_NEWS, each.document.collection, msgspec.json.encode(each)) for each in results]
+
+    @contextmanager
+    def _analysed(self, given: Batch, tasks: Collection[str] | None, watched: bytes) -> Iterator[list[Analysis]]:
+        """Within it, each document has its accents joined, as its tokens have. Afterwards it is as it was given."""
+        joined = [JoinedDocument(clean, targets) for clean, targets in given]
+        batch = [_begin(each.clean, each.targets) for each in joined]
+        for name in self.annotators if tasks is None else with_requirements(tasks, self._specs):
+            if watched and name == "reader":
+                for analysis in self._served(name, batch):
+                    analysis.watched = watched_entities(analysis.document, watched)
+            self._apply(name, batch)
+        yield batch
+        for each, analysis in zip(joined, batch, strict=True):
+            each.restore(analysis.document)
 
     def _served(self, name: str, batch: Sequence[Analysis]) -> Sequence[Analysis]:
         languages = self.annotators[name].languages

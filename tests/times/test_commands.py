@@ -110,3 +110,9 @@ def test_evaluate_judges_against_the_windows_that_rows_give(hermes, tmp_path):
     (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     shown = hermes("time", "evaluate", "rows.jsonl", "--folds", 2, "--order", 1, "--window", 1).stdout
     assert shown.splitlines()[1].split() == ["1", "1", "100.0", "100.0", "75.0", "0.0", "0.0"]
+
+
+def test_training_names_the_languages_that_have_files(hermes, tmp_path):
+    (file := tmp_path / "offers.txt").write_text("Sale ends Friday_ETPDS")
+    refused = hermes("time", "train", str(file), "--language", "xx", status=2)
+    assert "Times are not read in 'xx'. Choose from en, it, es, fr, de." in refused.stderr

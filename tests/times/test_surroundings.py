@@ -65,6 +65,7 @@ def test_a_plan_is_the_nearest_such_date(language, text, value):
         ("de", "August Velden sprach mit Otto Mai und Jan Sonntag."),
         ("de", "So entscheidet das die Gewerkschaft einfach so."),
         ("it", "Natale Brusco ha visto Domenica Ferri a Mar-a-Lago."),
+        ("fr", "Noël Le Goff a quitté le port."),
         ("fr", "Sam Derval et Jan Orvel parlent de la vie sur Mars."),
     ],
 )
@@ -84,3 +85,61 @@ def test_a_name_is_no_time(language, text):
 )
 def test_a_time_beside_a_capital_is_still_one(language, text, value):
     assert values(text, language) == [value]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "value"),
+    [
+        ("de", "Am 9. Februar durchsuchten Beamte das Werk.", "2024-02-09"),
+        ("de", "Die Werft zahlte am 9. Februar eine Strafe.", "2024-02-09"),
+        ("de", "Kiel gewann am Samstag gegen Mainz.", "2025-01-11"),
+        ("es", "Fue detenida el pasado día 9 de febrero.", "2024-02-09"),
+        ("it", "È stata fermata l’8 febbraio.", "2024-02-08"),
+        ("fr", "La sirène a sonné vers 4 h 10.", "2025-01-13T04:10"),
+    ],
+)
+def test_each_way_to_write_a_past_time(language, text, value):
+    assert values(text, language) == [value]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("de", "Es war ein kalter Morgen in Kiel.", []),
+        ("de", "Am frühen Morgen brannte die Werft.", ["2025-01-13TMO"]),
+        ("de", "Am Montag Morgen brannte es.", ["2025-01-13TMO"]),
+        ("de", "Morgen entscheidet der Rat.", ["2025-01-14"]),
+        ("de", "Das ist der Zug, der morgen fährt.", ["2025-01-14"]),
+        ("es", "Fue una mañana fría en Vigo.", []),
+        ("es", "El barco sale mañana.", ["2025-01-14"]),
+    ],
+)
+def test_morning_is_not_tomorrow(language, text, expected):
+    assert values(text, language) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("es", "El fuego mató a dos marineros e hirió a tres.", []),
+        ("es", "Ganó el domingo por 3 a 1.", ["2025-01-12"]),
+        ("es", "La reunión es a las tres.", ["2025-01-13T15:00"]),
+        ("fr", "Le taux est passé de 3 à 5.", []),
+        ("it", "Ha vinto venerdì per 5 a 3.", ["2025-01-10"]),
+        ("it", "La riunione è alle tre.", ["2025-01-13T15:00"]),
+    ],
+)
+def test_a_count_or_a_score_is_no_hour(language, text, expected):
+    assert values(text, language) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("fr", "Le port a fermé entre le 4 et le 6 janvier."),
+        ("es", "El puerto cerró entre el 4 y el 6 de enero."),
+        ("it", "Il porto ha chiuso tra il 4 e il 6 gennaio."),
+    ],
+)
+def test_both_ends_of_a_range_of_days_are_days(language, text):
+    assert values(text, language) == ["2025-01-04", "2025-01-06"]

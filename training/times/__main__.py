@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from hermes.errors import Unreadable
 from hermes_nlp.times.corpus import Sentence, read_sentences
-from hermes_nlp.times.lexicon import LANGUAGES
+from hermes_nlp.times.lexicon import LANGUAGES, read_data
 from hermes_nlp.times.tagging.model import SHIPPED
 from hermes_nlp.times.tagging.training import estimate, observe
 from training.arguments import add_scale, output_path, scaled, training_parser
@@ -14,8 +14,7 @@ from training.times.generator import Generator
 from training.times.public import NEEDS, public_sentences
 
 ORDER, WINDOW = 2, 2  # As `hermes time train` takes them: the labels of history, and the words of context.
-# Sentences drawn from the grammar. English has the most forms, and the most text to read.
-GENERATED = {"en": 170_000, "it": 25_000, "es": 30_000, "fr": 25_000, "de": 40_000}
+DRAWN = 25_000  # Sentences from the grammar, unless a language's ``drawn_sentences`` asks for more.
 # How many times each of these is counted, so that the few are not lost among the generated ones.
 WRITTEN_WEIGHT, PUBLIC_WEIGHT = 50, 3
 
@@ -36,7 +35,8 @@ def main() -> None:
     arguments = parser.parse_args()
     written = [observe(sentence) for sentence in written_sentences()]
     observed = written * WRITTEN_WEIGHT
-    for language, count in GENERATED.items():
+    for language in LANGUAGES:
+        count = read_data(language)["habits"].get("drawn_sentences", DRAWN)
         observed += map(observe, Generator(language).sentences(scaled(count, arguments.scale)))
     first = replace(estimate(observed, list(LANGUAGES), ORDER, WINDOW), is_own=False)
     public = [observe(sentence) for sentence in public_sentences(arguments.data, first)]

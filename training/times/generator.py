@@ -24,11 +24,10 @@ from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.times import forms
 from hermes_nlp.times.corpus import Sentence, Span
 from hermes_nlp.times.labels import POINT_ROLES
-from hermes_nlp.times.lexicon import load_lexicon
+from hermes_nlp.times.lexicon import load_lexicon, read_data
 from hermes_nlp.times.tagging.terms import read_terms
 
 _ITEM = re.compile(r"(~?)(<[^>]+>|\{[^}]+\}|[^\s=~?]+)(~?)(?:=(\w+)(@B)?)?(\??)")
-_SUFFIXES = {"en": "th", "it": "º", "es": "º", "fr": "er", "de": "."}
 _EVENNESS = 0.8  # Below 1, so that rare choices are drawn often enough to be learnt.
 _GLUE = ("", "")  # A piece that stands for "no space here".
 _STYLES = {str: 24, str.lower: 2, str.upper: 2, string.capwords: 1}  # Letter cases, by weight. Most text is plain.
@@ -69,6 +68,7 @@ class Generator:
     def __init__(self, language: str, seed: int = 0) -> None:
         self._language = language
         self._lexicon = load_lexicon(language)
+        self._habits = read_data(language)["habits"]
         self._rules = _read_grammar()
         self._random = random.Random(f"{language}{seed}")
         self._words: dict[str, list[str]] = {}
@@ -96,7 +96,7 @@ class Generator:
 
     def _is_well_formed(self, sentence: Sentence) -> bool:
         """Whether each labelled piece is one term. By chance, neighbours can run together into another."""
-        tokens = tokenise(sentence.text)
+        tokens = tokenise(sentence.text, None, self._language)
         terms = read_terms(tokens, self._lexicon)
         spans = {tokens.span(first, stop) for first, stop, _, meaning, *_ in terms.tolist() if meaning > forms.AMOUNT}
         return all((span.start, span.end) in spans for span in sentence.labels)
@@ -134,7 +134,7 @@ class Generator:
         if not self._words[kind]:
             raise _NoSuchWordError
         word = self._random.choice(self._words[kind])
-        if kind.startswith("Doubtful") or (kind in ("month", "weekday") and self._language in ("en", "de")):
+        if kind.startswith("Doubtful") or (kind in ("month", "weekday") and self._lexicon.capital_months):
             return word.title()
         return word.upper() if kind == "zone" else word
 
@@ -157,7 +157,7 @@ class Generator:
     def _spelled(self, low: int, high: int) -> str:
         """A random number, in words."""
         number = self._random.randint(low, high)
-        if number > 20 and number % 10 and self._language in ("en", "fr"):
+        if number > 20 and number % 10 and self._habits.get("hyphens_in_numbers"):
             return f"{self._word(f'number:{number - number % 10}')}-{self._word(f'number:{number % 10}')}"
         return self._word(f"number:{number}")
 
@@ -186,7 +186,7 @@ class Generator:
                 return self._spelled(5, 59)
             case "spelled_year":
                 return f"{self._word('number:2')} {self._word('number:1000')} {self._spelled(1, 19)}"
-        suffix = _SUFFIXES[self._language]
+        suffix = self._habits["ordinal_mark"]
         spellings = {
             "day": [f"{day}"],
             "month": [f"{month}"],

@@ -10,13 +10,12 @@ from pathlib import Path
 from hermes_nlp.text.tokens import tokenise
 from hermes_nlp.times.corpus import Sentence, Span
 from hermes_nlp.times.labels import LABELS
-from hermes_nlp.times.lexicon import LANGUAGES
+from hermes_nlp.times.lexicon import LANGUAGES, read_data
 from hermes_nlp.times.reader import TimeReader
 from hermes_nlp.times.tagging.model import Model
 from training.data import read_rows, train_file
 
-SETS = {f"recognizers-{language}-windows": language for language in LANGUAGES}
-SETS |= {"duckling-en": "en", "ctparse-en": "en", "ctparse-de": "de"}
+SETS = {name: language for language in LANGUAGES for name in read_data(language)["habits"].get("public_sets", ())}
 NEEDS = tuple(train_file(f"time/{name}") for name in SETS)
 
 
@@ -25,7 +24,7 @@ def public_sentences(data: Path, first: Model) -> Iterator[Sentence]:
     for name, language in SETS.items():
         reader = TimeReader(first, language)
         for row in read_rows(data / train_file(f"time/{name}")):
-            tokens = tokenise(row["text"])
+            tokens = tokenise(row["text"], None, language)
             reading = reader.read(tokens, datetime.fromisoformat(row["reference"]).replace(tzinfo=UTC))
             window = reading.validity
             found = [side and side.isoformat()[:19] for side in (window.begin, window.end)] if window else [None] * 2

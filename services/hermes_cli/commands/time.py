@@ -19,11 +19,7 @@ _ORDER, _WINDOW = click.IntRange(1, 2), click.IntRange(min=-1)
 
 file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 language_option = click.option(
-    "--language",
-    type=click.Choice(["en", "it", "es", "fr", "de"], case_sensitive=False),
-    default="en",
-    show_default=True,
-    help="Of sentences that do not state theirs.",
+    "--language", metavar="CODE", default="en", show_default=True, help="Of sentences that do not state theirs."
 )
 
 

@@ -2,6 +2,7 @@
 
 from hermes.messages.explanations import Candidate, Explanation, Place, Voter
 from hermes.settings import Settings
+from hermes_nlp.accents import Joined
 from hermes_nlp.kb import Kind
 from hermes_nlp.linking.annotator import TYPE_NAMES
 from hermes_nlp.linking.candidates import OWN, ScoredCandidate
@@ -31,7 +32,12 @@ class Explainer:
     ) -> list[Explanation]:
         """An explanation for each name that is among the mentions, in the order they first appear."""
         linker = self._linkers.for_language(language, collection)
-        return _DocumentExplainer(linker, tokenise(text, title, language)).explanations()
+        body, heading = Joined(text), Joined(title or "")
+        explanations = _DocumentExplainer(linker, tokenise(body.text, heading.text, language)).explanations()
+        for place in (place for each in explanations for place in each.mentions):
+            move = (heading if place.in_title else body).to_written
+            place.start, place.end = move(place.start), move(place.end)
+        return explanations
 
 
 class _DocumentExplainer:

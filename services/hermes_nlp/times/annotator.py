@@ -10,7 +10,7 @@ from hermes_nlp.times.guessing import reconsider_language
 from hermes_nlp.times.lexicon import LANGUAGES
 from hermes_nlp.times.reader import Readers
 
-_RULES_VERSION = 4  # Raise it when a change to the code changes answers. The checksum covers only the data.
+_RULES_VERSION = 5  # Raise it when a change to the code changes answers. The checksum covers only the data.
 _DETECTABLE = 40  # Tokens. The cleaner may mistake the language of a shorter text, so the lexicons judge it again.
 
 

@@ -5,8 +5,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hermes.messages import Grain, Time
+from hermes_nlp.accents import Joined
 from hermes_nlp.kernels import Ints
 from hermes_nlp.text.tokens import Tokens, tokenise
 from hermes_nlp.text.words import DIGITS, GLUED
@@ -14,6 +16,7 @@ from hermes_nlp.times import forms
 from hermes_nlp.times.forms import LABEL
 from hermes_nlp.times.guessing import guess_language
 from hermes_nlp.times.labels import LABELS, role_of
+from hermes_nlp.times.lexicon import checked_language
 from hermes_nlp.times.reader import Readers
 
 _readers = lru_cache(maxsize=8)(Readers)  # A program seldom uses more than a few models and locales.
@@ -54,11 +57,15 @@ def when(
     decides the order of day and month, and ``model`` is a folder made by ``hermes time train``.
     """
     reference = reference if reference and reference.tzinfo else (reference or datetime.now()).astimezone()  # noqa: DTZ005
-    language = language or guess_language(tokenise(text))
-    tokens = tokenise(text, None, language)
+    joined = Joined(text)
+    language = checked_language(language) if language else guess_language(tokenise(joined.text))
+    tokens = tokenise(joined.text, None, language)
     found = _readers(model, locale)[language].read(tokens, reference)
     labels = _labelled_words(tokens, found.terms)
-    answer = When(text=text, language=language, reference=reference, labels=labels, times=found.times)
+    move = joined.to_written
+    labels = [replace(each, start=move(each.start), end=move(each.end)) for each in labels]
+    times = [replace(each, start=move(each.start), end=move(each.end)) for each in found.times]
+    answer = When(text=text, language=language, reference=reference, labels=labels, times=times)
     if window := found.validity:
         answer.begin, answer.end, answer.grain, answer.vague = window.begin, window.end, window.grain, window.vague
     return answer

@@ -14,7 +14,7 @@ from hermes.errors import BadItemError, Unreadable
 from hermes.parsing.dates import day_first_in, parse_date
 from hermes.parsing.decoding import decode
 from hermes_nlp.times.labels import LABELS
-from hermes_nlp.times.lexicon import LANGUAGES
+from hermes_nlp.times.lexicon import LANGUAGES, checked_language
 
 _LABELS_BY_CASE = {label.upper(): label for label in LABELS[1:]} | {label: label for label in LABELS[1:]}
 _TAG = re.compile(r"_(?:<([^\s<>]+)>|((?:[BE]TP|TD[PS]|TPR)[A-Z]{1,2})(?![A-Z0-9_]))", re.IGNORECASE)
@@ -55,7 +55,7 @@ class _Row(msgspec.Struct):
 
 def read_sentences(path: Path, language: str = "en", locale: str | None = None) -> Iterator[Sentence | Unreadable]:
     """Read a file that has, on each line, a sentence in the form ``ends Friday_ETPDS`` or a JSON object."""
-    data = path.read_bytes()
+    language, data = checked_language(language), path.read_bytes()
     try:
         unpacked = gzip.decompress(data) if path.suffix.lower() == ".gz" else data
     except (OSError, EOFError, zlib.error) as error:

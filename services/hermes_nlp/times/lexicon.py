@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from hermes.errors import UsageError
 from hermes_nlp.kernels import Codes, Hashes, Ints
 from hermes_nlp.tables import build_table
 from hermes_nlp.text.words import LINE, code_points, split_words
@@ -55,7 +56,7 @@ _FLAGS = {
 _HIDDEN_FROM_TAGGER = {
     *(_DOUBT, "number_joiner", "ordinal_suffix", "decade_suffix", "anchored", "final", "rolling", "weak", "ended"),
     *("past_tense", "future_tense", "offer", "validity", "password", "common", "possessive", "plural", "meridian"),
-    "scale",
+    *("scale", "before_hour"),
 }
 
 
@@ -81,6 +82,8 @@ class Lexicon(Struct, frozen=True, eq=False):
     """Whether "half three" is 2:30."""
     twelve_hours: bool
     """Whether 3:30 may be in the afternoon."""
+    marks_hours: bool
+    """Whether an hour has a word such as the "las" of "a las tres", which a count lacks."""
     capital_months: bool
     verb_last: bool
     """Whether a participle ends its clause, far from its auxiliary."""
@@ -104,6 +107,12 @@ def read_data(name: str) -> dict[str, Any]:
 _COMMON = read_data("common")
 _HAVE_FILES = sorted(file.stem for file in _DATA.glob("*.toml") if file.stem not in ("common", "holidays"))
 LANGUAGES = tuple(dict.fromkeys([*_COMMON.pop("preferred"), *_HAVE_FILES]))
+
+
+def checked_language(code: str) -> str:
+    if (language := code.strip().lower()) not in LANGUAGES:
+        raise UsageError(f"Times are not read in {code!r}. Choose from {', '.join(LANGUAGES)}.")
+    return language
 
 
 @cache
@@ -141,6 +150,7 @@ def load_lexicon(language: str) -> Lexicon:
     switches = {name: habits.get(name, False) for name in _SWITCHES}
     return Lexicon(
         country=habits["country"],
+        marks_hours="before_hour" in data,
         **switches,
         surroundings=surroundings,
         senses=senses,

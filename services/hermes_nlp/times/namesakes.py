@@ -1,12 +1,16 @@
-"""Tell a month, weekday, season or feast that stands alone from a name or a word that is spelt like it."""
+"""Tell a month, day, season or feast that stands alone from a name or a word that is spelt like it."""
+
+import re
 
 from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.text.words import GLUED, LINE, TITLE
 from hermes_nlp.times.lexicon import Lexicon, Senses
 
 _ARTICLES = frozenset(("the", "one", "to"))  # German's "zum" is a preposition and an article.
+_PARTICLES = frozenset(("the", "of"))
 _PREPOSITIONS = frozenset(("on", "in", "for", "begin", "until", "edge", "step", "every"))
 _BARE_PHRASE = 3  # Tokens. In so short a text, "Mo" is Monday.
+_NOUN_PHRASE = 4  # Tokens: an article, two adjectives and the noun.
 
 
 class Namesakes:
@@ -14,6 +18,11 @@ class Namesakes:
         self._lexicon = lexicon
         self._names = frozenset(lexicon.surroundings.get("names", "").split())
         self._short_forms = frozenset(lexicon.surroundings.get("short_forms", "").split())
+        self._noun = re.compile(rf"\b(?:{lexicon.surroundings.get('nouns', '(?!)')})$")
+
+    def is_morning(self, tokens: Tokens, stop: int) -> bool:
+        """Whether the word for "tomorrow" that ends here is the noun: "ein kalter Morgen", "una mañana"."""
+        return bool(self._noun.search(tokens.words(max(stop - _NOUN_PHRASE, 0), stop)))
 
     def is_no_time(self, tokens: Tokens, first: int, stop: int) -> bool:
         word = tokens.words(first, stop).lower()
@@ -43,6 +52,8 @@ class Namesakes:
         if not _is_capitalised(tokens, at):
             return False
         word = tokens.words(at, at + 1).lower()
+        if not _PARTICLES.isdisjoint(self._lexicon.senses_of(word)):  # "Noël Le Goff".
+            return _is_capitalised(tokens, at + 1) and at not in tokens.bounds
         return word in self._names or word in self._short_forms or not self._lexicon.senses_of(word)
 
     def _senses(self, tokens: Tokens, at: int) -> Senses:

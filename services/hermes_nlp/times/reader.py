@@ -8,14 +8,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hermes.errors import UsageError
 from hermes.messages import Quote, Time, Validity
 from hermes.parsing.dates import day_first_in
 from hermes_nlp.kernels import Ints
 from hermes_nlp.text.tokens import Tokens
 from hermes_nlp.times.forms import FIRST, STOP
 from hermes_nlp.times.labels import LABELS, role_of
-from hermes_nlp.times.lexicon import LANGUAGES, Lexicon, load_lexicon
+from hermes_nlp.times.lexicon import Lexicon, checked_language, load_lexicon
 from hermes_nlp.times.namesakes import Namesakes
 from hermes_nlp.times.tagging.model import SHIPPED, Model, Tagger, load_model
 from hermes_nlp.times.tagging.phrases import END, KEY_COLUMNS, START, Phrases, find_phrases
@@ -84,8 +83,15 @@ class TimeReader:
             context.has_passed = False
             if any(map(_is_named_without_year, expressions)):
                 expressions = self._without_names(expressions, tokens, places, first)
-                if expressions and (date := expressions[0]).month and not (is_offer or date.side or tense == FUTURE):
-                    context.has_passed = self._verbs.has_passed(tokens, *_token_span(date, places, first))
+                if expressions and not (is_offer or (date := expressions[0]).side or tense == FUTURE):
+                    if date.month:
+                        context.has_passed = self._verbs.has_passed(tokens, *_token_span(date, places, first))
+                    elif not (tense or is_report) and self._verbs.has_passed(tokens, *_token_span(date, places, first)):
+                        tense = PAST  # Of a verb that the tagger's lists lack: "gewann am Samstag".
+            elif _is_only_tomorrow(expressions) and self._namesakes.is_morning(
+                tokens, _token_span(expressions[0], places, first)[1]
+            ):
+                continue
             if is_report:
                 context.tense = PAST if tense < 0 else tense
             else:
@@ -133,7 +139,7 @@ def _habits(lexicon: Lexicon, language: str, locale: str | None, sides_by_label:
     regions = [part.upper() for part in parts if len(part) == 2 and spoken.lower() == language]
     country = regions[0] if regions else lexicon.country
     day_first = bool(day_first_in(f"{language}-{country}"))
-    return Habits(country, day_first, lexicon.twelve_hours, lexicon.half_is_before, sides_by_label)
+    return Habits(country, day_first, lexicon.twelve_hours, lexicon.half_is_before, lexicon.marks_hours, sides_by_label)
 
 
 def _genre(phrases: Phrases, tokens: Tokens) -> tuple[bool, bool, bool]:
@@ -152,6 +158,12 @@ def _token_span(expr: Expression, places: memoryview, first: int) -> tuple[int, 
 
 def _is_named_without_year(expr: Expression) -> bool:
     return expr.year is None and bool(expr.month or expr.weekday is not None or expr.season or expr.holiday)
+
+
+def _is_only_tomorrow(expressions: Sequence[Expression]) -> bool:
+    if len(expressions) != 1 or (expr := expressions[0]).days != 1:
+        return False
+    return expr.hour is None and not (expr.part or expr.every)
 
 
 def _message_tense(tense: int, expressions: Sequence[Expression]) -> int:
@@ -182,8 +194,7 @@ class Readers:
 
     def __getitem__(self, language: str) -> TimeReader:
         if language not in self._readers:
-            if language not in LANGUAGES:
-                raise UsageError(f"Times are not read in {language!r}. Choose from {', '.join(LANGUAGES)}.")
-            model = next((model for model in self._models if language in model.header.languages), self._models[-1])
-            self._readers[language] = TimeReader(model, language, self._locale)
+            code = checked_language(language)
+            model = next((model for model in self._models if code in model.header.languages), self._models[-1])
+            self._readers[language] = TimeReader(model, code, self._locale)
         return self._readers[language]

@@ -43,7 +43,7 @@ class Observed(NamedTuple):
 
 def observe(sentence: Sentence) -> list[Observed]:
     lexicon = load_lexicon(sentence.language)
-    tokens = tokenise(sentence.text)
+    tokens = tokenise(sentence.text, None, sentence.language)
     terms = read_terms(tokens, lexicon)
     return [
         Observed(

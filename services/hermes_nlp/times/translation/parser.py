@@ -118,6 +118,10 @@ def fold(atoms: list[Atom], habits: Habits) -> list[Atom]:
         return folded
     has_hour = any("hour" in atom.slots for atom in folded)
     folded = [atom for atom in folded if atom.role not in DEPENDANTS or (atom.role == "TPZ" and has_hour)]
+    for atom, following in pairwise(folded):
+        _read_as_day(atom, following)
+    if habits.marks_hours and _has_only_counts(folded):
+        folded = [atom for atom in folded if "hour" not in atom.slots]
     kept = [atom for at, atom in enumerate(folded) if not (atom.is_bare and _is_stray(folded, at))]
     if all(atom.is_bare for atom in kept):
         for atom in kept:
@@ -132,6 +136,8 @@ def _fold_clock(last: Atom, atom: Atom, habits: Habits) -> bool:
             slots["minute"] *= -1
         if slots.get("zone") is UTC and "minute" in last.slots and last.slots.get("meridiem") == "either":
             slots["meridiem"] = None  # Who writes UTC counts 24 hours.
+        if atom.role == "TPmN" and not (atom.links or last.is_bare or habits.twelve_hours):
+            slots["meridiem"] = None  # "5 h 25" counts 24 hours, as 5:25 does.
         is_weak = slots.pop("loose", False) or atom.role == "TPZ" or (atom.role == "TPmN" and not atom.links)
         last.is_bare &= is_weak
     elif "hour" in slots and last.role == "TPmN":  # A quarter to three.
@@ -165,6 +171,25 @@ def _fold_unit(last: Atom, atom: Atom) -> bool:
         last.is_bare = atom.is_bare and unit == "day"
         last.slots, last.after = slots | {"first": last.slots["first"]}, atom.after
     return bool(slots)
+
+
+def _read_as_day(atom: Atom, following: Atom) -> None:
+    """The tagger takes the first number in "between the 3 and the 5 January" for an hour."""
+    is_plain_hour = atom.is_bare and atom.slots.get("hour") and "minute" not in atom.slots
+    is_paired = following.is_bare and "day" in following.slots and following.links.keys() & {"and", "to", "until"}
+    if is_plain_hour and is_paired and "the" in atom.links and "before_hour" not in atom.links:
+        atom.role = "TPDN"
+        atom.slots = {"day": atom.slots["hour"], "first": atom.slots["first"], "stop": atom.slots["stop"]}
+
+
+def _has_only_counts(atoms: list[Atom]) -> bool:
+    """Whether nothing shows the numbers to be hours: "ganó el domingo por 3 a 1", but not "el lunes de 9 a 14"."""
+    hours = [atom for atom in atoms if "hour" in atom.slots]
+    if not hours or any("part" in atom.slots for atom in atoms):
+        return False
+    if any(not atom.is_bare or "minute" in atom.slots or "before_hour" in atom.links for atom in hours):
+        return False
+    return len(hours) == len(atoms) or _CUES.isdisjoint(hours[0].links)
 
 
 def _is_stray(atoms: list[Atom], at: int) -> bool:

@@ -24,6 +24,7 @@ class Habits(NamedTuple):
     day_first: bool
     twelve_hours: bool
     half_is_before: bool
+    marks_hours: bool
     sides_by_label: bool
     """Whether a B label makes a begin by itself. A user's model may have learnt cues that no lexicon lists."""
 
