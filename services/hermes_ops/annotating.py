@@ -59,11 +59,13 @@ class AnnotationOps:
         self, subject: str | CleanDocument, language: str | None = None, collection: str | None = None
     ) -> list[Explanation]:
         """Why each name in a text or a document is linked or not: its candidates, their scores, and who voted."""
-        text = (
-            _Text(subject, None, "en", checked_collection(collection) or PRIVATE)
-            if isinstance(subject, str)
-            else _Text(subject.text, subject.title, subject.language, subject.collection)
-        )
+        from hermes_cleaner.language import language_of
+
+        if isinstance(subject, str):
+            detected = language or language_of(None, subject, None, self._settings)
+            text = _Text(subject, None, detected, checked_collection(collection) or PRIVATE)
+        else:
+            text = _Text(subject.text, subject.title, subject.language, subject.collection)
         return list(self._one(text._replace(language=language.lower()) if language else text))
 
     def annotate_rows(

@@ -94,6 +94,10 @@ def test_explain_prints_candidates_and_reasons(hermes):
     assert json.loads(line)["entity"] == "Utah Jazz"
 
 
+def test_explain_detects_the_language(hermes):
+    assert "Mailand → Milan" in hermes("explain", "Die Bank zieht im Herbst nach Mailand um.").stdout
+
+
 def test_explain_reads_a_stored_document(hermes):
     hermes("push", "--wait", "-", stdin=json.dumps({"title": "Norway votes", "text": BASKETBALL, "language": "en"}))
     document_id = json.loads(hermes("search", "--json").stdout)["id"]

@@ -101,3 +101,30 @@ def test_names_are_stretches_of_the_text_in_order(names, language, text):
         assert words.strip() == words != ""
         assert words in rest
         rest = rest.partition(words)[2]
+
+
+def test_a_firm_with_an_everyday_name_opens_a_headline(names):
+    assert names("fr", "Casino cède ses entrepôts") == [("Casino", "organisation")]
+    assert names("fr", "Carrefour ferme trois magasins") == [("Carrefour", "organisation")]
+    assert names("fr", "Total des pertes : trois millions") == []
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "surname"),
+    [
+        ("fr", "Bonjour Madame Morel, voici le devis. Cordialement,", "Morel"),
+        ("fr", "M. Dupont a été mis en examen.", "Dupont"),
+        ("de", "Hallo Frau Bosch, anbei der Vertrag.", "Bosch"),
+        ("it", "Gentile signor Ferrari, le invio la fattura.", "Ferrari"),
+    ],
+)
+def test_one_who_is_addressed_is_a_person_and_no_firm(names, links, language, text, surname):
+    assert names(language, text) == [(surname, "person")]
+    assert links(text, language=language) == {surname: None}
+
+
+@pytest.mark.parametrize(
+    ("language", "text"), [("es", "El BCE multa al Banco Santander"), ("it", "La Bce alza i tassi")]
+)
+def test_a_local_acronym_outweighs_its_rare_english_senses(links, language, text):
+    assert "European Central Bank" in links(text, language=language).values()

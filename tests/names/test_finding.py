@@ -183,6 +183,7 @@ def test_a_firm_with_an_everyday_name_is_not_the_body_that_is_called_so(resolve)
         ("fr", "Marlowe SAS", "Il dirige la société Marlowe depuis peu.", "Il lit Marlowe depuis peu."),
         ("it", "Zorvex Costruzioni S.p.A.", "La Zorvex Costruzioni è fallita.", "Le costruzioni sono ferme."),
         ("tr", "Zorvex Lojistik A.Ş.", "Mahkeme, Zorvex Lojistik'e ceza verdi.", "Lojistik'e ceza yok."),
+        ("pl", "Zorvex", "Klienci skarżą się na opłaty Zorvexu.", "Klienci skarżą się na opłaty Zorvexii."),
         ("pl", "Zorvex Logistyka sp. z o.o.", "Sąd ukarał firmę Zorvex Logistyka.", "Logistyka jest droga."),
     ],
 )

@@ -73,7 +73,7 @@ def clean_command(files: tuple[str, ...], as_json: bool) -> None:
 @click.command("explain")
 @click.argument("subject", metavar="TEXT|ID")
 @click.option("--name", help="Explain only the names that hold these words, or are linked to them.")
-@click.option("--language", help="The text's language, such as it.  [default: en, or the stored document's]")
+@click.option("--language", help="The text's language, such as it.  [default: detected, or the stored document's]")
 @_collection_option
 @json_option
 def explain_command(
@@ -126,7 +126,7 @@ def _format_explanation(explanation: Explanation) -> str:
 @click.option(
     "--reference", metavar="TIME", help="When the text was written; UTC unless it has an offset. [default: now]"
 )
-@click.option("--language", metavar="CODE", help="One of en, it, es, fr and de. [default: guessed]")
+@click.option("--language", metavar="CODE", help="The text's language, such as de. [default: guessed]")
 @click.option("--locale", metavar="CODE", help="Such as en-GB, for the order of day and month and for holidays.")
 @json_option
 def when_command(text: str, reference: str | None, language: str | None, locale: str | None, as_json: bool) -> None:

@@ -8,12 +8,21 @@ from hermes_nlp.kb import Kind
 from hermes_nlp.kb.layout import EntityTables, NameTables
 from hermes_nlp.kb.search import UNKNOWN
 from hermes_nlp.kernels import Codes, Floats, Hashes, Ints, allocating_step, kernel, step
-from hermes_nlp.linking.finder import FIRST_KIND, ORGANISATION
+from hermes_nlp.linking.finder import FIRST_KIND, ORGANISATION, PERSON
 from hermes_nlp.linking.genitives import without_genitives
 from hermes_nlp.linking.grouping import NameTable, group_spans, spell_names, stands_alone, try_other_forms
 from hermes_nlp.linking.languages.word_lists import WordLists
 from hermes_nlp.linking.short_forms import merge_short_forms
-from hermes_nlp.linking.spans import AS_FIRM, CAPITAL_ANYWAY, NO_CAPITALS, NO_LOWER_CASE, ONE_WORD, UNCHECKED
+from hermes_nlp.linking.spans import (
+    AFTER_MR,
+    AFTER_MS,
+    AS_FIRM,
+    CAPITAL_ANYWAY,
+    NO_CAPITALS,
+    NO_LOWER_CASE,
+    ONE_WORD,
+    UNCHECKED,
+)
 from hermes_nlp.simd import prefetch
 from hermes_nlp.text.words import TokenArrays
 
@@ -137,6 +146,7 @@ def _choose_senses(names: NameTable, known: NameTables, entities: EntityTables, 
         if number == UNKNOWN:
             continue
         is_firm = names[name].cues & AS_FIRM or (names[name].is_changed and names[name].type == ORGANISATION)
+        is_addressed = names[name].cues & (AFTER_MR | AFTER_MS) and names[name].type == PERSON  # "M. Dupont".
         total, has_type = 0.0 if initial else float(links[number]), False
         for sense in range(np.int64(starts[number]), np.int64(starts[number + 1])):
             entity = sense_entity[sense]
@@ -145,6 +155,8 @@ def _choose_senses(names: NameTable, known: NameTables, entities: EntityTables, 
             if initial and (kinds[entity] != _PERSON or titles[title_starts[entity]] != initial):
                 continue
             if is_firm and kinds[entity] in (_PERSON, _PLACE, _CONCEPT):
+                continue
+            if is_addressed and kinds[entity] != _PERSON:
                 continue
             unseen = _UNSEEN_LINKS + _UNSEEN_LINKS_BY_FAME * popularity[entity] ** 4
             weight, is_of_type = sense_links[sense] + unseen, kinds[entity] == names[name].type + FIRST_KIND

@@ -22,6 +22,7 @@ from hermes_nlp.linking.units import (
     CASUAL,
     CLASS,
     CLUSTER,
+    COMMON_GIVEN_NAMES,
     EMPTY,
     FAMILY,
     FORM,
@@ -123,7 +124,7 @@ _LONGEST = 20  # Units. Anything longer is a list or a heading.
 _HYPHEN = word_set("-")[0]
 _ARTICLES, _HONORIFICS, _PARTICLES, _ORGANISATION_HEADS = list_keys("articles honorifics particles organisation_heads")
 _OFFICE_WORDS, _ONE_LETTER_NAMES, _DEALINGS = list_keys("office_words one_letter_names dealings")
-_LEADING_ARTICLES, _OF = list_keys("leading_articles of")
+_LEADING_ARTICLES, _OF, _GREETINGS, _MR, _MS = list_keys("leading_articles of greetings mr ms")
 
 
 @allocating_step
@@ -303,6 +304,8 @@ def correct_names(lists: WordLists, names: Ints, word: Hashes, units: Units) -> 
             unit, kind = _trim_start(lists, word, units, unit, stop, kind)
         if _is_no_name(lists, word, units, unit, stop, kind):
             continue
+        if stop - unit == 1 and _is_mr_or_ms(lists, word, units, unit - 1):
+            kind = PERSON
         if stop - unit > 1 and is_listed(lists, _ORGANISATION_HEADS, word[first[stop - 1]]):
             kind = ORGANISATION
         while kind == PERSON:  # Take in the particles before a surname: "von der Leyen", "al-Assad".
@@ -316,6 +319,15 @@ def correct_names(lists: WordLists, names: Ints, word: Hashes, units: Units) -> 
 
 
 @step
+def _is_mr_or_ms(lists: WordLists, word: Hashes, units: Units, unit: int) -> bool:
+    """True of the "Frau" in "Frau Bosch", and not of the "MS" in "MS Teams", nor of the "m" of metres or millions."""
+    first, traits = units
+    if traits[unit, FORM] not in (LOWER, TITLE) or traits[unit - 1, FORM] == DIGITS:
+        return False
+    return is_listed(lists, _MR, word[first[unit]]) or is_listed(lists, _MS, word[first[unit]])
+
+
+@step
 def _is_particle(lists: WordLists, word: np.uint64) -> bool:
     """Whether a word can only be part of the surname that follows it, unlike the "de" in "la visite de Macron"."""
     return (
@@ -325,8 +337,10 @@ def _is_particle(lists: WordLists, word: np.uint64) -> bool:
 
 @step
 def _trim_start(lists: WordLists, word: Hashes, units: Units, unit: int, stop: int, kind: int) -> tuple[int, int]:
-    """A name's first unit and type, once its article and honorifics are left off."""
+    """A name's first unit and type, once its greeting, article and honorifics are left off."""
     first, traits = units
+    if kind == PERSON and stop - unit > 1 and traits[unit, SETTING] & OPENER and not begins_anchor(traits[unit, KNOWN]):
+        unit += is_listed(lists, _GREETINGS, word[first[unit]]) and traits[unit, ROLE] not in COMMON_GIVEN_NAMES
     if stop - unit > 1 and is_listed(lists, _ARTICLES, word[first[unit]]) and not begins_anchor(traits[unit, KNOWN]):
         unit += traits[unit, FORM] == LOWER or not is_listed(lists, _LEADING_ARTICLES, word[first[unit]])
     while unit < stop and is_listed(lists, _HONORIFICS, word[first[unit]]):

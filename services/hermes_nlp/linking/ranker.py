@@ -121,7 +121,8 @@ def rank(
 def _trust_local_names(names: NameTable, table: CandidateTable, known: NameTables, scores: Floats) -> None:
     """Take most of the chance from "none of these", for a name that is always a link and has the type that was found.
 
-    The network learned on English, mail included, to doubt an acronym that nothing votes for. It would doubt "AMF" too.
+    The network learned on English, mail included, to doubt an acronym that nothing votes for. It would doubt "AMF" too,
+    and think too well of the rare English senses of "BCE".
     """
     first, total = 0, 0.0
     for row in range(len(scores)):
@@ -130,9 +131,14 @@ def _trust_local_names(names: NameTable, table: CandidateTable, known: NameTable
             continue
         name = names[table.name[row]]
         is_sure = name.number != UNKNOWN and known.names.probability[name.number] == WHOLE and not name.is_changed
-        if is_sure and name.type < OTHER and name.usual_kind == name.type + FIRST_KIND and 0 < total < _TRUSTED:
+        if is_sure and name.type < OTHER and name.usual_kind == name.type + FIRST_KIND and total > 0:
+            is_usual = True  # Whether the text, too, favours the commonest sense.
             for rival in range(first, row + 1):
-                scores[rival] *= _TRUSTED / total
+                scores[rival] *= max(1.0, _TRUSTED / total)
+                is_usual &= scores[rival] <= scores[first]
+            if is_usual and scores[first] < _TRUSTED * table.share[first]:
+                for rival in range(first, row + 1):
+                    scores[rival] = _TRUSTED * table.share[rival]
         first, total = row + 1, 0.0
 
 

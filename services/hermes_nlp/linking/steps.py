@@ -46,7 +46,7 @@ NAME_WEIGHTS = MODELS / "names" / "weights-2.npy"
 RANKER = MODELS / "linking" / "ranker-2.npy"
 CHECKSUM = "checksum.txt"  # Beside another language's finder, which then need not be read at start-up.
 
-_VERSION = 6  # Raise it when a change to the code or to a language's file changes the links.
+_VERSION = 7  # Raise it when a change to the code or to a language's file changes the links.
 _KEPT_IDENTITIES = 2**14  # The news keeps returning to the same few thousand entities.
 _NO_KEYS = np.empty(0, np.uint64)
 

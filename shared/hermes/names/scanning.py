@@ -182,10 +182,12 @@ class _Scan:
             self._words.append((written, evidence, start, end, near))
 
     def _keys(self, written: str, evidence: Evidence) -> Keys:
-        """Some languages put a name's endings after an apostrophe: "Zorvex'in"."""
+        """Some languages put a name's endings after an apostrophe, "Zorvex'in", and some join them to it, "Zorvexu"."""
         keys = _keys(written, evidence)
         if self._grammar.has_apostrophe_endings and (ending := _APOSTROPHE_ENDING.search(written)):
             keys += written_keys(written[: ending.start()], evidence)
+        for stem in self._grammar.without_genitive(written) if self._grammar.genitives else ():
+            keys += written_keys(stem, evidence)
         return keys
 
     def _mention_before(self, offset: int) -> Mention | None:
