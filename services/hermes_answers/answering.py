@@ -43,11 +43,13 @@ def answer(question: Question, search: Search, within: Query, models: Models, li
     retrieved = retriever.in_its_language()
     language = question.language or next((each.language for each in retrieved.documents), None) or ENGLISH
     found = _look(question, retrieved, models, is_english=language == ENGLISH)
-    if not found.outcome.claims and (found.missing or found.fit < _RELEVANT):
+    if found.missing:  # Then no further download is begun.
+        found = found._replace(passages=found.passages + by_words(question, retriever.in_other_languages()))
+    elif not found.outcome.claims and found.fit < _RELEVANT:
         foreign = _look(question, retriever.in_other_languages(), models, is_english=False)
         is_better = foreign.outcome.claims or (not foreign.missing and foreign.fit > found.fit + _OWN_LANGUAGE)
         first, second = (foreign, found) if is_better else (found, foreign)
-        found = _Found(first.passages + second.passages, foreign.outcome, found.missing or foreign.missing)
+        found = _Found(first.passages + second.passages, foreign.outcome, foreign.missing)
     return _presented(question, found, search, limit)
 
 

@@ -98,6 +98,13 @@ def test_a_hub_that_cannot_be_reached_is_tried_once_and_passages_are_given(hub, 
     assert asked(hermes)[0]["notes"] == []
 
 
+def test_one_missing_model_does_not_set_off_the_download_of_another(hub, hermes, backend):
+    shelve(backend, [report("de", "Auch Tarnwick kaufte eine Werft.", language="de")])
+    hub.error = OSError("No route to the hub")
+    found = json.loads(hermes("ask", "Who bought the shipyard from Tarnwick?", "--json").stdout)
+    assert ([each["document"] for each in found["passages"]], hub.asked) == (["a", "de"], [RANKER.name])
+
+
 def test_a_download_that_is_cut_short_leaves_no_model(hub, hermes, tmp_path):
     checkpoint = hub.folder / RANKER.name / RANKER.revision / "model.safetensors"
     checkpoint.write_bytes(checkpoint.read_bytes()[:-9])
