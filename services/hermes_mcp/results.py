@@ -15,7 +15,7 @@ from hermes.search import Result
 from hermes.search.parties import Resolution
 from hermes.search.snippets import snippet
 from hermes.search.wanted import Wanted
-from hermes_answers.results import Answer
+from hermes_answers.results import Answer, QuotedPassage
 
 Brief = dict[str, Any]
 
@@ -94,23 +94,25 @@ def annotations(document: TaggedDocument) -> Brief:
     )
 
 
+def passage(quoted: QuotedPassage) -> Brief:
+    return brief(
+        id=short(quoted.document),
+        title=line(quoted.title),
+        source=line(quoted.source),
+        published=day(quoted.published),
+        url=line(quoted.url),
+        copies=quoted.copies or None,
+        start=quoted.start,
+        text=quoted.text,
+    )
+
+
 def answer(found: Answer) -> Brief:
-    passages = [
-        brief(
-            id=short(each.document),
-            title=line(each.title),
-            source=line(each.source),
-            published=day(each.published),
-            url=line(each.url),
-            copies=each.copies or None,
-            start=each.start,
-            text=each.text,
-        )
-        for each in found.passages
-    ]
+    passages = list(map(passage, found.passages))
     claims = [
         brief(
             answer=each.answer,
+            time=each.time,
             sources=each.sources,
             published=day(each.published),
             overtaken=each.is_overtaken,
@@ -118,7 +120,7 @@ def answer(found: Answer) -> Brief:
         )
         for each in found.claims
     ]
-    sure = {"sure": found.is_sure} if found.answer else {}
+    sure = {"sure": found.is_sure} | brief(time=found.claims[0].time) if found.answer else {}
     disputed = claims if len(claims) > 1 else []
     return {"answer": found.answer} | sure | brief(sources_differ=disputed, passages=passages, notes=found.notes)
 

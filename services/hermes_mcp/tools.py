@@ -60,6 +60,7 @@ class Search(Tool, kw_only=True):
         return brief(
             total=found.total,
             results=[results.match(each, found.query) for each in found.results[self.offset : stop]],
+            nearest_passages=list(map(results.passage, found.passages)),
             next_offset=has_more and stop <= _DEEPEST and stop,
             notes=notes,
         )
@@ -68,7 +69,7 @@ class Search(Tool, kw_only=True):
 class Ask(Tool, kw_only=True):
     """Answer one question of fact, asked as a whole sentence in English, German, French, Spanish or Italian. Gives a
     short answer quoted from the documents, or none, and the best passages to cite. "What did X say about Y?" gives X's
-    direct quotations. With no answer, the passages are only the nearest, so read them before you conclude anything."""
+    direct quotations. Unless it is sure, read the passages before you conclude anything."""
 
     name = "ask"
     question: str

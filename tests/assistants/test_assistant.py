@@ -167,6 +167,11 @@ def test_a_question_is_answered_with_a_passage_to_cite(ana):
     assert "were not read" in unread["notes"][0]
 
 
+def test_words_that_no_document_has_all_of_give_the_nearest_passages_that_the_user_may_see(ana):
+    found = ana("search", query="charged fraud bribery harbour")
+    assert (found["total"], [each["id"] for each in found["nearest_passages"]]) == (0, [FINED[:12]])
+
+
 def test_pages_of_a_search_follow_one_another(ana):
     first = ana("search", query="", limit=2)
     second = ana("search", query="", limit=2, offset=first["next_offset"])
