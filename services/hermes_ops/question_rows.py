@@ -36,10 +36,13 @@ class QuestionRow(NamedTuple):
 def question_rows(source: str, settings: Settings) -> Iterator[QuestionRow | Unreadable]:
     """Stream them from a file, which may be compressed, or from ``-``. A bad row does not stop the others."""
     name = "standard input" if source == "-" else encodable(source)
+    found = None
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
             for found in _values(StreamReader(file, Intake(settings)).unpacked(), name):
                 yield found if isinstance(found, Unreadable) else _row(*found)
+        if found is None:
+            yield Unreadable(name, "has no questions")
     except BadItemError as error:
         yield Unreadable(name, str(error))
     except OSError as error:

@@ -81,6 +81,7 @@ def test_a_bad_row_is_named_and_the_others_are_answered(hermes):
         f"standard input line {n}" for n in (1, 2, 3)
     ]
     assert "missing.csv" in hermes("ask", "--file", "missing.csv", status=1).stderr
+    assert "has no questions" in hermes("ask", "--file", "-", stdin="id,question\n", status=1).stderr
 
 
 def test_a_search_loads_no_model_even_when_it_offers_passages(spawn):
