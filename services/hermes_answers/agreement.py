@@ -20,6 +20,7 @@ _OFF_SUBJECT = (3.0, 0.4)
 """Log odds to take off, and a share to keep. Asked what a firm was fined, the reader takes any sum beside its name."""
 _LEAST = 0.17
 SURE = 0.6
+DOUBTFUL = 0.5  # The most for an answer that a passage puts in doubt.
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,24 @@ class Outcome(NamedTuple):
     """The best answer, and then any others that are well supported."""
     score: float = 0.0
     """That of the first, less for what speaks against it. It is 0 if sources are too evenly split to choose."""
+    doubted: Offer | None = None
+    """One whose ``doubt`` is a reason not to be sure of the answer, or for there being none."""
 
 
-def weigh(offers: Iterable[Offer]) -> Outcome:
+def weigh(offers: Sequence[Offer]) -> Outcome:
+    """A denial is no answer, and puts the same answer of other sources in doubt unless they came later."""
+    denials = [each for each in offers if each.doubt and each.doubt.is_denial]
+    outcome = _chosen(each for each in offers if each not in denials)
+    if not outcome.claims:
+        return Outcome(doubted=next((each for each in denials if _support(each) >= _LEAST), None))
+    best = outcome.claims[0]
+    doubts = [each for each in denials if _are_same(each, best.leading)]
+    doubts = [each for each in doubts if not is_later(best.published, each.passage.published)]
+    doubts += best.offers if all(each.doubt for each in best.offers) else ()
+    return outcome._replace(doubted=next(iter(doubts), None))
+
+
+def _chosen(offers: Iterable[Offer]) -> Outcome:
     if not (ranked := sorted(_grouped(offers), key=lambda each: -each.weight)):
         return Outcome()
     best = ranked[0]

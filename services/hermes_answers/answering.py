@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hermes.query.tree import Query
 from hermes.search import Search
 from hermes_answers import spans, timing
-from hermes_answers.agreement import SURE, Outcome, weigh
+from hermes_answers.agreement import DOUBTFUL, SURE, Outcome, weigh
 from hermes_answers.languages import ENGLISH
 from hermes_answers.models.catalogue import MULTILINGUAL_RANKER, RANKER, READER
 from hermes_answers.models.loading import MissingModelError, Models
@@ -24,6 +24,7 @@ _WORTH_READING = 2.5  # Log odds below a sure answer's passage. One that is furt
 _HOPELESS = -6.0  # Log odds. Reading such passages gave no more answers.
 _RELEVANT = 0.0  # Even odds.
 _OWN_LANGUAGE = 3.0  # Log odds. Of two passages about as good, the asker would rather read this one.
+_UNREAD = "were found by their words alone, and were not read."
 
 
 class _Found(NamedTuple):
@@ -44,12 +45,15 @@ def answer(question: Question, search: Search, within: Query, models: Models, li
     language = question.language or next((each.language for each in retrieved.documents), None) or ENGLISH
     found = _look(question, retrieved, models, is_english=language == ENGLISH)
     if found.missing:  # Then no further download is begun.
-        found = found._replace(passages=found.passages + by_words(question, retriever.in_other_languages()))
+        passages = found.passages + by_words(question, retriever.in_other_languages())
+        found = _Found(passages, missing=f"These passages {_UNREAD} {found.missing}")
     elif not found.outcome.claims and found.fit < _RELEVANT:
         foreign = _look(question, retriever.in_other_languages(), models, is_english=False)
         is_better = foreign.outcome.claims or (not foreign.missing and foreign.fit > found.fit + _OWN_LANGUAGE)
+        outcome = foreign.outcome if is_better else found.outcome
+        missing = foreign.missing and f"Passages in other languages {_UNREAD} {foreign.missing}"
         first, second = (foreign, found) if is_better else (found, foreign)
-        found = _Found(first.passages + second.passages, foreign.outcome, foreign.missing)
+        found = _Found(first.passages + second.passages, outcome, missing)
     return _presented(question, found, search, limit)
 
 
@@ -67,8 +71,8 @@ def _look(question: Question, retrieved: Retrieved, models: Models, *, is_englis
             return _Found(passages, _read(question, ranked, models.open(READER, Reader)))
     except MissingModelError as error:
         return _Found(passages, missing=str(error))
-    outcome = weigh(filter(None, (spans.by_type(question, each) for each in ranked)))
-    return _Found(passages, outcome if outcome.score >= SURE else Outcome())
+    outcome = weigh([offer for each in ranked if (offer := spans.by_type(question, each))])
+    return _Found(passages, outcome if outcome.score >= SURE or not outcome.claims else Outcome())
 
 
 def _read(question: Question, passages: Sequence[Candidate], reader: Reader) -> Outcome:
@@ -91,9 +95,10 @@ def _read(question: Question, passages: Sequence[Candidate], reader: Reader) -> 
 
 
 def _presented(question: Question, found: _Found, search: Search, limit: int) -> Answer:
-    """Each claim's best passage is shown, whatever the limit."""
-    agreed, score = found.outcome
-    leading = [each.leading.passage for each in agreed]
+    """Each claim's best passage is shown, whatever the limit, and so is one that puts the answer in doubt."""
+    agreed, score, doubted = found.outcome
+    score = min(score, DOUBTFUL) if doubted else score
+    leading = list(dict.fromkeys(each.passage for each in (*(claim.leading for claim in agreed), doubted) if each))
     shown = leading + [each for each in found.passages if each not in leading][: max(0, limit - len(leading))]
     marks = [[place for claim in agreed for place in claim.places(each)] for each in shown]
     claims = [
@@ -119,9 +124,11 @@ def _presented(question: Question, found: _Found, search: Search, limit: int) ->
 
 
 def _notes(question: Question, found: _Found) -> Iterator[str]:
-    """Why there is no short answer, where that is not plain."""
-    if found.missing:
-        yield f"These passages were found by their words alone, and were not read. {found.missing}"
+    """Why there is no short answer, or no sure one, where that is not plain."""
+    if (doubted := found.outcome.doubted) and doubted.doubt:
+        yield doubted.doubt.note
+    elif found.missing:
+        yield found.missing
     elif found.passages and not found.outcome.claims:
         best = found.passages[0]
         if not question.expects:

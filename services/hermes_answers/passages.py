@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, lru_cache
@@ -15,9 +15,11 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from hermes.messages import TaggedDocument
+from hermes.names.words import LEGAL_FORMS, TITLES
 from hermes.query import analysis, compounds
 from hermes.query.keys import fold
-from hermes_answers.questions import Question
+from hermes_answers.namesakes import names_only_a_namesake
+from hermes_answers.questions import Name, Question
 
 Span = tuple[int, int]
 
@@ -29,6 +31,7 @@ _ELSEWHERE = 0.1
 """What a word counts for in another sentence of the passage, and in the rest of the document."""
 _MISMATCH, _FRESH = 6.0, 6.0  # Log odds. They were tuned, in round numbers, on half of the quiz.
 _AS_RARE = 0.6
+_NO_PART_OF_A_NAME = TITLES | LEGAL_FORMS  # In a small archive they may be the rarest words.
 _MOST_PLACES = 2000  # Of one word in one document. One that is commoner says nothing of where to look.
 _SHORTEST_PART, _LONGEST_ACRONYM = 6, 3
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
@@ -103,7 +106,7 @@ def _with_text(document: TaggedDocument) -> TaggedDocument:
 class _Document:
     def __init__(self, question: Question, weights: Mapping[str, float], document: TaggedDocument) -> None:
         self._document, self._weights, self._total = document, weights, sum(weights.values())
-        self._sentences = _sentences(document)
+        self._sentences = sentences_of(document)
         starts = [start for start, _ in self._sentences]
         self._words: defaultdict[int, set[str]] = defaultdict(set)
         self._marks: defaultdict[int, list[Span]] = defaultdict(list)
@@ -116,7 +119,7 @@ class _Document:
                 self._marks[number].append((start, end))
         self._anywhere = self._in_title.union(*self._words.values())
         self._subject = set(question.words).difference(*(name.words for name in question.names))
-        has = [self._has_name(name.words) for name in question.names if name.is_party]
+        has = [self._has_name(name) for name in question.names if name.is_party]
         self._named = sum(has) / len(has) if has else 1.0
 
     def best(self) -> Iterator[Candidate]:
@@ -166,16 +169,18 @@ class _Document:
             first, last = min(first, number), max(last, number)
             words |= self._words.get(number, set())
 
-    def _has_name(self, words: Sequence[str]) -> bool:
+    def _has_name(self, name: Name) -> bool:
         """Any of its rarer words will do: Zorvex, and not Holdings."""
+        words = [word for word in name.words if fold(word) not in _NO_PART_OF_A_NAME] or name.words
         least = _AS_RARE * max(map(self._weights.__getitem__, words))
-        return any(word in self._anywhere and self._weights[word] >= least for word in words)
+        has_word = any(word in self._anywhere and self._weights[word] >= least for word in words)
+        return has_word and not names_only_a_namesake(self._document, name)
 
     def _weight(self, words: Iterable[str]) -> float:
         return sum(sorted(map(self._weights.__getitem__, words)))  # Sorted, so that equal sets tie exactly.
 
 
-def _sentences(document: TaggedDocument) -> list[Span]:
+def sentences_of(document: TaggedDocument) -> list[Span]:
     """Its own, or rough ones if it is not tagged yet. One that is too long for a passage is cut between words."""
     text, spans = document.text, []
     for start, end in document.sentences or (found.span() for found in _SENTENCE.finditer(text)):
@@ -207,11 +212,11 @@ def places(question: Question, document: TaggedDocument) -> Iterator[tuple[str, 
 
 @lru_cache(maxsize=4096)
 def _pattern(word: str, analyser: str) -> re.Pattern[str]:
-    folded, stems = _folded(word), _stems(word, analyser)
-    if analyser == analysis.UNSPACED or len(stems) != 1:
+    folded, terms = _folded(word), stems(word, analyser)
+    if analyser == analysis.UNSPACED or len(terms) != 1:
         return re.compile(re.escape(folded))
     # A stem may end otherwise than its words do, as "compani" does.
-    shared = next(size for size in range(len(folded), -1, -1) if stems[0].startswith(folded[:size]))
+    shared = next(size for size in range(len(folded), -1, -1) if terms[0].startswith(folded[:size]))
     return re.compile(re.escape(folded[:shared] or folded) + r"\w*")
 
 
@@ -221,11 +226,11 @@ def _is_form_of(word: str, written: str, analyser: str, *, is_whole: bool) -> bo
         return True
     if word.isupper() and len(word) <= _LONGEST_ACRONYM:  # US is not "us".
         return is_whole and written == word
-    return is_whole and _stems(written, analyser) == _stems(word, analyser)
+    return is_whole and stems(written, analyser) == stems(word, analyser)
 
 
 @lru_cache(maxsize=65536)
-def _stems(word: str, analyser: str) -> tuple[str, ...]:
+def stems(word: str, analyser: str) -> tuple[str, ...]:
     return tuple(analysis.terms(word, analyser))
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from hermes.messages import EntityType, Mention, Time
 from hermes.query import analysis
 from hermes.query.keys import fold
+from hermes_answers.doubts import Doubt, doubt_at
 from hermes_answers.languages import ENGLISH, LANGUAGES, AnswerType, Wording, wording
 from hermes_answers.passages import Candidate, Span
 from hermes_answers.questions import Question
@@ -29,6 +30,7 @@ _REASON = 0.6  # The reader gives whatever stands near as a reason, so none is s
 _ALLOWANCE = (-4.0, 1.5, 6.0)  # Log odds: for no word, for each, and at most. Tuned on half of the quiz.
 _LONGEST_NAME = 6  # Words.
 _VERB = re.compile(r" (?:is|was|has|had|\w+ed) ")  # The reader is English.
+_EITHER_WAY = Doubt("Outside English, Hermes cannot tell which of two parties did what. Read the passage.")
 _EDGES = " \n\t,;:.!?-–—\"'“”‘’«»„"
 
 
@@ -42,6 +44,7 @@ class Offer(NamedTuple):
     """From 0 to 1: that these words answer the question, if the passage is about the right thing."""
     allowance: float = 0.0
     """Log odds to add to the passage's. The ranker learnt from short questions, and marks a long one down."""
+    doubt: Doubt | None = None
 
     @property
     def text(self) -> str:
@@ -79,9 +82,7 @@ def read(question: Question, passage: Candidate, reader: "Reader") -> Offer | No
         start, end = _as_name(question, passage, first, last)
         if _says_something(question, passage, start, end) and _is_of_type(question, passage, start, end):
             belief = share * logistic((reading.margin + _MARGIN_SHIFT) / _MARGIN_SCALE)
-            return Offer(
-                passage, start, end, belief * (_REASON if question.expects == "reason" else 1), _allowance(question)
-            )
+            return _offer(question, passage, (start, end), belief * (_REASON if question.expects == "reason" else 1))
     return None
 
 
@@ -92,18 +93,25 @@ def by_type(question: Question, passage: Candidate) -> Offer | None:
         for start, end in _of_type(question, passage)
         if _is_new(passage, start, end)
     }
-    is_plain = len(found) == 1 and passage.coverage >= _NEARLY_ALL
-    return Offer(passage, *found.popitem()[1], _BY_TYPE, _allowance(question)) if is_plain else None
+    if len(found) != 1 or passage.coverage < _NEARLY_ALL:
+        return None
+    offer = _offer(question, passage, found.popitem()[1], _BY_TYPE)
+    has_two_parties = question.expects in ("party", "organisation") and any(
+        each.type in _NAMED["party"] and not _is_new(passage, each.start, each.end)
+        for each in _mentions(passage, *passage.focus)
+    )
+    return offer._replace(doubt=offer.doubt or _EITHER_WAY) if has_two_parties else offer
 
 
 def unread(question: Question, passage: Candidate, start: int, end: int) -> Offer:
     """For a passage that only has the words of another's answer."""
-    return Offer(passage, *_as_name(question, passage, start, end), _UNREAD, _allowance(question))
+    return _offer(question, passage, _as_name(question, passage, start, end), _UNREAD)
 
 
-def _allowance(question: Question) -> float:
+def _offer(question: Question, passage: Candidate, span: Span, belief: float) -> Offer:
     least, for_a_word, most = _ALLOWANCE
-    return min(least + for_a_word * len(question.words), most)
+    allowance = min(least + for_a_word * len(question.words), most)
+    return Offer(passage, *span, belief, allowance, doubt_at(question, passage, span[0]))
 
 
 def logistic(log_odds: float) -> float:

@@ -12,6 +12,7 @@ from hermes.query.tree import AnyOf, Between, Keys, Query, Words, all_of
 from hermes.search import Search
 from hermes.search.wanted import Wanted
 from hermes_answers import timing
+from hermes_answers.agreement import DOUBTFUL
 from hermes_answers.languages import LANGUAGES, wording
 from hermes_answers.passages import LONGEST, Candidate, Span, places
 from hermes_answers.questions import WORD, Question
@@ -74,8 +75,8 @@ def answer_speech(speech: Speech, search: Search, within: Query, complete: WithQ
 
 def unquoted(speech: Speech, found: Answer) -> Answer:
     """An ordinary answer, given for want of a quotation. Its words may be someone else's, so it is never sure."""
-    if not speech.speaker.split()[-1].islower():  # "The contract" is no speaker.
-        found.is_sure, found.score = False, min(found.score, _IN_CONTEXT)
+    if speech.speaker.split()[-1] != speech.speaker.split()[-1].lower():  # "The contract" is no speaker.
+        found.is_sure, found.score = False, min(found.score, DOUBTFUL)
         found.notes.append(f"No direct quotation of {speech.speaker} fits the question.")
     return found
 

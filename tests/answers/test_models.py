@@ -15,8 +15,9 @@ import pytest
 from hermes.access.users import User
 from hermes.ports.backend import Backend
 from hermes.process.inference import open_session
+from hermes.settings import Settings
 from hermes_answers.models import loading
-from hermes_answers.models.catalogue import GRAPH, MODELS, RANKER, READER
+from hermes_answers.models.catalogue import GRAPH, MODELS, MULTILINGUAL_RANKER, RANKER, READER, TOKENIZER, WEIGHTS
 from hermes_answers.models.converting import convert
 from hermes_ops.answers import AnswerOps
 from hermes_ops.context import Context
@@ -35,12 +36,15 @@ class Hub:
         for model in MODELS:
             write_checkpoint(model, folder / model.name / model.revision)
 
-    def download(self, name, file, revision):
+    def download(self, name, file, revision, local_dir):
+        """As the client does, it keeps a file that it has."""
         self.asked.append(name)
         assert self.is_open.wait(60)
         if self.error:
             raise self.error
-        return self.folder / name / revision / file
+        local_dir.mkdir(exist_ok=True)
+        if not (local_dir / file).exists():
+            shutil.copyfile(self.folder / name / revision / file, local_dir / file)
 
 
 @pytest.fixture
@@ -105,11 +109,34 @@ def test_one_missing_model_does_not_set_off_the_download_of_another(hub, hermes,
     assert ([each["document"] for each in found["passages"]], hub.asked) == (["a", "de"], [RANKER.name])
 
 
-def test_a_download_that_is_cut_short_leaves_no_model(hub, hermes, tmp_path):
+def test_a_download_that_is_damaged_leaves_nothing_and_is_made_again(hub, hermes, tmp_path, monkeypatch):
     checkpoint = hub.folder / RANKER.name / RANKER.revision / "model.safetensors"
-    checkpoint.write_bytes(checkpoint.read_bytes()[:-9])
+    checkpoint.write_bytes((whole := checkpoint.read_bytes())[:-9])
     assert "could not be fetched" in asked(hermes)[1]
     assert [path for path in (tmp_path / "cache").glob("*/*") if path.is_dir()] == []
+    checkpoint.write_bytes(whole)
+    monkeypatch.setattr(loading, "_RETRY_SECONDS", 0)
+    assert asked(hermes)[0]["notes"] == []
+
+
+def test_nothing_stays_of_a_download_or_of_a_conversion_that_was_killed(hub, hermes, tmp_path):
+    folder = tmp_path / "cache" / "answer-models"
+    (left := folder / f"{RANKER.folder(Settings()).name}.partial" / "converted").mkdir(parents=True)
+    (left / WEIGHTS).write_bytes(b"torn")
+    assert asked(hermes)[0]["notes"] == []
+    assert {path.name for path in folder.glob("*/*")} == {GRAPH, WEIGHTS, TOKENIZER}
+
+
+def test_a_cache_that_cannot_be_opened_still_gives_passages(hub, hermes, tmp_path):
+    (tmp_path / "cache").write_text("A file is in the way.")
+    found, told = asked(hermes)
+    assert (len(found["passages"]), "could not be fetched" in told) == (1, True)
+
+
+def test_only_the_passages_that_lacked_their_model_are_said_to_be_unread(backend, settings, models, ask):
+    shutil.rmtree(MULTILINGUAL_RANKER.folder(settings))
+    shelve(backend, [report("a", "Zorvex is a firm."), report("b", "Zorvex kaufte die Werft.", language="de")])
+    assert ask("Who bought Zorvex?").notes[0].startswith("Passages in other languages were found by their words")
 
 
 def test_a_request_does_not_wait_for_a_download(hub, settings):

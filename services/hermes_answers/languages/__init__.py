@@ -15,6 +15,15 @@ ENGLISH = "en"
 LANGUAGES = (ENGLISH, *sorted({path.stem for path in Path(__file__).parent.glob("*.toml")} - {ENGLISH}))
 
 
+WORD_ASKED = "@"
+"""In the patterns of doubts, it stands for a word of the question."""
+
+
+class DoubtRule(NamedTuple):
+    text: re.Pattern[str]
+    unless_asked: re.Pattern[str]
+
+
 class Wording(NamedTuple):
     common: frozenset[str]
     numbers: frozenset[str]
@@ -26,6 +35,7 @@ class Wording(NamedTuple):
     choice: re.Pattern[str]
     asks: Mapping[AnswerType, re.Pattern[str]]
     said: tuple[re.Pattern[str], ...]
+    doubts: Mapping[str, DoubtRule]
 
 
 @cache
@@ -37,7 +47,14 @@ def wording(language: str) -> Wording:
     asks = {kind: _whole_words(pattern) for kind, pattern in table["asks"].items()}
     lately, yes_or_no, choice = (_whole_words(table[name]) for name in ("lately", "yes_or_no", "choice"))
     said = tuple(re.compile(pattern, re.IGNORECASE | re.VERBOSE) for pattern in table["said"])
-    return Wording(common, numbers, table.get("capital_nouns", False), forms, lately, yes_or_no, choice, asks, said)
+    doubts = {
+        kind: DoubtRule(
+            re.compile(rf"(?<!\w)(?:{rule['text']})", re.IGNORECASE | re.VERBOSE), _whole_words(rule["unless_asked"])
+        )
+        for kind, rule in table["doubts"].items()
+    }
+    capital_nouns = table.get("capital_nouns", False)
+    return Wording(common, numbers, capital_nouns, forms, lately, yes_or_no, choice, asks, said, doubts)
 
 
 def likely_languages(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Give a question the models that it needs, or say why it cannot have them."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -35,7 +36,7 @@ class Models:
 
     def require(self, models: Sequence[Model]) -> None:
         """Raise ``MissingModelError`` unless all are here."""
-        if not (missing := [model for model in models if not model.folder(self._settings).exists()]):
+        if not (missing := self._missing(models)):
             return
         if folder := self._settings.answer_models:
             raise MissingModelError(f"{folder} lacks {_listed(missing)}. `hermes ask --fetch` fills it.")
@@ -56,7 +57,7 @@ class Models:
 
     def fetch(self, models: Sequence[Model]) -> None:
         """Block until all are here."""
-        if missing := [model for model in models if not model.folder(self._settings).exists()]:
+        if missing := self._missing(models):
             megabytes = sum(model.megabytes for model in missing)
             self._notice(
                 f"Fetching {_listed(missing)} from Hugging Face, {megabytes} MB. "
@@ -64,6 +65,10 @@ class Models:
             )
         for model in missing:
             fetch(model, model.folder(self._settings))
+
+    def _missing(self, models: Sequence[Model]) -> list[Model]:
+        """So is one in a folder that this account may not open."""
+        return [model for model in models if not os.access(model.folder(self._settings), os.R_OK)]
 
     def _download(self, missing: Sequence[Model]) -> Future[None]:
         key = missing[-1].folder(self._settings)
