@@ -45,6 +45,9 @@ def events(document):
         ("Martin Keller was acquitted of bribery on Monday.", [("Martin Keller", "corruption", "cleared")]),
         ("Siemens is accused of paying bribes, which it denies.", [("Siemens", "corruption", "alleged")]),
         ("Toyota opened a plant in Texas.", []),
+        ("Starbucks brings back free refills.", []),
+        ("We lease 80 vans from Toyota.", []),
+        ("Thieves stole the jewels from Cartier, and the Metropolitan Police arrested two men.", []),
     ],
 )
 def test_a_risk_goes_to_the_party_at_fault_with_its_stage(text, found):

@@ -171,6 +171,9 @@ _CONTENTS = {
     "languages/sentiment/*": _rows(_tone_row),
     "languages/ner/*": _rows(lambda chance: _names_row(chance) | {"language": "en"}, 150),
     "languages/text/wikinews-it.*": _rows(lambda chance: _article_row(chance) | {"language": "it"}, 3),
+    "languages/text/ntrex*": _rows(
+        lambda chance: (row := _article_row(chance)) | {"english": row["text"], "language": "de"}
+    ),
     "languages/*": _rows(_article_row),
     "ner/*": _rows(_names_row),
     "linking/*": _rows(_links_row),

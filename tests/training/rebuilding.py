@@ -64,6 +64,7 @@ class Rebuild:
             return ["--glossaries", self.root, "--encoder", self.encoder, "--scale", 0.01]
         if name == "reader":
             options = ["--labels", self.root / "no-labels", "--scale", 0.04, "--steps", 600]
+            options += ["--teacher", self.unigram_encoder, "--teacher-steps", 300]
             return [self.work, "--encoder", self.unigram_encoder, *options]
         return {
             "kb": ["--held-out", self.held_out],

@@ -83,6 +83,11 @@ def parties_in(text: str) -> list[tuple[int, int]]:
     return [(each.start, each.end) for each in _mentions(Document("", "", "", text)) if each.type in _PARTIES]
 
 
+def named_sentences(document: Document) -> Iterator[tuple[str, list[tuple[int, int, str]]]]:
+    """The title and each sentence of an English document, with the offsets and the type of each name in it."""
+    return ((each.text, _names(each)) for each in _sentences(document))
+
+
 def _parties(sentence: _Candidate) -> list[tuple[int, int]]:
     """The names to number: in English those that Hermes finds, and else the source's own, or capitalised words."""
     document, (_, start, end) = sentence.document, sentence.span

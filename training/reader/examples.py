@@ -8,7 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hermes_nlp.reader.encoding import Subject
+from hermes_nlp.reader.wording import load_wordings
 from training.data import read_rows, train_file
 from training.reader.drawing import parties_in
 from training.reader.invented import load_written
@@ -30,11 +33,13 @@ _SAME_AS = {name: (name, False) for name in RELATIONS} | {
 
 
 class Asked(NamedTuple):
-    """A subject with its labels. Only one with a ``party`` teaches risks and events."""
+    """A subject with its labels. Only one with a ``party`` teaches types of risk, stages and events."""
 
     subject: Subject
     tone: Probabilities = UNLABELLED
     party: Party | None = None
+    at_risk: float | None = None
+    """The teacher's probability that it has a risk."""
 
 
 class Example(NamedTuple):
@@ -45,6 +50,8 @@ class Example(NamedTuple):
     relations: Relations | None = None
     """Every relation between the subjects, or None if they were not labelled."""
     document: str = ""
+    likely_relations: np.ndarray | None = None
+    """The teacher's probability of each, by head, tail and type."""
 
     @property
     def held_out(self) -> bool:
@@ -59,10 +66,11 @@ def own_examples(data: Path, labels: Path) -> Iterator[Example]:
             for party in sentence.parties
         ]
         if asked:
-            yield Example("own", sentence.text, asked, document=sentence.document.id)
+            is_english = sentence.document.source.removeprefix("written-") not in load_wordings().keys() - {"en"}
+            yield Example("own" if is_english else "own abroad", sentence.text, asked, document=sentence.document.id)
     for document, text, names, relations in load_relations(data, labels):
         asked = [Asked(Subject(start, end, not is_place)) for start, end, is_place in names]
-        yield Example("own", text, asked, relations=relations, document=document)
+        yield Example("own relations", text, asked, relations=relations, document=document)
 
 
 def tone_examples(data: Path, written: int) -> Iterator[Example]:
@@ -75,11 +83,11 @@ def tone_examples(data: Path, written: int) -> Iterator[Example]:
             for start, end in ([] if is_written else parties_in(each.text))
             if not any(start < target.end and target.start < end for target in each.targets)
         ]
-        yield Example("written tone" if is_written else each.source, each.text, _apart(asked), each.tone)
+        yield Example("written tone" if is_written else each.source, each.text, apart(asked), each.tone)
     german = defaultdict(list)
     for row in read_rows(data / _GERMAN):
         german[row["text"]].append(Asked(_subject(row["text"], **row["target"]), CERTAIN[row["label"]]))
-    yield from (Example("gerntsa", text, _apart(asked)) for text, asked in german.items())
+    yield from (Example("gerntsa", text, apart(asked)) for text, asked in german.items())
 
 
 def relation_examples(data: Path) -> Iterator[Example]:
@@ -99,7 +107,7 @@ def _related(source: str, row: dict[str, Any], start: int, end: int) -> Example:
         for span in entity["mentions"]
         if start <= span["start"] < span["end"] <= end and entity["type"] in (None, "PER", "ORG", "LOC")
     }
-    asked = _apart([Asked(subject) for subject in entity_at])
+    asked = apart([Asked(subject) for subject in entity_at])
     place = {entity_at[each.subject]: number for number, each in enumerate(asked)}
     relations = set()
     for relation in row["relations"]:
@@ -115,7 +123,7 @@ def _subject(text: str, start: int, end: int) -> Subject:
     return Subject(start, end, not text[start:end].islower())
 
 
-def _apart(asked: list[Asked]) -> list[Asked]:
+def apart(asked: list[Asked]) -> list[Asked]:
     """In order, less any that overlaps an earlier one."""
     kept: list[Asked] = []
     for each in sorted(asked, key=lambda each: each.subject):

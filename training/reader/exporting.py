@@ -22,11 +22,12 @@ from training.reader.labelled import RISKS, STAGES
 from training.reader.network import EVENT_ROLES, Network
 from training.reader.relations import RELATIONS
 
-_MOST_PIECES = 50_000  # Each adds 384 bytes to the model, and to the time that it takes to load.
+_MOST_PIECES = 44_000  # Each adds 384 bytes to the model, and to the time that it takes to load.
 _LAST_LETTER = "\u024f"  # Every Latin letter is kept, so that any word of these languages can be spelt.
 _CHOICES = np.arange(0.3, 0.91, 0.05).round(2).tolist()
-# The weight of recall against precision. Patterns find the plainest events and relations, so a false one costs more.
-_BETAS = {"risk": 1.0, "event": 0.7, "relation": 0.5}
+# The weight of recall against precision. A false one costs more: patterns find the plainest events and relations, and
+# risks are far rarer in real text than among the labels.
+_BETAS = {"risk": 0.7, "event": 0.7, "relation": 0.5}
 
 
 class _Probabilities(nn.Module):

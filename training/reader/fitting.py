@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -20,18 +21,22 @@ from training.reader.relations import RELATIONS
 from training.words.encoder import batches_by_length
 
 _BATCH = 16
-_RATE, _HEAD_RATE = 1.2e-4, 1e-3
+_HEAD_RATE = 1e-3
 _WARM_UP = 40  # Steps.
 _COOL_DOWN = 0.35  # The share of the steps over which the rate falls to nothing.
 _AVERAGE_EVERY, _AVERAGED = 10, 20  # What is kept is a moving average of about 20 sets of weights, 10 steps apart.
-_SAVE_EVERY = 50
-_SHARES = {"own": 1.0, "written": 0.25, "newsmtsc": 0.6, "sentfin": 0.5, "finentity": 0.8, "redocred": 0.4}
-_OTHER_SHARE = 0.15
-"""How much of each source one round draws. Risks have the fewest labels, so a round has all of those."""
+_SAVE_EVERY = 200
 
 
-def fit(network: Network, tokenizer: Tokenizer, examples: Sequence[Example], steps: int, checkpoint: Path) -> None:
-    """Train until ``steps`` have been taken, those in the checkpoint included. The network ends as their average."""
+class Plan(NamedTuple):
+    steps: int
+    rate: float
+    shares: Mapping[str, float]
+    """How much of each source one round draws. A source that is not here is left out."""
+
+
+def fit(network: Network, tokenizer: Tokenizer, examples: Sequence[Example], plan: Plan, checkpoint: Path) -> None:
+    """Train until the steps have been taken, those in the checkpoint included. The network ends as their average."""
     trained = {name: weights for name, weights in network.named_parameters() if weights.requires_grad}
     groups = [[each for name, each in trained.items() if name.startswith("layers") == side] for side in (True, False)]
     optimiser = torch.optim.AdamW([{"params": group} for group in groups], betas=(0.9, 0.98), fused=True)
@@ -40,11 +45,11 @@ def fit(network: Network, tokenizer: Tokenizer, examples: Sequence[Example], ste
         step, latest, average, moments = torch.load(checkpoint)
         network.load_state_dict(latest, strict=False)
         optimiser.load_state_dict(moments)
-    random, losses = np.random.default_rng(step), []
-    batches = _batches(examples, random)
+    random, losses, steps = np.random.default_rng(step), [], plan.steps
+    batches = _batches(examples, plan.shares, random)
     while step < steps:
         step += 1
-        for group, rate in zip(optimiser.param_groups, (_RATE, _HEAD_RATE), strict=True):
+        for group, rate in zip(optimiser.param_groups, (plan.rate, _HEAD_RATE), strict=True):
             group["lr"] = rate * min(1, step / _WARM_UP, (steps - step + 1) / (_COOL_DOWN * steps))
         batch = next(batches)
         loss = _loss(predict(network, tokenizer, batch, int(random.integers(len(STAND_INS)))), batch)
@@ -75,23 +80,26 @@ def predict(network: Network, tokenizer: Tokenizer, batch: Sequence[Example], fi
         return Logits(*(logits.float() for logits in network(pieces, pooling, padding)))
 
 
-def _batches(examples: Sequence[Example], random: np.random.Generator) -> Iterator[list[Example]]:
+def _batches(
+    examples: Sequence[Example], shares: Mapping[str, float], random: np.random.Generator
+) -> Iterator[list[Example]]:
     by_source: Mapping[str, list[Example]] = defaultdict(list)
     for example in examples:
-        by_source[example.source].append(example)
+        if example.source in shares and not example.held_out:
+            by_source[example.source].append(example)
     queues = {source: _shuffled(rows, random) for source, rows in by_source.items()}
     while True:
         drawn = [
             next(queues[source])
             for source, rows in by_source.items()
-            for _ in range(1 + int(len(rows) * _SHARES.get(source, _OTHER_SHARE)))
+            for _ in range(1 + int(len(rows) * shares[source]))
         ]
-        lengths = list(map(_shown_length, drawn))
+        lengths = list(map(shown_length, drawn))
         for batch in batches_by_length(lengths, _BATCH, random):
             yield [drawn[number] for number in batch]
 
 
-def _shown_length(example: Example) -> int:
+def shown_length(example: Example) -> int:
     names = [each.subject.end - each.subject.start for each in example.asked if each.subject.hidden]
     return len(example.text) - sum(names) + len(STAND_INS[0]) * len(names)
 
@@ -103,19 +111,24 @@ def _shuffled(rows: list[Example], random: np.random.Generator) -> Iterator[Exam
 
 def _loss(logits: Logits, batch: Sequence[Example]) -> Tensor:
     wanted = Logits(*(np.zeros(each.shape, np.float32) for each in logits))
-    parties, pairs = np.zeros_like(wanted.at_risk), np.zeros_like(wanted.relations)
+    parties, judged, pairs = map(np.zeros_like, (wanted.at_risk, wanted.at_risk, wanted.relations))
     for row, example in enumerate(batch):
         wanted.sentence_tone[row] = example.tone
-        for column, (_, tone, party) in enumerate(example.asked):
+        for column, (_, tone, party, at_risk) in enumerate(example.asked):
             wanted.tone[row, column] = tone
+            if party or at_risk is not None:
+                judged[row, column], wanted.at_risk[row, column] = 1, bool(party.risks) if party else at_risk
             if party:
-                parties[row, column], wanted.at_risk[row, column] = 1, bool(party.risks)
+                parties[row, column] = 1
                 for kind, stage in party.risks:
                     wanted.risks[row, column, RISKS.index(kind)] = 1
                     wanted.stage[row, column, STAGES.index(stage)] += 1 / len(party.risks)
                 wanted.roles[row, column, [EVENT_ROLES.index(event) for event in party.events]] = 1
-        if example.relations is not None:
-            pairs[row, : len(example.asked), : len(example.asked)] = 1
+        both = (row, slice(len(example.asked)), slice(len(example.asked)))
+        if example.likely_relations is not None:
+            pairs[both], wanted.relations[both] = 1, example.likely_relations
+        elif example.relations is not None:
+            pairs[both] = 1
             for kind, head, tail in example.relations:
                 wanted.relations[row, head, tail, RELATIONS.index(kind)] = 1
 
@@ -127,5 +140,5 @@ def _loss(logits: Logits, batch: Sequence[Example]) -> Tensor:
         return binary_cross_entropy_with_logits(getattr(logits, name), target, weights, reduction="sum")
 
     tones = choice("sentence_tone") + choice("tone")
-    risks = yes_or_no("at_risk", 1.5 * parties) + yes_or_no("risks", wanted.at_risk) + 0.5 * choice("stage")
+    risks = yes_or_no("at_risk", 1.5 * judged) + yes_or_no("risks", parties * wanted.at_risk) + 0.5 * choice("stage")
     return (tones + risks + yes_or_no("roles", parties) + yes_or_no("relations", pairs)) / len(batch)

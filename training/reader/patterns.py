@@ -44,4 +44,4 @@ def _example(marked: str, relations: str | None, random: Random) -> Example:
         text += name + after
     if relations is None:
         return Example("written", text, asked)
-    return Example("written", text, asked, relations=parse_relations(relations, len(asked)))
+    return Example("written relations", text, asked, relations=parse_relations(relations, len(asked)))

@@ -1,6 +1,7 @@
 """Read the documents whose sentences may be labelled and trained on."""
 
 import re
+import tomllib
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,12 +14,8 @@ _ROWS = {"articles": train_file("risk/unlabelled"), "adverse": train_file("risk/
 _PAGES = "event-pages"
 _HELD_OUT = (dev_file("risk/findings"), dev_file("risk/findings-languages"))
 SOURCE_FILES = (*_ROWS.values(), EVENT_PAGES, *_HELD_OUT)
-LANGUAGE_FILES = {
-    "de": train_file("languages/ner/germeval-de"),
-    "es": train_file("languages/ner/ancora-es"),
-    "fr": train_file("languages/ner/winer-fr"),
-    "it": train_file("languages/text/wikinews-it"),
-}
+_TEXTS = tomllib.loads(Path(__file__).with_name("texts.toml").read_text(encoding="utf-8"))
+LANGUAGE_FILES = {language: train_file(name) for language, name in _TEXTS.items()}
 """The text in each language but English. The language is also the name of its source."""
 
 _RUN = 10  # Words. A shorter run is often shared by unrelated news.

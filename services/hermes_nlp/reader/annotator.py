@@ -10,10 +10,12 @@ from hermes_nlp.analysis import Analysis, Annotator
 from hermes_nlp.models import MODELS
 from hermes_nlp.reader.choosing import choose, every_sentence
 from hermes_nlp.reader.reading import Reading
-from hermes_nlp.reader.wording import load_wordings, wordings_checksum
+from hermes_nlp.reader.wording import STRONG, WEAK, load_wordings, wordings_checksum
 
-_VERSION = "2"  # Raise it when a change to the code changes answers. The model and the wordings have checksums.
+_VERSION = "3"  # Raise it when a change to the code changes answers. The model and the wordings have checksums.
 _NEARLY_AS_SURE = 0.1  # A doubtful sentence must not take a matter to a later stage than a clear one gives.
+# The least score of a risk in a sentence with no cue, where risks are rare. Chosen on risk/adverse.train.
+_SURE_WITHOUT_A_CUE = 0.8
 
 
 class ReaderAnnotator(Annotator):
@@ -40,16 +42,16 @@ class ReaderAnnotator(Annotator):
 
 def _risks(analysis: Analysis, reading: Reading) -> list[Risk]:
     """One for each party and type."""
-    found = defaultdict(list)
+    found, cued = defaultdict(list), {*reading.cued(STRONG), *reading.cued(WEAK)}
     for sentence, read in reading.sentences.items():
         for mention, verdict, _ in read.findings:
             entity, named = analysis.mention_entities.item(mention), analysis.document.mentions[mention]
             if named.type == "place" and named.entity:  # A country is no party, even if it is watched.
                 continue
             for kind, stage, score in verdict.risks:
-                found[entity, kind].append(
-                    Risk(entity, mention, kind, stage, sentence if sentence >= 0 else None, score)
-                )
+                if sentence in cued or score >= _SURE_WITHOUT_A_CUE:
+                    place = sentence if sentence >= 0 else None
+                    found[entity, kind].append(Risk(entity, mention, kind, stage, place, score))
     return [_furthest(risks) for risks in found.values()]
 
 

@@ -13,7 +13,7 @@ from hermes_nlp.dictionary import glosses_of, load_dictionaries
 from hermes_nlp.findings import Findings
 from hermes_nlp.kernels import Bytes, Floats, Hashes, Ints, kernel, step
 from hermes_nlp.models import MODELS
-from hermes_nlp.sentiment.correcting import Items, corrected
+from hermes_nlp.sentiment.correcting import GLOSSED, IN_ENGLISH, Items, corrected
 from hermes_nlp.sentiment.network import Network, hide_names, is_short, judge, passage_bounds
 from hermes_nlp.vocabulary import load_model, load_vocabulary, look_up, vocabulary_languages
 
@@ -79,9 +79,10 @@ def _reconsider(analysis: Analysis, reading: Findings, first: Items, overall: Sc
     """Sum up again with the reader's scores, and return them. It also checks the evidence on the most salient party."""
     read, entities = dict(reading.sentences), analysis.document.entities
     scratch = np.empty((4, len(overall)), np.float32)
+    blend = GLOSSED if glosses_of(analysis) else IN_ENGLISH
 
     def sum_up() -> Floats:
-        scores, counted = corrected(first, read, reading.boilerplate, analysis.mention_entities)
+        scores, counted = corrected(first, read, reading.boilerplate, analysis.mention_entities, blend)
         _sum_up_items(*counted, scratch, overall, evidence)
         return scores
 
