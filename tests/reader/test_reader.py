@@ -47,6 +47,9 @@ def events(document):
         ("Toyota opened a plant in Texas.", []),
         ("Starbucks brings back free refills.", []),
         ("We lease 80 vans from Toyota.", []),
+        ("Anyone who joins this wave of domestic terrorism against Toyota dealers will go to prison.", []),
+        ("Prosecutors filed charges of terrorism against Martin Keller.", [("Martin Keller", "terrorism", "charged")]),
+        ("Hackers stole customer data in an attack on Toyota.", [("Toyota", "cyber", "established")]),
         ("Thieves stole the jewels from Cartier, and the Metropolitan Police arrested two men.", []),
     ],
 )

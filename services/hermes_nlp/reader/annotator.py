@@ -12,7 +12,7 @@ from hermes_nlp.reader.choosing import choose, every_sentence
 from hermes_nlp.reader.reading import Reading
 from hermes_nlp.reader.wording import STRONG, WEAK, load_wordings, wordings_checksum
 
-_VERSION = "3"  # Raise it when a change to the code changes answers. The model and the wordings have checksums.
+_VERSION = "4"  # Raise it when a change to the code changes answers. The model and the wordings have checksums.
 _NEARLY_AS_SURE = 0.1  # A doubtful sentence must not take a matter to a later stage than a clear one gives.
 # The least score of a risk in a sentence with no cue, where risks are rare. Chosen on risk/adverse.train.
 _SURE_WITHOUT_A_CUE = 0.8
@@ -49,7 +49,8 @@ def _risks(analysis: Analysis, reading: Reading) -> list[Risk]:
             if named.type == "place" and named.entity:  # A country is no party, even if it is watched.
                 continue
             for kind, stage, score in verdict.risks:
-                if sentence in cued or score >= _SURE_WITHOUT_A_CUE:
+                is_sure = sentence in cued or score >= _SURE_WITHOUT_A_CUE
+                if is_sure and (kind == "cyber" or not reading.is_victim(sentence, mention)):
                     place = sentence if sentence >= 0 else None
                     found[entity, kind].append(Risk(entity, mention, kind, stage, place, score))
     return [_furthest(risks) for risks in found.values()]

@@ -58,6 +58,11 @@ class Reading:
         offset = 0 if mention.in_title else self._tokens.body_offset
         return mention.entity or self._tokens.text[offset + mention.start : offset + mention.end]
 
+    def is_victim(self, sentence: int, number: int) -> bool:
+        """Whether the sentence has a mention as the object of an attack, as in "violence against Wexlo"."""
+        before = self._text(sentence)[: self._mentions[number].start - self._span(sentence)[0]]
+        return number in self.mentions_in[sentence] and bool(self._wording.victim.search(before))
+
     def read(self, sentence: int) -> Sentence:
         subjects = sorted([*self._named(sentence), *self._traced(sentence)])
         answer = self._model.ask(self._text(sentence), [subject for subject, _ in subjects])

@@ -40,8 +40,8 @@ class _Words:
 
 class Wording:
     def __init__(self, given: Mapping[str, str]) -> None:
-        self.boilerplate, self.person, self.organisation, self.unnamed = (
-            re.compile(given[name]) for name in ("boilerplate", "person", "organisation", "unnamed")
+        self.boilerplate, self.person, self.organisation, self.unnamed, self.victim = (
+            re.compile(given[name]) for name in ("boilerplate", "person", "organisation", "unnamed", "victim")
         )
         kinds = {STRONG: "strong_cues", WEAK: "weak_cues", BOILERPLATE: "boilerplate_cues"}
         self._cues = {kind: _Words(given[name]) for kind, name in kinds.items()}

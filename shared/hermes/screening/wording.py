@@ -105,3 +105,7 @@ def link(finding: Finding) -> str | None:
 
 def day(moment: datetime) -> str:
     return moment.date().isoformat()
+
+
+def quoted(sentence: str) -> str:
+    return sentence if sentence.startswith(("“", '"', "„", "«")) else f"“{sentence}”"
