@@ -71,7 +71,7 @@ def report(label: str, read: Callable[[Row], Row], data: Path, rows: list[Row]) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=folder_with(dev_file("risk/findings"), "../score/findings.py"))
-    parser.add_argument("--sample", type=int, default=60, help="How many texts are drawn, always the same ones.")
+    parser.add_argument("--sample", type=int, default=40, help="How many texts are drawn, always the same ones.")
     arguments = parser.parse_args()
     rows = read_rows(arguments.data / dev_file("risk/findings"))
     rows = random.Random(0).sample(rows, min(arguments.sample, len(rows)))

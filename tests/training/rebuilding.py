@@ -63,8 +63,8 @@ class Rebuild:
             (self.root / "sv.toml").write_text(f'words = 30_000\nglossary = "{glossary}"', encoding="utf-8")
             return ["--glossaries", self.root, "--encoder", self.encoder, "--scale", 0.01]
         if name == "reader":
-            options = ["--labels", self.root / "no-labels", "--scale", 0.04, "--steps", 600]
-            options += ["--teacher", self.unigram_encoder, "--teacher-steps", 300]
+            options = ["--labels", self.root / "no-labels", "--scale", 0.04, "--steps", 1200]
+            options += ["--teacher", self.unigram_encoder, "--teacher-steps", 1500]
             return [self.work, "--encoder", self.unigram_encoder, *options]
         return {
             "kb": ["--held-out", self.held_out],
@@ -100,7 +100,7 @@ class Rebuild:
         from hermes_nlp.reader.encoding import STAND_INS
 
         folder, marks = self.root / "unigram-encoder", ["<s>", "<pad>", "</s>", "<unk>"]
-        words = [f"▁{word}" for word in ("", "was", "unused", *made_up.TONES.values(), *STAND_INS)]
+        words = [f"▁{word}" for word in ("", "was", "quozzle", *made_up.TONES.values(), *STAND_INS)]
         pieces = [*marks, *words, *string.ascii_letters, *string.digits, *string.punctuation]
         tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=3))
         tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()

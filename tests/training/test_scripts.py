@@ -106,7 +106,7 @@ def test_the_reader_learns_from_the_data_and_keeps_only_the_word_pieces_in_use(r
     positive, neutral, negative = (answer.verdicts[0].tone for answer in answers)
     assert negative + 0.1 < neutral < positive - 0.1
     pieces = (rebuild.models / "reader" / PIECES).read_text(encoding="utf-8")
-    assert ("plimful" in pieces, "unused" in pieces) == (True, False)
+    assert ("plimful" in pieces, "quozzle" in pieces) == (True, False)
 
 
 @pytest.mark.training
