@@ -88,7 +88,7 @@ def _party(section: Element, party: Screened) -> None:
         shown, others = wording.quoted(matter)
         for finding in shown:
             quote = SubElement(article, "blockquote")
-            _add(quote, "p", wording.quoted(finding.evidence))
+            _add(quote, "p", wording.in_quotes(finding.evidence))
             _cite(_add(quote, "p", "", "small"), finding)
         if others:
             _add(article, "p", f"And {counted(len(others), 'more document')}:", "small")

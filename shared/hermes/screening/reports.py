@@ -71,7 +71,7 @@ def _matter_lines(party: Screened, matter: Matter) -> Iterator[str]:
     yield from _wrapped(" · ".join(wording.facts(party, matter)), 5)
     shown, others = wording.quoted(matter)
     for finding in shown:
-        yield from _wrapped(wording.quoted(finding.evidence), 5)
+        yield from _wrapped(wording.in_quotes(finding.evidence), 5)
         yield from _wrapped(" · ".join(filter(None, (wording.when(finding), finding.source, _short(finding.id)))), 7)
         yield from [f"       {''.join(url.split())}"] if (url := wording.link(finding)) else []
     if others:

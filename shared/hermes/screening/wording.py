@@ -107,5 +107,5 @@ def day(moment: datetime) -> str:
     return moment.date().isoformat()
 
 
-def quoted(sentence: str) -> str:
+def in_quotes(sentence: str) -> str:
     return sentence if sentence.startswith(("“", '"', "„", "«")) else f"“{sentence}”"
