@@ -14,8 +14,11 @@ from hermes.ports.store.documents import INDEXER, PERSISTER, receipt
 
 _REST_SECONDS = 0.3
 """The least time between commits, so that a trickle does not make a segment of each document."""
-_PAUSE_PER_DOCUMENT, _LONGEST_PAUSE = 0.002, 0.5
-"""Seconds with no message that end a burst. The more that were written, the likelier it is that more follow."""
+_PAUSE_PER_DOCUMENT, _LONGEST_PAUSE = 0.005, 2.0
+"""Seconds with no message that end a burst. The longer it has been, the likelier it is that more follow."""
+_BACKLOG, _BURST_SECONDS = 32, 5.0
+"""A burst is a run of batches of at least this size, at most this far apart. A smaller batch has caught up."""
+_BULK_DOCUMENTS = 1000
 
 _documents = msgspec.json.Decoder(TaggedDocument)
 
@@ -24,6 +27,7 @@ class IndexerStage(Sink):
     service = INDEXER
     _unflushed = 0
     _flushed = -_REST_SECONDS
+    _burst, _burst_ends = 0, 0.0
 
     def write(self, batch: Sequence[Delivery]) -> Output:
         output = Output()
@@ -31,6 +35,9 @@ class IndexerStage(Sink):
         if not fresh:
             return output
         self._unflushed += len(fresh)
+        # A commit does not end a burst, or slow batches would each make a segment, and all be merged over and over.
+        goes_on = len(fresh) >= _BACKLOG and self.last_batch < self._burst_ends
+        self._burst, self._burst_ends = len(fresh) + self._burst * goes_on, self.last_batch + _BURST_SECONDS
         documents = output.decode((delivery for _, delivery in fresh), _documents.decode)
         refused = self.backend.index.write(document for document, _ in documents)
         output.failures += [Failure(delivery, refused[head.id]) for head, delivery in fresh if head.id in refused]
@@ -40,9 +47,10 @@ class IndexerStage(Sink):
         return output
 
     def is_flush_due(self, waited: float, *, idle: bool) -> bool:
-        if not self._unflushed or waited >= self.backend.index.commit_seconds:
+        index, is_bulk = self.backend.index, self._burst >= _BULK_DOCUMENTS
+        if not self._unflushed or waited >= (index.bulk_commit_seconds if is_bulk else index.commit_seconds):
             return True
-        now, pause = time.monotonic(), min(self._unflushed * _PAUSE_PER_DOCUMENT, _LONGEST_PAUSE)
+        now, pause = time.monotonic(), min(self._burst * _PAUSE_PER_DOCUMENT, _LONGEST_PAUSE)
         return idle and now - self.last_batch >= pause and now - self._flushed >= _REST_SECONDS
 
     def flush(self) -> None:

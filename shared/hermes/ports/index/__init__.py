@@ -30,6 +30,8 @@ class Index(Protocol):
 
     commit_seconds: float
     """How long to go on writing under load before a commit."""
+    bulk_commit_seconds: float
+    """The same during a bulk load."""
 
     def write(self, documents: Iterable[TaggedDocument]) -> dict[str, str]:
         """Add or replace documents, never with a lower version. Return the cause for each id that is refused."""

@@ -42,7 +42,7 @@ _HITS: Json = {"source": False, "docvalue_fields": [own("group")], "track_total_
 
 
 class ElasticsearchIndex:
-    commit_seconds = 1.0  # As often as Elasticsearch refreshes by default.
+    commit_seconds = bulk_commit_seconds = 1.0  # As often as Elasticsearch refreshes by default.
 
     def __init__(self, settings: Settings) -> None:
         self._client = connect(settings)

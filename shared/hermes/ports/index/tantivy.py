@@ -29,6 +29,7 @@ _PURGE_PASSES = 3
 
 class TantivyIndex:
     commit_seconds = 4.0  # Each commit makes a segment, and a few large ones cost far less than many small ones.
+    bulk_commit_seconds = 16.0
 
     def __init__(self, path: Path) -> None:
         self._folder = Folder(path)
