@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hermes.messages import Quotation, TaggedDocument
 from hermes.query.choices import QUOTATION
 from hermes.query.filters import naming
-from hermes.query.keys import NO_QUOTATIONS_SOUGHT, SPOKE, fold, key, seconds
+from hermes.query.keys import SPOKE, fold, key, seconds
 from hermes.query.tree import AnyOf, Between, Keys, Query, Words, all_of
 from hermes.search import Search
 from hermes.search.wanted import Wanted
@@ -60,7 +60,7 @@ def asked_speech(question: Question) -> Speech | None:
 def answer_speech(speech: Speech, search: Search, within: Query, complete: WithQuotations, limit: int) -> Answer | None:
     """None if there is no such quotation. A bare surname is taken for any of its bearers only if it finds nobody."""
     sought = search.parties.sought(speech.speaker)
-    spoke, unsought = naming(sought, tied_to=SPOKE), Keys("key", (NO_QUOTATIONS_SOUGHT,))
+    spoke, unsought = naming(sought, tied_to=SPOKE), Keys("key", (key("skipped", "quotations"),))
 
     def said(among: Query, pick: Callable[[TaggedDocument], list[Quotation]]) -> list[_Said]:
         documents = map(complete, _documents(speech.topic, search, all_of(within, among)))

@@ -32,12 +32,17 @@ _UNREAD = (
     "{} could not be checked for risks: in a language with no model, or stored without the careful reader. "
     "`hermes replay` reads stored documents again."
 )
-_SKIPPED = "{0} matched all but the filter on {1}, but had no {1} looked for, as there was no model for the language."
-_UNQUOTED = (
-    "{} may match too, but had no quotations looked for: in a language with no rules, or stored by an earlier release. "
-    "`hermes replay` reads stored documents again."
-)
-_FOUND_BY = {"topics": "topics", "facts": "events or relations", "times": "times"}
+_NO_MODEL = "matched all but the filter on {0}, but had no {0} looked for, as there was no model for the language."
+_SKIPPED = {
+    "topics": _NO_MODEL.format("topics"),
+    "facts": _NO_MODEL.format("events or relations"),
+    "times": _NO_MODEL.format("times"),
+    "quotations": (
+        "may match too, but had no quotations looked for: in a language with no rules, "
+        "or stored by an earlier release. `hermes replay` reads stored documents again."
+    ),
+}
+"""What to say of the documents that each annotator skipped."""
 
 
 class Found(NamedTuple):
@@ -118,9 +123,7 @@ class DocumentOps(Operations):
         notes = [str(each) for each in names if not (each.is_as_typed and (each.documents or not total))]
         notes += [_UNSEEN_LIST.format(name) for name in ([] if total else search.unseen_lists(query))]
         notes += [
-            (_SKIPPED if name in _FOUND_BY else _UNQUOTED).format(
-                counted(count, "more document", "more documents"), _FOUND_BY.get(name)
-            )
+            f"{counted(count, 'more document', 'more documents')} {_SKIPPED[name]}"
             for name, count in search.skipped(query).items()
         ]
         passages = [] if total else nearest_passages(search, query)

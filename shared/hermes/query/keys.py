@@ -16,8 +16,6 @@ ANY_VALUE = "*"
 ANY_RISK = "any"
 WRONG_RISK = "wrong risk"
 SPOKE = "spoke"
-NO_QUOTATIONS_SOUGHT = "skipped=quotations"
-"""As ``key`` spells it for a language with no rules. Documents of earlier releases have it too."""
 TONES: tuple[Tone, ...] = ("negative", "neutral", "positive")
 
 _ACCENTS = re.compile("[\u0300-\u036f]")

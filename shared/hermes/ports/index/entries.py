@@ -13,7 +13,6 @@ from hermes.query.calendar import indexed_terms
 from hermes.query.keys import (
     ANY_VALUE,
     LONGEST_KEY,
-    NO_QUOTATIONS_SOUGHT,
     OPEN_END,
     OPEN_START,
     READ_CAREFULLY,
@@ -133,7 +132,6 @@ def _keys(document: TaggedDocument, names: "Names") -> list[str]:
     if document.versions.get("reader", "fast") != "fast":
         keys.append(READ_CAREFULLY)
     keys += [key("skipped", name) for name in _skipped(document)]
-    keys += [NO_QUOTATIONS_SOUGHT] if document.versions and "quotations" not in document.versions else []
     keys += _party_keys(document, names)
     for topic in document.topics:
         keys += _topic_keys(topic.label)
@@ -148,10 +146,15 @@ def _keys(document: TaggedDocument, names: "Names") -> list[str]:
 
 
 def _skipped(document: TaggedDocument) -> list[str]:
-    """Releases without the reader did not record these. They had times in five languages, and the rest in English."""
-    if "reader" in document.versions or not document.versions or document.language == "en":
+    """Its own list, and what an earlier release left out without recording it."""
+    if not document.versions:
         return document.skipped
-    return ["sentiment", "topics", "facts", *(() if document.language in ("de", "es", "fr", "it") else ["times"])]
+    unquoted = [] if "quotations" in document.versions else ["quotations"]
+    if "reader" in document.versions or document.language == "en":
+        return [*document.skipped, *unquoted]
+    # Releases without the reader had times in five languages, and the rest in English.
+    untimed = [] if document.language in ("de", "es", "fr", "it") else ["times"]
+    return ["sentiment", "topics", "facts", *untimed, *unquoted]
 
 
 def _party_keys(document: TaggedDocument, names: "Names") -> set[str]:
