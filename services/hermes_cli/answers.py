@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import click
 
+from hermes.messages.identity import SHORT_ID
 from hermes.process.progress import counted
 from hermes.search.snippets import Snippet
 from hermes_answers.results import Answer, Claim, QuotedPassage
-from hermes_cli.results import SHORT_ID, marked, one_line, wrapped
+from hermes_cli.results import marked, one_line, wrapped
 from hermes_cli.terminal import plain
 
 

@@ -7,14 +7,13 @@ from collections.abc import Iterable
 import click
 
 from hermes.messages import Entity, TaggedDocument, Validity
+from hermes.messages.identity import SHORT_ID
 from hermes.process.progress import counted
 from hermes.query.tree import Query
 from hermes.search import Result
 from hermes.search.snippets import Snippet, snippet
 from hermes.search.wanted import Wanted
 from hermes_cli.terminal import plain
-
-SHORT_ID = 12  # Short enough to copy, and unique among billions.
 
 _COLOURS = {"negative": "red", "positive": "green"}
 _SIGNS = {"negative": " (−)", "positive": " (+)"}

@@ -7,6 +7,7 @@ from typing import Any
 
 from hermes.messages import Entity, TaggedDocument
 from hermes.messages.coverage import Story
+from hermes.messages.identity import SHORT_ID
 from hermes.process.progress import counted
 from hermes.query.tree import Query
 from hermes.screening import wording
@@ -19,7 +20,6 @@ from hermes_answers.results import Answer, QuotedPassage
 
 Brief = dict[str, Any]
 
-_SHORT_ID = 12  # As a search prints it.
 _SNIPPET = 300  # Characters: two sentences.
 _LONGEST_LINE = 600  # Characters of a title, a quotation or a sentence of evidence.
 _FEW = 3  # Of the risks, quotations or parties under one result.
@@ -32,7 +32,7 @@ def brief(**fields: object) -> Brief:
 
 
 def short(document_id: str | None) -> str | None:
-    return document_id and document_id[:_SHORT_ID]
+    return document_id and document_id[:SHORT_ID]
 
 
 def day(moment: datetime | None) -> str | None:
@@ -49,16 +49,19 @@ def first(items: Iterable[str], most: int) -> list[str | None]:
     return [*kept, f"and {more:,} more"] if (more := sum(1 for _ in rest)) else kept
 
 
-def citation(document: TaggedDocument) -> Brief:
+def _origin(document_id: str, cited: TaggedDocument | QuotedPassage) -> Brief:
     return brief(
-        id=short(document.id),
-        title=line(document.title),
-        source=line(document.source),
-        published=day(document.published),
-        url=line(document.url),
-        kind=document.kind,
-        language=document.language,
-        story=short(document.story),
+        id=short(document_id),
+        title=line(cited.title),
+        source=line(cited.source),
+        published=day(cited.published),
+        url=line(cited.url),
+    )
+
+
+def citation(document: TaggedDocument) -> Brief:
+    return _origin(document.id, document) | brief(
+        kind=document.kind, language=document.language, story=short(document.story)
     )
 
 
@@ -95,16 +98,7 @@ def annotations(document: TaggedDocument) -> Brief:
 
 
 def passage(quoted: QuotedPassage) -> Brief:
-    return brief(
-        id=short(quoted.document),
-        title=line(quoted.title),
-        source=line(quoted.source),
-        published=day(quoted.published),
-        url=line(quoted.url),
-        copies=quoted.copies or None,
-        start=quoted.start,
-        text=quoted.text,
-    )
+    return _origin(quoted.document, quoted) | brief(copies=quoted.copies or None, start=quoted.start, text=quoted.text)
 
 
 def answer(found: Answer) -> Brief:

@@ -5,9 +5,9 @@ import textwrap
 import click
 
 from hermes.messages.coverage import Story, Trend
+from hermes.messages.identity import SHORT_ID
 from hermes.process.progress import counted
 from hermes_cli.options import QueryCommand, query_argument
-from hermes_cli.results import SHORT_ID
 from hermes_cli.running import local
 from hermes_cli.terminal import json_option, plain, print_each, tell
 

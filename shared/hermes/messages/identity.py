@@ -13,6 +13,7 @@ from hermes.messages import Collection, Head, RawItem
 
 PUBLIC, PRIVATE = "public", "private"
 """The default collections: for news and posts from the open web, and for all else."""
+SHORT_ID = 12  # Characters of an id that results show: short enough to copy, and unique among billions.
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _REPLAYS = 512  # What 63 bits leave room for, beside a revision in microseconds and a step.

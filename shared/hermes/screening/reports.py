@@ -6,6 +6,7 @@ from typing import Literal
 
 import msgspec
 
+from hermes.messages.identity import SHORT_ID
 from hermes.process.progress import counted
 from hermes.screening import wording
 from hermes.screening.page import as_html
@@ -27,7 +28,6 @@ COLUMNS = (
 )
 
 _WIDTH = 100
-_SHORT_ID = 12  # As a search prints it.
 
 
 def render(screening: Screening, format_name: Format) -> bytes:
@@ -104,7 +104,7 @@ def _fitted(values: list[str]) -> list[str]:
 
 def _short(finding: str) -> str:
     document, _, key = finding.rpartition(":")
-    return f"{document[:_SHORT_ID]}:{key}"
+    return f"{document[:SHORT_ID]}:{key}"
 
 
 def _wrapped(text: str, indent: int = 0) -> list[str]:
